@@ -1,0 +1,171 @@
+/* The optional C API of clshim. A program that only calls cl* functions does not need it.
+ *
+ * Every function is thread-safe. Text is UTF-8 and never NULL unless stated. Structs are allocated by the library
+ * and grow at their end; enums and verdicts gain values. */
+#ifndef CLSHIM_CLSHIM_H
+#define CLSHIM_CLSHIM_H
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
+#include <CL/cl.h>
+
+#include <clshim/entry_points.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Before loading. None of these loads anything. ---- */
+
+/* The version of clshim, such as "1.0.0". */
+const char* clshim_version(void);
+
+/* Sets the option that the variable CLSHIM_<NAME> sets, such as ("max_version", "1.1"). The variable wins over the
+ * option. A NULL value restores the default. Returns CL_INVALID_VALUE for an unknown name or a malformed value, with
+ * the cause in the log, and CL_INVALID_OPERATION once loading has begun. */
+cl_int clshim_set_option(const char* name, const char* value);
+
+/* Takes functions from `resolver` instead of a library. It returns NULL for a name that it lacks, and is called only
+ * while loading. Returns CL_INVALID_OPERATION once loading has begun. */
+typedef void* (*clshim_resolver)(const char* name, void* user_data);
+cl_int clshim_set_resolver(clshim_resolver resolver, void* user_data);
+
+typedef enum clshim_log_level {
+  CLSHIM_LOG_OFF = 0,
+  CLSHIM_LOG_WARN = 1,
+  CLSHIM_LOG_INFO = 2,
+  CLSHIM_LOG_DEBUG = 3,
+  CLSHIM_LOG_CALLS = 4
+} clshim_log_level;
+
+/* Sends messages up to `level`, or up to CLSHIM_LOG if that is higher, to `callback` instead of standard error. Each
+ * is one line without control characters. CLSHIM_LOG_CALLS must be set before loading. After this function returns,
+ * the earlier callback is no longer running in another thread. */
+typedef void (*clshim_log_callback)(clshim_log_level level, const char* message, void* user_data);
+void clshim_set_log_callback(clshim_log_level level, clshim_log_callback callback, void* user_data);
+
+/* Call at the top of main to make this program its own guard helper. It does not return in a helper process. */
+void clshim_run_helper(void);
+
+/* Deletes the guard's cached verdicts, so that the next guarded start tries every driver again. */
+void clshim_forget_verdicts(void);
+
+/* "CL_INVALID_VALUE" for -30, and "CL_UNKNOWN_ERROR" for a code without a name. */
+const char* clshim_error_name(cl_int code);
+const char* clshim_error_description(cl_int code);
+
+/* ---- The loaded state. Each of these loads OpenCL if no call has yet. ---- */
+
+typedef enum clshim_status {
+  CLSHIM_STATUS_READY = 0,       /* there is at least one device */
+  CLSHIM_STATUS_DISABLED = 1,    /* turned off by option or variable */
+  CLSHIM_STATUS_NO_LIBRARY = 2,  /* neither a library nor a driver could be loaded */
+  CLSHIM_STATUS_NO_PLATFORM = 3, /* a library loaded and found no platform */
+  CLSHIM_STATUS_NO_DEVICE = 4,   /* there are platforms, none with a device (in a diagnosis: one that works) */
+  CLSHIM_STATUS_UNSAFE = 5,      /* the guard had to leave out everything that has a device */
+  CLSHIM_STATUS_LOADING = 6,     /* asked from inside loading, by a driver or a callback */
+  CLSHIM_STATUS_FAILED = 7       /* loading was cut short by an exception, such as lack of memory */
+} clshim_status;
+
+clshim_status clshim_get_status(void);
+
+/* The status as a sentence fit for a dialog. */
+const char* clshim_status_text(void);
+
+/* The file of the loaded library, or "" where functions come from drivers, a resolver or nowhere. */
+const char* clshim_library_path(void);
+
+/* One member for each entry point, none of them NULL: symbols->clFinish(queue) does what clFinish(queue) does. */
+typedef struct clshim_symbols {
+#define CLSHIM_MEMBER(name, slot, since, extension, result, arity, parameters) result(CL_API_CALL* name) parameters;
+  CLSHIM_ENTRY_POINTS(CLSHIM_MEMBER)
+#undef CLSHIM_MEMBER
+} clshim_symbols;
+
+const clshim_symbols* clshim_get_symbols(void);
+
+typedef enum clshim_support {
+  CLSHIM_SUPPORT_UNAVAILABLE = 0, /* the call returns an error */
+  CLSHIM_SUPPORT_NATIVE = 1,      /* the call reaches the driver's function of that name */
+  CLSHIM_SUPPORT_EXACT = 2,       /* emulated by equivalent calls */
+  CLSHIM_SUPPORT_APPROXIMATE = 3  /* emulated with the same data and ordering, and a visible difference */
+} clshim_support;
+
+/* How `function` is served on `device`. Unless NULL, `note` receives what differs or why it is missing, or "". */
+clshim_support clshim_query_support(cl_device_id device, const char* function, const char** note);
+
+/* ---- Reports ---- */
+
+typedef struct clshim_finding {
+  const char* kind;    /* "library", "driver", "setting" or "process" */
+  const char* subject; /* the name, registration or variable */
+  const char* file;    /* the library that it leads to, or "" */
+  const char* verdict; /* "ok", or a word from the troubleshooting page */
+  const char* step;    /* the step that failed, or "" */
+  const char* detail;
+  const char* remedy;
+} clshim_finding;
+
+typedef struct clshim_device_report {
+  const char* name;
+  const char* vendor;
+  const char* version;
+  const char* driver_version;
+  cl_device_type type;
+  cl_uint api_version; /* the lowest of platform, device and CLSHIM_MAX_VERSION: 120 for 1.2 */
+  cl_bool usable;      /* it is available and, where a helper tried it, ran a kernel */
+  cl_long age_seconds; /* time since it was seen */
+} clshim_device_report;
+
+typedef struct clshim_function_report {
+  const char* name;
+  const char* group; /* the OpenCL version or the extension that introduced it */
+  clshim_support support;
+  const char* note;
+} clshim_function_report;
+
+typedef struct clshim_platform_report {
+  const char* name;
+  const char* vendor;
+  const char* version;
+  size_t device_count;
+  const clshim_device_report* const* devices;
+  size_t function_count;
+  const clshim_function_report* const* functions; /* as served on its oldest device */
+} clshim_platform_report;
+
+typedef struct clshim_report {
+  clshim_status status;
+  const char* summary;
+  const char* source;  /* "library", "drivers", "resolver" or "none" */
+  const char* library; /* as clshim_library_path */
+  size_t finding_count;
+  const clshim_finding* const* findings;
+  size_t platform_count;
+  const clshim_platform_report* const* platforms;
+} clshim_report;
+
+typedef enum clshim_report_kind {
+  CLSHIM_REPORT_LOADED = 0,    /* what loading saw in this process; loads if no call has yet */
+  CLSHIM_REPORT_DIAGNOSIS = 1, /* what clshim-probe shows: tries everything afresh in helpers, loads nothing here */
+  CLSHIM_REPORT_LAST_SEEN = 2  /* the devices in the guard's cache; loads nothing and starts nothing */
+} clshim_report_kind;
+
+/* NULL only for an unknown kind or lack of memory. */
+const clshim_report* clshim_create_report(clshim_report_kind kind);
+void clshim_free_report(const clshim_report* report);
+
+/* ---- Program cache ---- */
+
+/* Builds `source` for `device`, from a cached binary where there is a sound one. A NULL `folder` is the user's cache,
+ * and 0 for `max_bytes` is 256 MiB. After a failed build the program is still returned, for its log: check
+ * `errcode_ret`. `options`, `from_cache` and `errcode_ret` may be NULL. */
+cl_program clshim_build_cached(cl_context context, cl_device_id device, const char* source, const char* options,
+                               const char* folder, cl_ulong max_bytes, cl_bool* from_cache, cl_int* errcode_ret);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
