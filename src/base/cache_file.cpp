@@ -1,0 +1,73 @@
+// An entry is: the checksum of the rest in hexadecimal, a line feed, the key's size, a line feed, the key, the content.
+#include "base/cache_file.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/text.hpp"
+#include "os/files.hpp"
+#include "os/system.hpp"
+
+namespace clshim {
+namespace {
+
+// FNV-1a. It detects damage; collisions are harmless, as an entry holds its whole key.
+std::string checksum(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return hex(hash);
+}
+
+std::string heading(std::string_view key) { return (std::to_string(key.size()) + '\n').append(key); }
+
+}  // namespace
+
+CacheFolder::CacheFolder(std::string folder, std::string format, std::uint64_t max_bytes)
+    : folder_(std::move(folder)), format_('.' + std::move(format)), max_bytes_(max_bytes) {}
+
+std::string CacheFolder::for_user(const char* name) {
+  const std::string home = os::cache_home();
+  return home.empty() ? home : home + "/clshim/" + name;
+}
+
+std::string CacheFolder::path_of(std::string_view key) const { return folder_ + '/' + checksum(key) + format_; }
+
+std::optional<std::string> CacheFolder::read(std::string_view key) const {
+  if (folder_.empty()) return std::nullopt;
+  const auto limit = static_cast<std::size_t>(std::min<std::uint64_t>(max_bytes_, std::numeric_limits<int>::max()));
+  const std::string entry = os::read_file(path_of(key), limit).value_or("");
+  const std::size_t line_end = entry.find('\n');
+  if (line_end == std::string::npos) return std::nullopt;
+  const std::string_view body = std::string_view(entry).substr(line_end + 1);
+  const std::string expected = heading(key);
+  if (entry.compare(0, line_end, checksum(body)) != 0 || !starts_with(body, expected)) return std::nullopt;
+  return std::string(body.substr(expected.size()));
+}
+
+void CacheFolder::mark_used(std::string_view key) const { os::touch_file(path_of(key)); }
+
+bool CacheFolder::write(std::string_view key, std::string_view content) const {
+  const std::string body = heading(key).append(content);
+  const std::string entry = checksum(body) + '\n' + body;
+  if (folder_.empty() || entry.size() > max_bytes_ || !os::write_atomically(path_of(key), entry)) return false;
+  trim(max_bytes_);
+  return true;
+}
+
+void CacheFolder::trim(std::uint64_t max_bytes) const {
+  // Only our own files count, with the temporaries of writers that died: the folder may hold the user's.
+  std::vector<std::pair<os::FileInfo, std::string>> entries;
+  for (const std::string& path : os::list_folder(folder_)) {
+    if (contains(std::string_view(path).substr(folder_.size()), format_))
+      entries.emplace_back(os::file_info(path), path);
+  }
+  std::sort(entries.begin(), entries.end(),
+            [](const auto& a, const auto& b) { return a.first.modified_ns > b.first.modified_ns; });
+  std::uint64_t total = 0;
+  for (const auto& [info, path] : entries) {
+    total += std::max<std::uint64_t>(info.size, 1);
+    if (total > max_bytes) os::remove_file(path);
+  }
+}
+
+}  // namespace clshim

@@ -1,0 +1,35 @@
+// Cache entries that are either whole and for the right key, or count as absent.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace clshim {
+
+class CacheFolder {
+ public:
+  // `format` names the kind of entry and its version, and is the files' suffix. An empty `folder` caches nothing.
+  CacheFolder(std::string folder, std::string format, std::uint64_t max_bytes);
+
+  // The folder `name` in the user's cache, or empty where there is none.
+  static std::string for_user(const char* name);
+
+  std::optional<std::string> read(std::string_view key) const;
+  void mark_used(std::string_view key) const;
+
+  // Makes room by dropping the entries that were used least recently.
+  bool write(std::string_view key, std::string_view content) const;
+  void clear() const { trim(0); }
+
+ private:
+  std::string path_of(std::string_view key) const;
+  void trim(std::uint64_t max_bytes) const;
+
+  std::string folder_;
+  std::string format_;
+  std::uint64_t max_bytes_;
+};
+
+}  // namespace clshim

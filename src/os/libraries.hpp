@@ -1,0 +1,41 @@
+// Shared libraries. Nothing here unloads one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "os/files.hpp"
+#include "os/system.hpp"
+
+namespace clshim::os {
+
+// Null on failure, with the system's message in `error`.
+void* open_library(const std::string& name, std::string& error);
+void* library_symbol(void* library, const char* name);
+
+// What the dynamic linker would bind a library's own reference to `name` to, ahead of its own definition.
+void* global_symbol(const char* name);
+
+// The file that holds `address`, or empty.
+std::string image_path(const void* address);
+
+// The files that `name` could open, of any architecture, in search order. Loads nothing.
+std::vector<std::string> library_files(const std::string& name);
+
+// The library that `file` needs and that made opening it fail with `error`, or empty.
+std::string missing_dependency(const std::string& file, const std::string& error);
+
+// Such as "32-bit x86" for an ELF or PE file that this process cannot load; otherwise empty.
+std::string foreign_architecture(const std::string& file);
+
+// The file that opening `name` is expected to load, or empty.
+std::string locate_library(const std::string& name);
+
+// The seam through which the search for a library can be run as on another system.
+struct Host {
+  Family family = kFamily;
+  void* (*open)(const std::string& name, std::string& error) = &open_library;
+  std::vector<std::string> (*files)(const std::string& name) = &library_files;
+};
+
+}  // namespace clshim::os

@@ -1,0 +1,13 @@
+// What a parent and its helper agree on.
+#pragma once
+
+namespace clshim::os {
+
+// A socket. The helper sends results on it; the parent shuts it down, or dies, to call the helper off.
+inline constexpr int kChannel = 3;
+
+// The helper's last message: this byte, then its worker's wait status in decimal. A host that ignores SIGCHLD or
+// reaps every child could not learn the status from waitpid.
+inline constexpr char kStatusMark = '\0';
+
+}  // namespace clshim::os

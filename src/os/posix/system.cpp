@@ -1,0 +1,119 @@
+#include "os/system.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <cstdlib>
+
+#include "os/files.hpp"
+
+#ifdef __APPLE__
+#include <crt_externs.h>
+#include <mach-o/dyld.h>
+#include <sys/sysctl.h>
+#elif defined(__linux__)
+#include <sys/auxv.h>
+#else
+extern char** environ;
+#endif
+
+namespace clshim::os {
+
+FileInfo file_info(const std::string& path) {
+  struct stat status {};
+  FileInfo info;
+  if (stat(path.c_str(), &status) != 0) {
+    if (errno == EACCES) info.kind = FileKind::forbidden;
+    return info;
+  }
+#ifdef __APPLE__
+  const timespec modified = status.st_mtimespec;
+  const timespec changed = status.st_ctimespec;
+#else
+  const timespec modified = status.st_mtim;
+  const timespec changed = status.st_ctim;
+#endif
+  info.kind = S_ISREG(status.st_mode)   ? FileKind::regular
+              : S_ISDIR(status.st_mode) ? FileKind::folder
+                                        : FileKind::special;
+  info.size = static_cast<std::uint64_t>(status.st_size);
+  info.modified_ns = std::int64_t{modified.tv_sec} * 1'000'000'000 + modified.tv_nsec;
+  // Package managers preserve the modification time; nothing can preserve the change time.
+  info.identity = std::to_string(status.st_ino) + ':' + std::to_string(info.size) + ':' +
+                  std::to_string(changed.tv_sec) + '.' + std::to_string(changed.tv_nsec);
+  return info;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void unset_variable(const char* name) { unsetenv(name); }
+
+std::vector<std::string> environment() {
+#ifdef __APPLE__
+  char** entry = *_NSGetEnviron();
+#else
+  char** entry = environ;
+#endif
+  std::vector<std::string> entries;
+  for (; entry != nullptr && *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+bool is_privileged() {
+#ifdef __linux__
+  return getauxval(AT_SECURE) != 0 || getuid() != geteuid() || getgid() != getegid();
+#else
+  return issetugid() != 0;
+#endif
+}
+
+unsigned long process_id() { return static_cast<unsigned long>(getpid()); }
+
+std::string executable_path() {
+  char path[4096] = {};
+#ifdef __APPLE__
+  std::uint32_t size = sizeof path;
+  return _NSGetExecutablePath(path, &size) == 0 ? real_path(path) : "";
+#else
+  return readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? path : "";
+#endif
+}
+
+std::string boot_id() {
+#ifdef __APPLE__
+  char id[64] = {};
+  std::size_t size = sizeof id - 1;
+  return sysctlbyname("kern.bootsessionuuid", id, &size, nullptr, 0) == 0 ? id : "";
+#else
+  return read_file("/proc/sys/kernel/random/boot_id", 64).value_or("");
+#endif
+}
+
+std::string cache_home() {
+  std::string chosen = trusted_variable("XDG_CACHE_HOME");
+  if (chosen.rfind('/', 0) == 0) return chosen;
+  const std::string home = trusted_variable("HOME");
+  if (home.empty()) return {};
+  return home + (kFamily == Family::apple ? "/Library/Caches" : "/.cache");
+}
+
+std::vector<std::string> forbidden_gpu_nodes() {
+  std::vector<std::string> nodes = {"/dev/kfd", "/dev/nvidiactl"};
+  for (const std::string& node : list_folder("/dev/dri")) {
+    if (node.find("/renderD") != std::string::npos) nodes.push_back(node);
+  }
+  std::vector<std::string> forbidden;
+  for (const std::string& node : nodes) {
+    if (access(node.c_str(), R_OK | W_OK) != 0 && errno == EACCES) forbidden.push_back(node);
+  }
+  return forbidden;
+}
+
+std::vector<RegistryEntry> registry_drivers() { return {}; }
+
+}  // namespace clshim::os

@@ -1,0 +1,47 @@
+// Helper processes: starting them, and being one.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clshim::os {
+
+// A helper gets its job in this variable, which needs neither quoting nor access to main's arguments.
+inline constexpr char kJobVariable[] = "CLSHIM_HELPER_JOB";
+
+inline constexpr std::size_t kMaxChannelBytes = std::size_t{16} << 20;
+inline constexpr std::size_t kOutputTailBytes = 400;
+
+struct Child {
+  enum class End { not_started, exited, crashed, timed_out };
+  End end = End::not_started;
+  std::string cause;    // such as "status 0", "SIGSEGV", or why it did not start
+  std::string channel;  // what it passed to send_to_parent
+  std::string output;   // the end of what it printed
+
+  void add_channel(std::string_view bytes) {
+    if (channel.size() < kMaxChannelBytes) channel += bytes;
+  }
+  void add_output(std::string_view bytes) {
+    output += bytes;
+    if (output.size() > kOutputTailBytes) output.erase(0, output.size() - kOutputTailBytes);
+  }
+};
+
+// Runs `program` once for each job, side by side. No process that it started outlives the call or the caller.
+std::vector<Child> run_helpers(const std::string& program, const std::vector<std::string>& jobs,
+                               std::chrono::milliseconds deadline);
+
+// Empty unless this process was started as a helper.
+std::string helper_job();
+
+// In a helper: returns in the process that is to do the work, with the channel to the parent set up.
+void become_worker();
+void send_to_parent(std::string_view bytes);
+
+// Ends the process without running destructors, in which some drivers crash.
+[[noreturn]] void finish_worker();
+
+}  // namespace clshim::os

@@ -1,0 +1,57 @@
+// Facts about this process and this machine.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clshim::os {
+
+enum class Family { unix_like, apple, android, windows };
+
+#if defined(_WIN32)
+inline constexpr Family kFamily = Family::windows;
+#elif defined(__ANDROID__)
+inline constexpr Family kFamily = Family::android;
+#elif defined(__APPLE__)
+inline constexpr Family kFamily = Family::apple;
+#else
+inline constexpr Family kFamily = Family::unix_like;
+#endif
+
+inline constexpr char kListSeparator = kFamily == Family::windows ? ';' : ':';
+
+// An unset variable is empty.
+std::string variable(const char* name);
+void unset_variable(const char* name);
+
+// Every variable, as NAME=value.
+std::vector<std::string> environment();
+
+// Whether the environment comes from someone with fewer rights: set-user-ID, capabilities, or elevated on Windows.
+bool is_privileged();
+
+// For variables that name code to load or files to write.
+inline std::string trusted_variable(const char* name) { return is_privileged() ? std::string() : variable(name); }
+
+unsigned long process_id();
+std::string executable_path();
+
+// Differs after a reboot.
+std::string boot_id();
+
+// The user's cache folder, or empty.
+std::string cache_home();
+
+// GPU device files that exist and that this user cannot open.
+std::vector<std::string> forbidden_gpu_nodes();
+
+struct RegistryEntry {
+  std::string key;
+  std::string library;
+};
+
+// The drivers in the Windows registry.
+std::vector<RegistryEntry> registry_drivers();
+
+}  // namespace clshim::os

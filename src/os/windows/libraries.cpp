@@ -1,0 +1,95 @@
+#include "os/libraries.hpp"
+
+#include "os/windows/win32.hpp"
+
+namespace clshim::os {
+namespace {
+
+// Neither the current folder nor PATH is ever searched, for the library or for what it needs.
+HMODULE load(const std::string& name, DWORD& error) {
+  DWORD mode = 0;
+  SetThreadErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX, &mode);
+  const std::wstring wide = widen(name);
+  HMODULE module = nullptr;
+  if (is_bare_name(name)) {
+    module = LoadLibraryExW(wide.c_str(), nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
+    if (module == nullptr) module = LoadLibraryExW(wide.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+  } else {
+    const std::wstring path =
+        filled_by([&](wchar_t* to, DWORD room) { return GetFullPathNameW(wide.c_str(), room, to, nullptr); });
+    module = LoadLibraryExW(path.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+  }
+  error = GetLastError();
+  SetThreadErrorMode(mode, nullptr);
+  return module;
+}
+
+// The libraries that a PE file of our own architecture imports.
+std::vector<std::string> imports_of(const std::string& file) {
+  HMODULE mapping = LoadLibraryExW(widen(file).c_str(), nullptr, LOAD_LIBRARY_AS_IMAGE_RESOURCE);
+  if (mapping == nullptr) return {};
+  // The low bits of the handle mark the kind of mapping. Windows has checked the headers, but not the imports.
+  const auto* image = reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(mapping) & ~std::uintptr_t{3});
+  const auto& header =
+      reinterpret_cast<const IMAGE_NT_HEADERS*>(image + reinterpret_cast<const IMAGE_DOS_HEADER*>(image)->e_lfanew)
+          ->OptionalHeader;
+  std::vector<std::string> names;
+  const std::size_t size = header.SizeOfImage;
+  for (std::size_t at = header.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
+       at != 0 && at < size && size - at >= sizeof(IMAGE_IMPORT_DESCRIPTOR); at += sizeof(IMAGE_IMPORT_DESCRIPTOR)) {
+    const DWORD name = reinterpret_cast<const IMAGE_IMPORT_DESCRIPTOR*>(image + at)->Name;
+    if (name == 0 || name >= size) break;
+    names.emplace_back(image + name, strnlen(image + name, size - name));
+  }
+  FreeLibrary(mapping);
+  return names;
+}
+
+}  // namespace
+
+void* open_library(const std::string& name, std::string& error) {
+  DWORD code = 0;
+  HMODULE module = load(name, code);
+  if (module == nullptr) error = error_message(code);
+  return module;
+}
+
+void* library_symbol(void* library, const char* name) {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
+}
+
+// A DLL's references to its own functions cannot be captured.
+void* global_symbol(const char* /*name*/) { return nullptr; }
+
+std::string image_path(const void* address) {
+  constexpr DWORD kFlags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+  HMODULE module = nullptr;
+  return address != nullptr && GetModuleHandleExW(kFlags, static_cast<LPCWSTR>(address), &module) != 0
+             ? module_path(module)
+             : "";
+}
+
+std::vector<std::string> library_files(const std::string& name) {
+  std::vector<std::string> places = {name};
+  if (is_bare_name(name)) {
+    const std::wstring system = filled_by([](wchar_t* to, DWORD room) { return GetSystemDirectoryW(to, room); });
+    places = {narrow(system) + '\\' + name, parent_folder(executable_path()) + '\\' + name};
+  }
+  std::vector<std::string> files;
+  for (const std::string& place : places) {
+    if (file_info(place).kind != FileKind::missing) files.push_back(place);
+  }
+  return files;
+}
+
+// Windows does not say which one is missing.
+std::string missing_dependency(const std::string& file, const std::string& /*error*/) {
+  for (const std::string& name : imports_of(file)) {
+    const bool is_api_set = name.rfind("api-ms-", 0) == 0 || name.rfind("ext-ms-", 0) == 0;  // these have no file
+    if (!is_api_set && library_files(name).empty() && library_files(parent_folder(file) + '\\' + name).empty())
+      return name;
+  }
+  return {};
+}
+
+}  // namespace clshim::os
