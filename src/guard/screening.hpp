@@ -1,0 +1,24 @@
+// Decides, from trials, what is safe to load.
+#pragma once
+
+#include "guard/trials.hpp"
+
+namespace clshim::guard {
+
+struct Screening {
+  Candidates safe;
+  std::vector<Outcome> drivers;    // each candidate driver alone; a clash shows as its fault
+  std::optional<Outcome> library;  // unless a driver ruled the library out
+  Report result;                   // what loading `safe` gave in a helper
+  std::optional<Finding> helper_fault;
+
+  // What loading `safe` will not find out by itself.
+  std::vector<Finding> findings() const;
+};
+
+Screening screen(const Candidates& candidates, const Trials& trials);
+
+// The platforms of cached trials, expired or not.
+Report recall(const Candidates& candidates, const Trials& trials);
+
+}  // namespace clshim::guard
