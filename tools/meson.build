@@ -1,0 +1,26 @@
+helper = executable(
+  'clshim-helper',
+  'helper/main.cpp',
+  dependencies: clshim_dep,
+  override_options: 'cpp_std=c++17',
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
+
+# A project that takes clshim as a subproject wants the library.
+tools_option = get_option('tools').disable_auto_if(meson.is_subproject())
+spdlog = dependency('spdlog', required: tools_option, include_type: 'system')
+has_tools = spdlog.found()
+foreach header : ['CLI/CLI.hpp', 'nlohmann/json.hpp']
+  has_tools = has_tools and cxx.has_header(header, required: tools_option)
+endforeach
+
+probe = []
+if has_tools
+  tools_dep = declare_dependency(
+    link_with: static_library('terminal', 'common/terminal.cpp', dependencies: [clshim_dep.partial_dependency(includes: true, compile_args: true), spdlog]),
+    include_directories: '.',
+    dependencies: clshim_dep,
+  )
+  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', 'probe/prose.cpp', dependencies: tools_dep, install: true)
+endif
