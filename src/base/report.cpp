@@ -11,8 +11,7 @@ namespace {
 // The finding that best explains why there is no device. A default name that is simply absent explains nothing.
 const Finding* main_cause(const Report& report) {
   const auto weight = [](const Finding& finding) {
-    const bool harmless = finding.is_ok() || finding.verdict == "absent" || finding.verdict == "duplicate" ||
-                          finding.verdict == "shadowed" || finding.verdict == "misread";
+    const bool harmless = finding.is_ok() || has_token("absent bypassed duplicate misread shadowed", finding.verdict);
     if (harmless || (finding.kind != "driver" && finding.kind != "library")) return 0;
     if (is_fatal(finding)) return 4;
     return finding.verdict == "no-platform" ? 1 : finding.verdict == "no-devices" ? 2 : 3;

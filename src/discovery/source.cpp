@@ -4,6 +4,17 @@
 #include "discovery/registrations.hpp"
 
 namespace clshim::discovery {
+namespace {
+
+// ocl-icd opens a FIFO like any other file, whether it is a registration or the library that one names.
+bool would_block_a_loader(const std::vector<Candidate>& drivers, const std::vector<Finding>& findings) {
+  return std::any_of(findings.begin(), findings.end(), [](const Finding& f) { return f.verdict == "special-file"; }) ||
+         std::any_of(drivers.begin(), drivers.end(), [](const Candidate& driver) {
+           return !os::is_bare_name(driver.library) && os::file_info(driver.library).kind == os::FileKind::special;
+         });
+}
+
+}  // namespace
 
 std::vector<Candidate> default_libraries(os::Family family) {
   std::vector<std::string> names;
@@ -46,8 +57,13 @@ Candidates find_candidates(const Settings& settings, const Self& self, std::vect
     candidates.libraries = {{settings.library, settings.library}};
     candidates.library_was_chosen = true;
   } else {
-    if (!self.is_drop_in) candidates.libraries = default_libraries(os::kFamily);
     candidates.drivers = registered_drivers(findings);
+    if (!self.is_drop_in) candidates.libraries = default_libraries(os::kFamily);
+    if (!candidates.libraries.empty() && would_block_a_loader(candidates.drivers, findings)) {
+      findings.push_back({"library", candidates.libraries[0].subject, "", "bypassed", "",
+                          "would wait for ever on a registration that is no regular file"});
+      candidates.libraries.clear();
+    }
   }
   return candidates;
 }

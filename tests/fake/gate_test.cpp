@@ -1,0 +1,137 @@
+// The right route for each platform and device.
+#include "os/libraries.hpp"
+#include "support/sandbox.hpp"
+
+namespace test {
+namespace {
+
+constexpr cl_image_format kFormat = {CL_RGBA, CL_UNORM_INT8};
+
+cl_int create_image(cl_context context) {
+  cl_image_desc description{};
+  description.image_type = CL_MEM_OBJECT_IMAGE2D;
+  description.image_width = description.image_height = 4;
+  cl_int status = CL_INVALID_VALUE;
+  clCreateImage(context, 0, &kFormat, &description, nullptr, &status);
+  return status;
+}
+
+TEST_ON_EACH_ROUTE(Gate);
+
+TEST_P(Gate, AnOldAndANewPlatformEachGetTheirOwnCalls) {
+  const Fake old_driver = Fake::registered("Old", {{"version", "1.1"}});
+  const Fake new_driver = Fake::registered("New", {{"null", "clCreateImage2D"}});
+  for (const Objects& cl : {Objects("Old"), Objects("New")}) {
+    (cl.platform == Objects("Old").platform ? old_driver : new_driver).take_calls();
+    EXPECT_EQ(create_image(cl.context), CL_SUCCESS);
+    EXPECT_NE(clCreateImage2D(cl.context, 0, &kFormat, 4, 4, 0, nullptr, nullptr), nullptr);
+    EXPECT_EQ(clRetainDevice(cl.device), CL_SUCCESS);
+    EXPECT_EQ(clReleaseDevice(cl.device), CL_SUCCESS);
+    EXPECT_NE(clCreateCommandQueueWithProperties(cl.context, cl.device, nullptr, nullptr), nullptr);
+    if (clshim_query_support(cl.device, "clCreateImage", nullptr) == CLSHIM_SUPPORT_EXACT) {
+      EXPECT_THAT(old_driver.take_commands(),
+                  ElementsAre("clCreateImage2D", "clCreateImage2D", "clCreateCommandQueue"));
+    }
+  }
+  EXPECT_THAT(new_driver.take_commands(), ElementsAre("clCreateImage", "clCreateImage", "clRetainDevice",
+                                                      "clReleaseDevice", "clCreateCommandQueueWithProperties"));
+}
+
+void expect_routes_by_device(const Fake& fake) {
+  const Objects old_device("", 0);
+  const Objects new_device("", 1);
+  const cl_device_id both[] = {new_device.device, old_device.device};
+  cl_context mixed = clCreateContext(nullptr, 2, both, nullptr, nullptr, nullptr);
+  fake.take_calls();
+  for (cl_context context : {old_device.context, new_device.context, mixed})
+    EXPECT_EQ(create_image(context), CL_SUCCESS);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateImage2D", "clCreateImage", "clCreateImage2D"));
+
+  for (cl_device_id device : both) clCreateCommandQueueWithProperties(mixed, device, nullptr, nullptr);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateCommandQueueWithProperties", "clCreateCommandQueue"));
+
+  const int zero = 0;
+  for (const Objects& cl : {old_device, new_device})
+    clEnqueueFillBuffer(cl.queue, cl.buffer, &zero, 4, 0, 4, 0, nullptr, nullptr);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateBuffer", "clEnqueueCopyBuffer", "clEnqueueFillBuffer"));
+
+  // Without a fallback the platform decides, and answers for its old device itself.
+  EXPECT_EQ(clshim_query_support(old_device.device, "clLinkProgram", nullptr), CLSHIM_SUPPORT_NATIVE);
+}
+
+TEST_P(Gate, AnOldDeviceOnANewPlatformGetsTheFallbacks) {
+  expect_routes_by_device(Fake::registered("Mixed", {{"version", "2.0"}, {"devices", "1.1,2.0"}}));
+}
+
+TEST(OpaqueGate, HandlesThatAreNotIcdObjectsAreNeverRead) {
+  expect_routes_by_device(Fake::chosen({{"version", "2.0"}, {"devices", "1.1,2.0"}, {"handles", "opaque"}}));
+}
+
+TEST_P(Gate, APlatformWithoutDevicesIsNormal) {
+  Fake::registered("Empty", {{"devices", ""}});
+  Fake::registered("Full");
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
+  EXPECT_THAT(report().platforms, ElementsAre("Full", "Empty"));
+  cl_platform_id platforms[2] = {};
+  ASSERT_EQ(clGetPlatformIDs(2, platforms, nullptr), CL_SUCCESS);
+  cl_uint count = 7;
+  EXPECT_EQ(clGetDeviceIDs(platforms[1], CL_DEVICE_TYPE_ALL, 0, nullptr, &count), CL_DEVICE_NOT_FOUND);
+  EXPECT_EQ(count, 0U);
+  EXPECT_EQ(clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), CL_SUCCESS);
+}
+
+TEST_P(Gate, OnlyEmptyPlatformsGiveAReason) {
+  Fake::registered("Empty", {{"devices", ""}});
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_DEVICE);
+  EXPECT_THAT(clshim_status_text(), HasSubstr("has no devices"));
+}
+
+TEST_P(Gate, TheSupportQuerySaysHowAndWhy) {
+  Fake::registered("Old", {{"version", "1.1"}});
+  const Objects cl;
+  const char* note = nullptr;
+  EXPECT_EQ(clshim_query_support(cl.device, "clFinish", &note), CLSHIM_SUPPORT_NATIVE);
+  EXPECT_STREQ(note, "");
+  EXPECT_EQ(clshim_query_support(cl.device, "clCreateImage", &note), CLSHIM_SUPPORT_EXACT);
+  EXPECT_EQ(clshim_query_support(cl.device, "clEnqueueFillImage", &note), CLSHIM_SUPPORT_APPROXIMATE);
+  EXPECT_THAT(note, HasSubstr("staging"));
+  EXPECT_EQ(clshim_query_support(cl.device, "clLinkProgram", &note), CLSHIM_SUPPORT_UNAVAILABLE);
+  EXPECT_THAT(note, HasSubstr("too old"));
+  EXPECT_EQ(clshim_query_support(cl.device, "clNonsense", nullptr), CLSHIM_SUPPORT_UNAVAILABLE);
+  EXPECT_EQ(clshim_query_support(nullptr, nullptr, nullptr), CLSHIM_SUPPORT_UNAVAILABLE);
+}
+
+TEST_P(Gate, MaxVersionHidesNewerCallsAndLeavesTheReportedVersion) {
+  set_variable("CLSHIM_MAX_VERSION", "1.1");
+  const Fake fake = Fake::registered("New");
+  const Objects cl;
+  fake.take_calls();
+  EXPECT_EQ(create_image(cl.context), CL_SUCCESS);
+  EXPECT_EQ(clSVMAlloc(cl.context, 0, 4, 0), nullptr);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateImage2D"));
+  char version[32] = {};
+  clGetPlatformInfo(cl.platform, CL_PLATFORM_VERSION, sizeof version, version, nullptr);
+  EXPECT_STREQ(version, "OpenCL 3.0 fake");
+}
+
+TEST_P(Gate, AnUnreadableVersionCountsAsTheOldest) {
+  Fake::registered("Odd", {{"version", "next"}});
+  EXPECT_EQ(clshim_query_support(Objects().device, "clCreateUserEvent", nullptr), CLSHIM_SUPPORT_UNAVAILABLE);
+}
+
+#if TEST_HAS_SYSTEM_LOADER
+TEST(ForeignHandles, TheFirstCallMayCarryAnotherLibrarysHandle) {
+  const Fake old_driver = Fake::registered("Old", {{"version", "1.1"}, {"type", "gpu"}});
+  Fake::registered("New");
+  std::string error;
+  void* loader = clshim::os::open_library("libOpenCL.so.1", error);
+  ASSERT_NE(loader, nullptr) << error;
+  const auto create = reinterpret_cast<decltype(&clCreateContextFromType)>(
+      clshim::os::library_symbol(loader, "clCreateContextFromType"));
+  EXPECT_EQ(create_image(create(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, nullptr)), CL_SUCCESS);
+  EXPECT_EQ(old_driver.take_commands().back(), "clCreateImage2D");
+}
+#endif
+
+}  // namespace
+}  // namespace test

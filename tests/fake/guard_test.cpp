@@ -1,0 +1,214 @@
+// The guard, its cache, and the diagnosis that is built on them.
+#include <thread>
+
+#include "base/text.hpp"
+#include "discovery/diagnosis.hpp"
+#include "guard/verdict_cache.hpp"
+#include "support/guarded.hpp"
+
+namespace test {
+namespace {
+
+using testing::AllOf;
+
+size_t loads(const std::string& marker = "marker") { return clshim::split_list(read_file(path(marker)), '\n').size(); }
+
+// A guarded start in another process, which shares the cache.
+void start_another() { ASSERT_THAT(run({TEST_STATIC_CLIENT}).out, HasSubstr("constructor 0")); }
+
+TEST_F(Guard, LeavesOutEachKindOfBadDriverAndNamesTheStep) {
+  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "4000");
+  const std::vector<Strings> cases = {{"crash", "load", "crash", "load"},
+                                      {"crash", "clGetPlatformIDs", "crash", "list platforms"},
+                                      {"exit", "clGetDeviceIDs", "exit", "list devices"},
+                                      {"hang", "clCreateContext", "hang", "create context"},
+                                      {"hang", "load", "hang", "load"},
+                                      {"abort", "clBuildProgram", "crash", "build"},
+                                      {"exit", "clEnqueueNDRangeKernel", "exit", "run"}};
+  for (const Strings& c : cases) Fake::registered(c[0] + c[1], {{"fault", c[0]}, {"at", c[1]}});
+  Fake::registered("Good");
+  EXPECT_EQ(clFinish(Objects("Good").queue), CL_SUCCESS);
+  const Seen seen = report();
+  EXPECT_THAT(seen.platforms, ElementsAre("Good"));
+  for (const Strings& c : cases) {
+    const clshim::Finding finding = seen.about(path("vendors/" + c[0] + c[1] + ".icd"));
+    EXPECT_EQ(finding.verdict + ", " + finding.step, c[2] + ", " + c[3]);
+  }
+  EXPECT_THAT(seen.with("exit").detail, HasSubstr("status 0"));
+  EXPECT_THAT(seen.about(path("vendors/abortclBuildProgram.icd")).detail, HasSubstr("giving up"));
+}
+
+TEST_F(Guard, ACleanErrorAndAWrongResultAreOnlyReported) {
+  const Fake failing = Fake::registered("Failing", {{"fault", "error"}, {"at", "clBuildProgram"}});
+  const Fake wrong = Fake::registered("Wrong", {{"wrong", "1"}});
+  const Seen diagnosis = report(CLSHIM_REPORT_DIAGNOSIS);
+  EXPECT_EQ(diagnosis.status, CLSHIM_STATUS_NO_DEVICE);
+  EXPECT_THAT(diagnosis.about(failing.icd).detail, HasSubstr("CL_OUT_OF_RESOURCES (-5) at the step \"build\""));
+  EXPECT_THAT(diagnosis.about(wrong.icd).detail, HasSubstr("wrong result"));
+  EXPECT_EQ(report().platforms.size(), 2U);
+  EXPECT_EQ(report().with("error").subject, failing.icd);
+}
+
+TEST_F(Guard, OfTwoThatClashTheGpuStays) {
+  const Fake cpu = Fake::registered("A-cpu", {{"clash", "llvm"}});
+  Fake::registered("B-bystander");
+  const Fake gpu = Fake::registered("C-gpu", {{"clash", "llvm"}, {"type", "gpu"}});
+  const Seen diagnosis = report(CLSHIM_REPORT_DIAGNOSIS);
+  EXPECT_THAT(report().platforms, ElementsAre("C-gpu", "B-bystander"));
+  for (const Seen& seen : {diagnosis, report()}) {
+    EXPECT_EQ(seen.about(cpu.icd).verdict, "clash");
+    EXPECT_THAT(seen.about(cpu.icd).detail, AllOf(HasSubstr(gpu.icd), Not(HasSubstr("bystander"))));
+  }
+}
+
+TEST_F(Guard, WithOnlyABadDriverTheStatusSaysSo) {
+  const Fake bad = Fake::registered("Bad", {{"fault", "crash"}, {"at", "load"}});
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_UNSAFE);
+  EXPECT_THAT(clshim_status_text(), HasSubstr(bad.icd + " crashed"));
+}
+
+TEST_F(Guard, ALibraryIsTriedAsAWhole) {
+  set_variable("CLSHIM_DRIVERS", "");
+  Fake::registered("Good");
+  const Fake library = Fake::chosen({{"fault", "crash"}, {"at", "clBuildProgram"}});
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_UNSAFE);
+  EXPECT_EQ(report().about(library.file).step, "build");
+}
+
+TEST_F(Guard, WhatADriverPrintsCannotCorruptTheResult) {
+  const Fake loud = Fake::registered("Loud", {{"fault", "chatter"}, {"at", "clCreateContext"}});
+  const Seen seen = report(CLSHIM_REPORT_DIAGNOSIS);
+  EXPECT_EQ(seen.about(loud.icd).verdict, "ok");
+  EXPECT_EQ(seen.about("forged").verdict, "none");
+}
+
+TEST_F(Guard, AMissingHelperIsReportedAndLoadingGoesOn) {
+  set_variable("CLSHIM_GUARD_HELPER", path("absent"));
+  Fake::registered("Good");
+  EXPECT_EQ(report(CLSHIM_REPORT_DIAGNOSIS).status, CLSHIM_STATUS_FAILED);
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
+  EXPECT_EQ(report().with("no-helper").subject, path("absent"));
+}
+
+TEST_F(Guard, AProgramThatIsNoHelperIsNotTakenForABadDriver) {
+  set_variable("CLSHIM_GUARD_HELPER", TEST_STATIC_CLIENT);
+  Fake::registered("Good", {{"marker", path("marker")}});
+  EXPECT_THAT(report().with("no-helper").detail, HasSubstr("is not a helper"));
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
+  EXPECT_EQ(loads(), 1U);
+}
+
+TEST_F(Guard, IsOffByDefault) {
+  set_variable("CLSHIM_GUARD", "");
+  Fake::registered("Good", {{"marker", path("marker")}});
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
+  EXPECT_EQ(loads(), 1U);
+  EXPECT_FALSE(exists(path("cache")));
+}
+
+// The bad driver loads only in trials, so its marker counts them.
+class Verdicts : public Guard {
+ protected:
+  Fake good = Fake::registered("Good");
+  Fake bad = Fake::registered("Bad", {{"marker", path("marker")}, {"fault", "crash"}, {"at", "clGetPlatformIDs"}});
+};
+
+TEST_F(Verdicts, LastUntilTheFileChangesOrTheyAreForgotten) {
+  start_another();
+  start_another();
+  EXPECT_EQ(loads(), 1U);
+  write_file("Bad" TEST_LIBRARY_SUFFIX, read_file(bad.file) + "updated");
+  start_another();
+  EXPECT_EQ(loads(), 2U);
+  clshim_forget_verdicts();
+  start_another();
+  EXPECT_EQ(loads(), 3U);
+  EXPECT_EQ(report(CLSHIM_REPORT_DIAGNOSIS).about(bad.icd).verdict, "crash");
+  EXPECT_EQ(loads(), 4U);
+}
+
+TEST_F(Verdicts, ACorruptFileIsRebuilt) {
+  start_another();
+  for (const std::string& file : clshim::os::list_folder(path("cache/clshim/verdicts"))) {
+    std::string bytes = read_file(file);
+    bytes[bytes.size() - 5] ^= 1;
+    write_file(file, bytes);
+  }
+  start_another();
+  start_another();
+  EXPECT_EQ(loads(), 2U);
+}
+
+TEST_F(Verdicts, ACacheThatCannotBeWrittenOnlyCostsTime) {
+  write_file("cache", "a file where the folder should be");
+  start_another();
+  EXPECT_THAT(report().platforms, ElementsAre("Good"));
+  EXPECT_EQ(loads(), 2U);
+}
+
+TEST_F(Verdicts, ConcurrentWritersLeaveWholeFiles) {
+  std::vector<std::thread> threads(4);
+  for (std::thread& thread : threads) {
+    thread = std::thread([] { EXPECT_THAT(report(CLSHIM_REPORT_DIAGNOSIS).platforms, ElementsAre("Good")); });
+  }
+  for (std::thread& thread : threads) thread.join();
+  const size_t trials = loads();
+  EXPECT_THAT(report().platforms, ElementsAre("Good"));
+  EXPECT_EQ(loads(), trials);
+  EXPECT_EQ(clshim::os::list_folder(path("cache/clshim/verdicts")).size(), 2U);
+}
+
+TEST_F(Guard, VerdictsEndAtRebootAndTimeoutsSooner) {
+  using namespace std::chrono_literals;
+  using clshim::guard::Circumstances;
+  using End = clshim::os::Child::End;
+  const clshim::guard::VerdictCache cache;
+  const auto holds = [&](const char* job, const Circumstances& now) { return cache.find(job, &now).has_value(); };
+  cache.store("crash", {"boot", "files", 10s, 1000}, {End::crashed, "SIGSEGV", "", ""});
+  cache.store("hang", {"boot", "files", 10s, 1000}, {End::timed_out, "", "", ""});
+  EXPECT_TRUE(holds("crash", {"boot", "files", 20s, 1'000'000}));
+  EXPECT_FALSE(holds("crash", {"reboot", "files", 10s, 1001}));
+  EXPECT_TRUE(holds("hang", {"boot", "files", 10s, 1599}));
+  EXPECT_FALSE(holds("hang", {"boot", "files", 10s, 1600}));
+  EXPECT_FALSE(holds("hang", {"boot", "files", 20s, 1001}));
+  EXPECT_THAT(clshim::os::boot_id(), Not(IsEmpty()));
+}
+
+TEST_F(Guard, TheDevicesLastSeenAreListedWithoutLoading) {
+  const Fake good = Fake::registered("Good", {{"marker", path("marker")}, {"type", "gpu"}});
+  EXPECT_THAT(report(CLSHIM_REPORT_LAST_SEEN).platforms, IsEmpty());
+  start_another();
+  const size_t before = loads();
+  write_file("Good" TEST_LIBRARY_SUFFIX, read_file(good.file) + "updated");
+  std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+  const clshim_report* seen = clshim_create_report(CLSHIM_REPORT_LAST_SEEN);
+  ASSERT_EQ(seen->platform_count, 1U);
+  EXPECT_STREQ(seen->platforms[0]->devices[0]->name, "Good device");
+  EXPECT_THAT(seen->platforms[0]->devices[0]->age_seconds, AllOf(testing::Ge(1), testing::Lt(600)));
+  clshim_free_report(seen);
+  EXPECT_EQ(loads(), before);
+}
+
+TEST_F(Guard, TheDiagnosisJudgesEachRegistrationAndLoadsNothingHere) {
+  const Fake good = Fake::registered("Good");
+  const std::string twin = write_file("vendors/twin.icd", good.file);
+  const std::string stale = write_file("vendors/stale.icd", "libnowhere" TEST_LIBRARY_SUFFIX);
+  const Fake rusticl = Fake::registered("rusticl", {{"devices", ""}});
+  const Seen seen = report(CLSHIM_REPORT_DIAGNOSIS);
+  EXPECT_EQ(seen.about(good.icd).verdict, "ok");
+  EXPECT_EQ(seen.about(twin).detail, "names the same driver as " + good.icd);
+  EXPECT_THAT(seen.about(stale).detail, HasSubstr("not on the library search path"));
+  EXPECT_THAT(seen.about(rusticl.icd).remedy, HasSubstr("RUSTICL_ENABLE"));
+  EXPECT_THAT(good.take_calls(), IsEmpty());
+}
+
+TEST_F(Guard, TheDiagnosisSaysWhenThereIsNoLoader) {
+  clshim::Settings settings;
+  settings.guard_helper = TEST_HELPER;
+  const clshim::Report seen = clshim::discovery::diagnose(settings, {{{"libAbsent.so.1", "libAbsent.so.1"}}, {}}, {});
+  EXPECT_EQ(seen.findings.at(0).verdict, "no-loader");
+  EXPECT_EQ(seen.summary, "OpenCL is not available: the library libAbsent.so.1 is not installed.");
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,98 @@
+// What only POSIX systems have: FIFOs, signals, descriptors and fork.
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "base/text.hpp"
+#include "support/guarded.hpp"
+
+namespace test {
+namespace {
+
+bool eventually(const std::function<bool()>& condition) {
+  for (int tries = 0; tries < 3000 && !condition(); ++tries) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  return condition();
+}
+
+// The supervisor, the worker and the driver's own child, from a fake's notes.
+Strings noted_processes(const std::string& notes) {
+  const Strings words = clshim::split(clshim::split(read_file(path(notes)), '\n').at(0), ' ');
+  return {words.begin() + 1, words.end()};
+}
+
+TEST(Registrations, AFifoBlocksNothing) {
+  ASSERT_EQ(mkfifo(path("vendors/fifo.icd").c_str(), 0600) | mkfifo(path("fifo.so").c_str(), 0600), 0);
+  const std::string naming = write_file("vendors/naming.icd", path("fifo.so"));
+  Fake::registered("Good");
+  const Seen seen = report();
+  EXPECT_THAT(seen.platforms, ElementsAre("Good"));
+  EXPECT_EQ(seen.about(path("vendors/fifo.icd")).verdict, "special-file");
+  EXPECT_EQ(seen.about(naming).verdict, "special-file");
+}
+
+TEST(Registrations, ALinkToARegisteredDriverIsADuplicate) {
+  set_variable("CLSHIM_DRIVERS", "registered");
+  std::filesystem::create_symlink(Fake::registered("A").file, path("link.so"));
+  const std::string link = write_file("vendors/link.icd", path("link.so"));
+  EXPECT_EQ(report().about(link).verdict, "duplicate");
+}
+
+TEST(Fork, UseAfterItIsReported) {
+  Fake::chosen();
+  EXPECT_EQ(report().with("forked").verdict, "none");
+  EXPECT_EXIT(std::_Exit(report().with("forked").verdict == "forked" ? 7 : 0), testing::ExitedWithCode(7), "");
+}
+
+TEST_F(Guard, LeavesNoProcessAndPassesNoDescriptor) {
+  const int secret = open(write_file("secret", "").c_str(), O_RDONLY);
+  ASSERT_GE(fcntl(secret, F_DUPFD, 200), 200);
+  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "3000");
+  Fake::registered("Spawner", {{"fault", "spawn"}, {"at", "clBuildProgram"}, {"notes", path("spawner")}});
+  Fake::registered("Hanger", {{"fault", "hang"}, {"at", "clBuildProgram"}, {"notes", path("hanger")}});
+  EXPECT_THAT(report().platforms, ElementsAre("Spawner"));
+  for (const char* notes : {"spawner", "hanger"}) {
+    EXPECT_THAT(read_file(path(notes)), testing::AllOf(HasSubstr("/dev/null"), Not(HasSubstr("secret"))));
+    for (const std::string& pid : noted_processes(notes))
+      EXPECT_TRUE(eventually([&] { return !exists("/proc/" + pid); })) << notes;
+  }
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
+}
+
+// A driver notes its processes just before it hangs, so all notes exist only if all hung at once.
+TEST_F(Guard, TriesDriversSideBySideAndDiesWithTheApplication) {
+  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "200000");
+  const Strings names = {"a", "b", "c"};
+  for (const std::string& name : names)
+    Fake::registered(name, {{"fault", "hang"}, {"at", "load"}, {"notes", path(name)}});
+  const pid_t application = fork();
+  if (application == 0) std::_Exit(clshim_get_status());
+  for (const std::string& name : names) EXPECT_TRUE(eventually([&] { return !read_file(path(name)).empty(); })) << name;
+  kill(application, SIGKILL);
+  waitpid(application, nullptr, 0);
+  for (const std::string& name : names) {
+    for (const std::string& pid : noted_processes(name)) {
+      // Reaping the supervisor is now up to init.
+      EXPECT_TRUE(eventually([&] { return !exists("/proc/" + pid + "/fd/0"); })) << name;
+    }
+  }
+}
+
+TEST_F(Guard, WorksInAThreadedHostThatIgnoresChildrenAndClosedItsInput) {
+  std::signal(SIGCHLD, SIG_IGN);
+  close(STDIN_FILENO);
+  const Fake crashing = Fake::registered("Crashing", {{"fault", "crash"}, {"at", "load"}});
+  const Fake exiting = Fake::registered("Exiting", {{"fault", "exit"}, {"at", "load"}});
+  Fake::registered("Good");
+  std::thread other([] { EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY); });
+  const Seen seen = report();
+  other.join();
+  EXPECT_THAT(seen.about(crashing.icd).detail, HasSubstr("SIGSEGV"));
+  EXPECT_THAT(seen.about(exiting.icd).detail, HasSubstr("status 0"));
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,96 @@
+// What only Windows has: the registry and its search order. The last test needs Wine with PoCL behind it.
+#include "os/windows/win32.hpp"
+#include "support/guarded.hpp"
+
+namespace test {
+namespace {
+
+// Points this process's HKEY_LOCAL_MACHINE at a scratch key.
+class Registry : public Guard {
+ protected:
+  void SetUp() override {
+    Guard::SetUp();
+    set_variable("OCL_ICD_VENDORS", "");
+    ASSERT_EQ(RegCreateKeyExW(HKEY_CURRENT_USER, root_.c_str(), 0, nullptr, REG_OPTION_VOLATILE, KEY_ALL_ACCESS,
+                              nullptr, &key_, nullptr),
+              0);
+  }
+  void TearDown() override { RegDeleteTreeW(HKEY_CURRENT_USER, root_.c_str()); }
+
+  void set(const std::wstring& subkey, const std::wstring& name, DWORD type, const void* data, size_t size) {
+    HKEY key = nullptr;
+    ASSERT_EQ(
+        RegCreateKeyExW(key_, subkey.c_str(), 0, nullptr, REG_OPTION_VOLATILE, KEY_ALL_ACCESS, nullptr, &key, nullptr),
+        0);
+    ASSERT_EQ(RegSetValueExW(key, name.c_str(), 0, type, static_cast<const BYTE*>(data), static_cast<DWORD>(size)), 0);
+  }
+  void activate() { ASSERT_EQ(RegOverridePredefKey(HKEY_LOCAL_MACHINE, key_), 0); }
+
+ private:
+  std::wstring root_ = L"Software\\clshim-test-" + std::to_wstring(GetCurrentProcessId());
+  HKEY key_ = nullptr;
+};
+
+std::wstring driver(const std::string& name, Config config = {}) {
+  config["name"] = name;
+  return clshim::os::widen(Fake("driver", "Treiber für 北京/" + name + ".dll", config).file);
+}
+
+TEST_F(Registry, DriversAreReadFromVendorsAndAdaptersAndGuarded) {
+  const std::wstring vendors = L"SOFTWARE\\Khronos\\OpenCL\\Vendors";
+  const DWORD on = 0;
+  const DWORD off = 1;
+  set(vendors, driver("Vendor"), REG_DWORD, &on, sizeof on);
+  set(vendors, driver("Off"), REG_DWORD, &off, sizeof off);
+  set(vendors, driver("Text"), REG_SZ, L"no number", 20);
+  set(vendors, driver("Crashing", {{"fault", "crash"}, {"at", "clGetDeviceIDs"}}), REG_DWORD, &on, sizeof on);
+
+  BOOL is_wow = FALSE;
+  IsWow64Process(GetCurrentProcess(), &is_wow);
+  const std::wstring value = is_wow != FALSE ? L"OpenCLDriverNameWow" : L"OpenCLDriverName";
+  const std::wstring classes = L"SYSTEM\\CurrentControlSet\\Control\\Class\\";
+  const std::wstring single = driver("Single") + L'\0';
+  const std::wstring multiple = driver("Multiple") + L'\0' + driver("Second") + L'\0' + L'\0';
+  set(classes + L"{4d36e968-e325-11ce-bfc1-08002be10318}\\0000", value, REG_SZ, single.data(), single.size() * 2);
+  set(classes + L"{5c4c3332-344d-483c-8739-259e934c9cc8}\\0003", value, REG_MULTI_SZ, multiple.data(),
+      multiple.size() * 2);
+  activate();
+
+  for (const Seen& seen : {report(CLSHIM_REPORT_DIAGNOSIS), report()}) {
+    EXPECT_THAT(seen.platforms, ElementsAre("Single", "Multiple", "Vendor"));
+    EXPECT_THAT(seen.with("crash").subject, HasSubstr("Crashing.dll"));
+    EXPECT_THAT(seen.with("crash").detail, HasSubstr("0xC0000005"));
+  }
+}
+
+TEST(SearchOrder, NeitherTheCurrentFolderNorPathIsSearched) {
+  const Fake planted("library", "here/planted.dll", {{"marker", path("marker")}});
+  std::filesystem::current_path(path("here"));
+  set_variable("PATH", path("here") + ';' + clshim::os::variable("PATH"));
+  set_variable("CLSHIM_LIBRARY", "planted.dll");
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_LIBRARY);
+  EXPECT_FALSE(exists(path("marker")));
+}
+
+TEST_F(Guard, TheProbeNamesACrashingDriver) {
+  Fake::registered("Good");
+  Fake::registered("Bad", {{"fault", "crash"}, {"at", "clBuildProgram"}});
+  set_variable("CLSHIM_GUARD_HELPER", "");
+  const Ran ran = run({TEST_PROBE});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.out, HasSubstr("Bad.icd crashed"));
+}
+
+TEST(Wine, ItsLibraryClaims3ButExports12AndAKernelRunsThroughIt) {
+  const Ran ran = run({TEST_IMAGE_KERNEL});
+  EXPECT_THAT(ran.out, HasSubstr("128 pixels correct on Portable Computing Language"));
+  const Objects cl("Portable");
+  const char* note = nullptr;
+  EXPECT_EQ(clshim_query_support(cl.device, "clCreateCommandQueueWithProperties", nullptr), CLSHIM_SUPPORT_EXACT);
+  EXPECT_EQ(clshim_query_support(cl.device, "clSVMAlloc", &note), CLSHIM_SUPPORT_UNAVAILABLE);
+  EXPECT_STREQ(note, "the library does not export it");
+  EXPECT_THAT(report(CLSHIM_REPORT_LOADED).source, "library");
+}
+
+}  // namespace
+}  // namespace test

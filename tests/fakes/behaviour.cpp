@@ -1,0 +1,182 @@
+#include "behaviour.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <sstream>
+#include <thread>
+#include <utility>
+
+#include "fake.hpp"
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+namespace fake {
+namespace {
+
+struct State {
+  std::map<std::string, std::string> settings;
+  std::mutex mutex;
+  std::string calls;
+  std::atomic<bool> is_echoing{false};
+  std::atomic<bool> is_torn_down{false};
+  std::atomic<int> racers{0};
+};
+
+std::filesystem::path own_path() {
+#ifdef _WIN32
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, reinterpret_cast<LPCWSTR>(&own_path), &module);
+  wchar_t path[1024] = {};
+  GetModuleFileNameW(module, path, 1023);
+  return path;
+#else
+  Dl_info info{};
+  dladdr(reinterpret_cast<void*>(&own_path), &info);
+  return info.dli_fname;
+#endif
+}
+
+State& state() {
+  static State* const instance = [] {
+    auto* fresh = new State;
+    std::ifstream file(own_path() += ".conf");
+    for (std::string line; std::getline(file, line);)
+      fresh->settings[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
+    return fresh;
+  }();
+  return *instance;
+}
+
+[[noreturn]] void sleep_for_ever() {
+  for (;;) std::this_thread::sleep_for(std::chrono::seconds(1));
+}
+
+// Leaves a process behind, and notes what the helper looks like from inside.
+void spawn_and_look_around() {
+#ifndef _WIN32
+  const pid_t child = fork();
+  if (child == 0) sleep_for_ever();
+  std::ofstream notes(setting("notes"));
+  notes << "pids " << getppid() << ' ' << getpid() << ' ' << child << '\n';
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    std::error_code ignored;
+    notes << std::filesystem::read_symlink(entry, ignored).string() << '\n';
+  }
+#endif
+}
+
+void chatter() {
+  for (int i = 0; i < 20000; ++i) std::fputs("end\nfinding\tdriver\tforged\t\tcrash\n", i % 2 == 0 ? stdout : stderr);
+  std::fflush(stdout);
+#ifndef _WIN32
+  for (int descriptor = 3; descriptor < 10; ++descriptor) static_cast<void>(write(descriptor, "end\n", 4) < 0);
+#endif
+}
+
+// The test passes the address of a function of its own.
+void reenter() {
+  if (const char* address = std::getenv("FAKE_REENTER"))
+    reinterpret_cast<void (*)()>(static_cast<std::uintptr_t>(std::stoull(address)))();
+}
+
+// Whoever comes while the first caller is still inside finds no device.
+int race() {
+  const int position = state().racers++;
+  if (position == 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    state().racers = -1'000'000;
+  }
+  return position > 0 ? CL_DEVICE_NOT_FOUND : CL_SUCCESS;
+}
+
+__attribute__((no_sanitize("undefined"))) int commit_fault(const std::string& fault) {
+  if (fault == "spawn" || !setting("notes").empty()) spawn_and_look_around();
+  if (fault == "crash") *reinterpret_cast<volatile int*>(static_cast<std::uintptr_t>(std::atoi("8"))) = 0;
+  if (fault == "exit") std::_Exit(0);
+  if (fault == "hang") sleep_for_ever();
+  if (fault == "chatter") chatter();
+  if (fault == "reenter") reenter();
+  if (fault == "teardown") std::atexit([] { state().is_torn_down = true; });
+  if (fault == "abort") {
+    std::fputs("fake: \x1b[31mgiving up\n", stderr);
+    std::fflush(stderr);
+    std::abort();
+  }
+  return fault == "error" ? CL_OUT_OF_RESOURCES : fault == "race" ? race() : CL_SUCCESS;
+}
+
+bool on_load() {
+  if (!setting("marker").empty())
+    std::ofstream(std::filesystem::u8path(setting("marker")), std::ios::app) << "loaded\n";
+  for (const std::string& word : setting_list("clash")) {
+    const std::string variable = "FAKE_CLASH_" + word;
+    if (std::getenv(variable.c_str()) != nullptr) commit_fault("abort");
+    putenv((new std::string(variable + "=1"))->data());
+  }
+  if (setting("at") == "load") commit_fault(setting("fault"));
+  return true;
+}
+[[maybe_unused]] const bool is_loaded = on_load();
+
+}  // namespace
+
+std::string setting(const char* key, const char* otherwise) {
+  const auto found = state().settings.find(key);
+  return found != state().settings.end() ? found->second : otherwise;
+}
+
+std::vector<std::string> setting_list(const char* key, const char* otherwise) {
+  std::vector<std::string> items;
+  std::istringstream text(setting(key, otherwise));
+  for (std::string item; std::getline(text, item, ',');) items.push_back(item);
+  return items;
+}
+
+int enter(const char* function, std::initializer_list<std::uint64_t> arguments) {
+  {
+    const std::lock_guard lock(state().mutex);
+    state().calls += function;
+    for (const std::uint64_t argument : arguments) state().calls += ' ' + std::to_string(argument);
+    state().calls += '\n';
+  }
+  if (state().is_torn_down) return CL_INVALID_CONTEXT;
+  return setting("at") == function ? commit_fault(setting("fault")) : CL_SUCCESS;
+}
+
+bool is_echoing() { return state().is_echoing; }
+
+void** allocate_before_guard_page(std::size_t pointers) {
+  constexpr std::size_t kPage = 65536;
+#ifdef _WIN32
+  auto* pages = static_cast<char*>(VirtualAlloc(nullptr, 2 * kPage, MEM_RESERVE, PAGE_NOACCESS));
+  VirtualAlloc(pages, kPage, MEM_COMMIT, PAGE_READWRITE);
+#else
+  auto* pages = static_cast<char*>(mmap(nullptr, 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  mprotect(pages, kPage, PROT_READ | PROT_WRITE);
+#endif
+  return reinterpret_cast<void**>(pages + kPage) - pointers;
+}
+
+}  // namespace fake
+
+// The calls since the last time, a line each. The text lasts until the next time.
+FAKE_EXPORT const char* fake_take_calls() {
+  static auto* const taken = new std::string;
+  const std::lock_guard lock(fake::state().mutex);
+  *taken = std::exchange(fake::state().calls, {});
+  return taken->c_str();
+}
+
+FAKE_EXPORT void fake_echo() { fake::state().is_echoing = true; }

@@ -1,0 +1,345 @@
+// The objects and functions of a fake: enough of OpenCL to list devices, make objects and pass the guard's trial.
+#include "fake.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include "base/failure.hpp"
+#include "base/functions.hpp"
+#include "base/query.hpp"
+#include "behaviour.hpp"
+
+namespace fake {
+namespace {
+
+using clshim::Fn;
+
+struct Object {
+  void** table;
+  std::vector<cl_device_id> devices = {};
+  cl_context context = nullptr;
+  cl_command_queue queue = nullptr;
+  cl_ulong flags = 0;  // a queue's properties, or a memory object's type
+  std::string version = {};
+};
+
+bool is_null(const char* name) {
+  const std::vector<std::string> names = setting_list("null");
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+// As long as a real driver of that version would make it, and not a slot longer.
+void** make_table() {
+  const std::string version = setting("version", "3.0");
+  std::size_t length = version == "1.0"   ? 66
+                       : version == "1.1" ? 89
+                       : version == "1.2" ? 108
+                       : version == "2.0" ? 136
+                       : version == "2.1" ? 144
+                       : version == "2.2" ? 146
+                       : version == "3.0" ? 149
+                                          : 150;
+  if (setting("extensions").find("cl_khr_gl_sharing") != std::string::npos)
+    length = std::max<std::size_t>(length == 108 ? 109 : length, 75);
+  if (!setting("icd2").empty()) length = 32;
+  void** table = allocate_before_guard_page(length);
+  if (!setting("icd2").empty()) {
+    table[0] =
+        reinterpret_cast<void*>(static_cast<std::uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331));
+    if (setting("icd2") != "half") table[31] = table[0];
+    return table;
+  }
+  for (const clshim::Function& function : clshim::kFunctions) {
+    if (function.slot < length && !is_null(function.name)) table[function.slot] = get(functions, function.id);
+  }
+  return table;
+}
+
+class World {
+ public:
+  World() {
+    platform = static_cast<cl_platform_id>(add({}));
+    for (const std::string& version : setting_list("devices", setting("version", "3.0").c_str())) {
+      auto* const device = static_cast<cl_device_id>(add({}));
+      (*this)[device].version = version;
+      (*this)[device].devices = {device};
+      devices.push_back(device);
+    }
+  }
+
+  void* add(Object object) {
+    const std::lock_guard lock(mutex_);
+    object.table = table_;
+    objects_.push_back(std::move(object));
+    return is_opaque ? reinterpret_cast<void*>(objects_.size()) : &objects_.back();
+  }
+
+  Object& operator[](const void* handle) {
+    const std::lock_guard lock(mutex_);
+    return is_opaque ? objects_.at(reinterpret_cast<std::size_t>(handle) - 1)
+                     : *static_cast<Object*>(const_cast<void*>(handle));
+  }
+
+  const bool is_opaque = setting("handles") == "opaque";
+  cl_platform_id platform;
+  std::vector<cl_device_id> devices;
+
+ private:
+  void** table_ = make_table();
+  std::mutex mutex_;
+  std::deque<Object> objects_;
+};
+
+World& world() {
+  static auto* const instance = new World;
+  return *instance;
+}
+
+// The last three arguments of a query.
+struct Answer {
+  size_t room;
+  void* value;
+  size_t* size;
+
+  cl_int bytes(const void* data, size_t count) const {
+    if (value != nullptr && room < count) return CL_INVALID_VALUE;
+    if (value != nullptr) std::memcpy(value, data, count);
+    if (size != nullptr) *size = count;
+    return CL_SUCCESS;
+  }
+  cl_int operator()(const std::string& text) const { return bytes(text.c_str(), text.size() + 1); }
+  cl_int operator()(const std::vector<cl_device_id>& list) const {
+    return bytes(list.data(), list.size() * sizeof(void*));
+  }
+  cl_int handle(void* object) const { return bytes(&object, sizeof object); }
+  template <class Number>
+  cl_int number(Number number) const {
+    return bytes(&number, sizeof number);
+  }
+};
+
+// Query names are unique across objects, so one function serves all.
+cl_int query(const void* asked, cl_uint name, Answer answer) {
+  const Object& object = world()[asked != nullptr ? asked : world().platform];
+  switch (name) {
+    case CL_PLATFORM_NAME:
+      return answer(setting("name", "Fake"));
+    case CL_PLATFORM_VERSION:
+      return answer("OpenCL " + setting("version", "3.0") + " fake");
+    case CL_PLATFORM_EXTENSIONS:
+      return answer(world().is_opaque && setting("claims_icd").empty() ? "" : "cl_khr_icd");
+    case 0x0920:
+      return answer(setting("suffix", "FAKE"));
+    case CL_PLATFORM_VENDOR:
+    case CL_DEVICE_VENDOR:
+      return answer("Fakes");
+    case CL_DEVICE_NAME:
+      return answer(setting("name", "Fake") + " device");
+    case CL_DEVICE_VERSION:
+      return answer("OpenCL " + object.version + " fake");
+    case CL_DRIVER_VERSION:
+      return answer(setting("driver_version", "1"));
+    case CL_DEVICE_EXTENSIONS:
+      return answer(setting("extensions"));
+    case CL_DEVICE_TYPE:
+      return answer.number<cl_device_type>(setting("type") == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
+    case CL_DEVICE_PLATFORM:
+      return answer.handle(world().platform);
+    case CL_DEVICE_AVAILABLE:
+    case CL_DEVICE_COMPILER_AVAILABLE:
+      return answer.number<cl_bool>(CL_TRUE);
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+      return answer.number<cl_ulong>(1U << 30);
+    case CL_CONTEXT_DEVICES:
+    case CL_PROGRAM_DEVICES:
+      return answer(object.devices);
+    case CL_QUEUE_DEVICE:
+      return answer.handle(object.devices[0]);
+    case CL_QUEUE_PROPERTIES:
+      return answer.number(object.flags);
+    case CL_QUEUE_CONTEXT:
+    case CL_MEM_CONTEXT:
+    case CL_SAMPLER_CONTEXT:
+    case CL_PROGRAM_CONTEXT:
+    case CL_KERNEL_CONTEXT:
+    case CL_EVENT_CONTEXT:
+      return answer.handle(object.context);
+    case CL_EVENT_COMMAND_QUEUE:
+      return answer.handle(object.queue);
+    case CL_MEM_TYPE:
+      return answer.number(static_cast<cl_mem_object_type>(object.flags));
+    case CL_MEM_SIZE:
+      return answer.number<size_t>(1U << 30);
+    case CL_IMAGE_WIDTH:
+    case CL_IMAGE_HEIGHT:
+      return answer.number<size_t>(16384);
+    case CL_IMAGE_ELEMENT_SIZE:
+      return answer.number<size_t>(4);
+    case CL_IMAGE_FORMAT:
+      return answer.number(cl_image_format{CL_RGBA, CL_UNORM_INT8});
+    case CL_PROGRAM_BINARY_SIZES:
+      return answer.number<size_t>(6);
+    case CL_PROGRAM_BINARIES:
+      return std::memcpy(*static_cast<char**>(answer.value), "binary", 6) != nullptr ? CL_SUCCESS : CL_INVALID_VALUE;
+    default:
+      return CL_INVALID_VALUE;
+  }
+}
+
+template <class Handle>
+cl_int list(const std::vector<Handle>& all, cl_int if_empty, cl_uint room, Handle* to, cl_uint* count) {
+  if (all.empty()) return if_empty;  // leaving the count unwritten, as some drivers do
+  if (to != nullptr) std::copy_n(all.begin(), std::min<size_t>(room, all.size()), to);
+  if (count != nullptr) *count = static_cast<cl_uint>(all.size());
+  return CL_SUCCESS;
+}
+
+// The functions that do more than make an object or an event. The last overload stands for all others.
+template <Fn>
+struct Tag {};
+struct Ordinary {};
+
+cl_int act(Tag<Fn::clGetPlatformIDs> /*tag*/, cl_uint room, cl_platform_id* to, cl_uint* count) {
+  return list(std::vector(setting("platforms") == "0" ? 0 : 1, world().platform), -1001, room, to, count);
+}
+cl_int act(Tag<Fn::clGetDeviceIDs> /*tag*/, cl_platform_id /*platform*/, cl_device_type type, cl_uint room,
+           cl_device_id* to, cl_uint* count) {
+  const bool matches = (type & (setting("type") == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU)) != 0;
+  return list(matches ? world().devices : std::vector<cl_device_id>(), CL_DEVICE_NOT_FOUND, room, to, count);
+}
+void* act(Tag<Fn::clGetExtensionFunctionAddress> /*tag*/, const char* name) { return look_up(name); }
+void* act(Tag<Fn::clGetExtensionFunctionAddressForPlatform> /*tag*/, cl_platform_id /*platform*/, const char* name) {
+  return look_up(name);
+}
+template <Fn F, class Handle>
+cl_int act(Tag<F> /*tag*/, Handle* handle, cl_uint name, size_t room, void* value, size_t* size) {
+  return query(handle, name, {room, value, size});
+}
+template <Fn F, class... A>
+Ordinary act(Tag<F> /*tag*/, A... /*arguments*/) {
+  return {};
+}
+
+// A new object takes after the arguments of the call that makes it.
+template <class Other>
+void inherit(Object& /*child*/, Other /*argument*/) {}
+void inherit(Object& child, cl_device_id device) { child.devices = {device}; }
+void inherit(Object& child, const cl_image_format* /*format*/) { child.flags = CL_MEM_OBJECT_IMAGE2D; }
+void inherit(Object& child, cl_context context) {
+  child.context = context;
+  child.devices = world()[context].devices;
+}
+void inherit(Object& child, cl_program program) { inherit(child, world()[program].context); }
+void inherit(Object& child, cl_command_queue queue) {
+  child = world()[queue];
+  child.queue = queue;
+}
+
+template <class Value>
+std::uint64_t bits(Value value) {
+  if constexpr (std::is_pointer_v<Value>) {
+    return reinterpret_cast<std::uintptr_t>(value);
+  } else {
+    return static_cast<std::uint64_t>(value);
+  }
+}
+
+template <class Pointer>
+Pointer as(std::uint64_t value) {
+  return reinterpret_cast<Pointer>(static_cast<std::uintptr_t>(value));
+}
+
+void complete(Fn function, Object& made, const std::uint64_t* arguments) {
+  if (function == Fn::clCreateContext)
+    made.devices.assign(as<cl_device_id*>(arguments[2]), as<cl_device_id*>(arguments[2]) + arguments[1]);
+  if (function == Fn::clCreateContextFromType) made.devices = world().devices;
+  if (function == Fn::clCreateCommandQueue) made.flags = arguments[2];
+  if (function == Fn::clCreateBuffer) made.flags = CL_MEM_OBJECT_BUFFER;
+  if (function == Fn::clEnqueueReadBuffer && arguments[4] == sizeof(cl_int))
+    *as<cl_int*>(arguments[5]) = setting("wrong").empty() ? 42 : 41;
+}
+
+template <Fn, class>
+struct Implementation;
+template <Fn F, class R, class... A>
+struct Implementation<F, R(CL_API_CALL*)(A...)> {
+  static R CL_API_CALL call(A... args) { return named(function_of(F).name, args...); }
+
+  static R named(const char* name, A... args) {
+    const cl_int error = enter(name, {bits(args)...});
+    if (is_echoing()) return echo();
+    if (error != CL_SUCCESS) return clshim::fail<R>(error, args...);
+    if constexpr (!std::is_same_v<decltype(act(Tag<F>(), args...)), Ordinary>) {
+      return act(Tag<F>(), args...);
+    } else {
+      Object made{};
+      (inherit(made, args), ...);
+      const std::uint64_t arguments[6 + sizeof...(A)] = {bits(args)...};
+      complete(F, made, arguments);
+      if constexpr (std::is_pointer_v<R>) {
+        clshim::fail<R>(CL_SUCCESS, args...);
+        return static_cast<R>(world().add(made));
+      } else {
+        (give_event(made, args), ...);
+        return R();
+      }
+    }
+  }
+
+  static R echo() {
+    if constexpr (std::is_pointer_v<R>) {
+      return reinterpret_cast<R>(std::intptr_t{kEcho});
+    } else {
+      return static_cast<R>(kEcho);
+    }
+  }
+  template <class Other>
+  static void give_event(const Object& /*made*/, Other /*argument*/) {}
+  static void give_event(const Object& made, cl_event* event) {
+    if (event != nullptr) *event = static_cast<cl_event>(world().add(made));
+  }
+};
+
+// The KHR twin of a core function, recorded as "KHR".
+template <Fn F, class R, class... A>
+R CL_API_CALL twin(A... args) {
+  return Implementation<F, clshim::Pointer<F>>::named("KHR", args...);
+}
+template <Fn F>
+void* twin_of() {
+  const clshim::Pointer<F> function = &twin<F>;
+  return reinterpret_cast<void*>(function);
+}
+
+void* CL_API_CALL icd2_look_up(cl_platform_id /*platform*/, const char* name) {
+  const auto id = clshim::find_function(name);
+  return id && !is_null(name) ? get(functions, *id) : nullptr;
+}
+
+cl_int CL_API_CALL icd2_set_data(cl_platform_id /*platform*/, void* /*data*/) {
+  return enter("clIcdSetPlatformDispatchDataKHR", {});
+}
+
+}  // namespace
+
+constexpr clshim_symbols functions = clshim::table_of<Implementation>();
+
+void* look_up(const char* name) {
+  const std::string wanted = name;
+  if (wanted == "clIcdGetPlatformIDsKHR") return get(functions, Fn::clGetPlatformIDs);
+  if (wanted == "clGetPlatformInfo") return get(functions, Fn::clGetPlatformInfo);
+  if (wanted == "clOwnExtension" + setting("suffix", "FAKE")) return twin_of<Fn::clFinish>();
+  if (!setting("icd2").empty() && wanted == "clIcdGetFunctionAddressForPlatformKHR")
+    return reinterpret_cast<void*>(&icd2_look_up);
+  if (!setting("icd2").empty() && wanted == "clIcdSetPlatformDispatchDataKHR")
+    return reinterpret_cast<void*>(&icd2_set_data);
+  if (setting("extensions").empty()) return nullptr;
+  if (wanted == "clCreateCommandQueueWithPropertiesKHR") return twin_of<Fn::clCreateCommandQueueWithProperties>();
+  if (wanted == "clCreateProgramWithILKHR") return twin_of<Fn::clCreateProgramWithIL>();
+  if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return twin_of<Fn::clGetKernelSuggestedLocalWorkSize>();
+  const auto id = clshim::find_function(name);
+  return id && !function_of(*id).extension.empty() ? get(functions, *id) : nullptr;
+}
+
+}  // namespace fake

@@ -1,0 +1,32 @@
+// A fake OpenCL implementation. Each copy of a library made from it reads key=value lines from <its path>.conf:
+//
+//   name, version, driver_version, extensions, type (gpu or cpu)
+//   devices   the versions of its devices, separated by commas; empty for none
+//   null      functions whose slots are null
+//   handles   "opaque" for small numbers instead of ICD objects
+//   icd2      "1" for a table that holds nothing but the tags; "half" for a single tag
+//   platforms "0" for none
+//   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race or teardown
+//   at        the function in which the fault occurs, or "load"
+//   clash     a word; loading aborts if another fake with the same word is in the process
+//   marker    a file that gains a line at every load
+#pragma once
+
+#include <clshim/clshim.h>
+
+#ifdef _WIN32
+#define FAKE_EXPORT extern "C" __declspec(dllexport)
+#else
+#define FAKE_EXPORT extern "C" __attribute__((visibility("default")))
+#endif
+
+namespace fake {
+
+extern const clshim_symbols functions;
+
+void* look_up(const char* name);
+
+// What every function returns in echo mode, in which it only records its arguments.
+inline constexpr int kEcho = -4242;
+
+}  // namespace fake

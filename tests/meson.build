@@ -1,0 +1,81 @@
+add_languages('c', native: false)
+subdir('fakes')
+
+# Cross builds have no GoogleTest library, so they compile the sources that Debian's googletest package holds.
+gmock = dependency('gmock', required: not meson.is_cross_build(), include_type: 'system')
+if not gmock.found()
+  root = meson.get_external_property('googletest_source')
+  folders = include_directories(root / 'googletest', root / 'googletest/include', root / 'googlemock', root / 'googlemock/include', is_system: true)
+  gmock = declare_dependency(
+    link_with: static_library(
+      'gmock',
+      root / 'googletest/src/gtest-all.cc',
+      root / 'googlemock/src/gmock-all.cc',
+      include_directories: folders,
+      cpp_args: '-w',
+    ),
+    include_directories: folders,
+  )
+endif
+
+programs = {
+  'HELPER': helper,
+  'STATIC_CLIENT': executable('static_client', 'support/static_client.cpp', dependencies: clshim_dep),
+  'IMAGE_KERNEL': executable('image_kernel', '../docs/examples/image_kernel.c', dependencies: clshim_dep),
+}
+if has_tools
+  programs += {'PROBE': probe}
+endif
+
+config = configuration_data({'TEST_HAS_SYSTEM_LOADER': meson.is_cross_build() ? 0 : 1})
+config.set_quoted('TEST_FAKES', fakes_folder)
+config.set_quoted('TEST_LIBRARY_SUFFIX', is_windows ? '.dll' : '.so')
+needed = []
+foreach name, program : programs
+  file = program.full_path()
+  if meson.is_cross_build() and not is_windows
+    emulator = {'RUNNER': meson.get_external_property('emulator'), 'PROGRAM': file}
+    configure_file(input: 'support/emulated.in', output: name, configuration: emulator)
+    file = meson.current_build_dir() / name
+  endif
+  config.set_quoted('TEST_' + name, is_windows ? 'Z:' + file.replace('/', '\\\\') : file)
+  needed += program
+endforeach
+foreach name, fake : fakes
+  needed += fake
+endforeach
+configure_file(output: 'test_config.hpp', configuration: config)
+
+test_headers = [private_headers, include_directories('.')]
+support = declare_dependency(
+  link_whole: static_library('support', 'support/main.cpp', 'support/sandbox.cpp', include_directories: test_headers, dependencies: [gmock, opencl_headers]),
+  include_directories: test_headers,
+  dependencies: [gmock, clshim_dep],
+)
+
+# A sanitizer must let a fake's crash be a crash. Drivers are never unloaded, so what they hold at exit is no leak.
+test_options = {
+  'depends': needed,
+  'timeout': 600,
+  'env': {
+    'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl-cache',
+    'ASAN_OPTIONS': 'handle_segv=0:detect_odr_violation=0',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+    'TSAN_OPTIONS': 'handle_segv=0:halt_on_error=1',
+  },
+}
+
+fake_tests = executable(
+  'fake_tests',
+  'fake/drivers_test.cpp',
+  'fake/entry_points_test.cpp',
+  'fake/fallback_test.cpp',
+  'fake/gate_test.cpp',
+  'fake/guard_test.cpp',
+  'fake/loading_test.cpp',
+  'fake/trace_test.cpp',
+  is_windows ? 'fake/windows_test.cpp' : 'fake/posix_test.cpp',
+  dependencies: support,
+  override_options: 'optimization=0',
+)
+test('fake drivers', fake_tests, suite: 'fake', kwargs: test_options)
