@@ -1,0 +1,41 @@
+#pragma once
+
+#include <clshim/clshim.h>
+
+#include <string>
+#include <system_error>
+#include <utility>
+
+namespace clshim {
+
+inline const std::error_category& opencl_category() noexcept {
+  struct Category final : std::error_category {
+    const char* name() const noexcept override { return "OpenCL"; }
+    std::string message(int code) const override {
+      return clshim_error_name(code) + (" (" + std::to_string(code) + "): ") + clshim_error_description(code);
+    }
+  };
+  static const auto* const category = new Category;  // never destroyed: static destructors may meet errors
+  return *category;
+}
+
+inline std::error_code error_code(cl_int code) noexcept { return {code, opencl_category()}; }
+
+// what() names the call and the code.
+class Error : public std::system_error {
+ public:
+  Error(cl_int code, const std::string& call, std::string build_log = {})
+      : std::system_error(error_code(code), call), build_log_(std::move(build_log)) {}
+
+  // The compiler's output after a failed build; otherwise empty.
+  const std::string& build_log() const noexcept { return build_log_; }
+
+ private:
+  std::string build_log_;
+};
+
+inline void check(cl_int code, const char* call) {
+  if (code != CL_SUCCESS) throw Error(code, call);
+}
+
+}  // namespace clshim

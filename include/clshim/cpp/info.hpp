@@ -1,0 +1,74 @@
+// Typed queries. A parameter decides the answer's type, and one that belongs to another object does not compile.
+// Handles in answers are raw and borrowed, as in C.
+#pragma once
+
+#include <clshim/info_list.h>
+
+#include <clshim/cpp/handle.hpp>
+#include <vector>
+
+namespace clshim::detail {
+
+enum class Asked {
+  platform,
+  device,
+  context,
+  queue,
+  memory,
+  image,
+  sampler,
+  program,
+  build,
+  kernel,
+  argument,
+  work_group,
+  event,
+  profiling
+};
+
+template <Asked, cl_uint Name>
+struct Info;
+#define CLSHIM_ROW(asked, name, type) \
+  template <>                         \
+  struct Info<Asked::asked, name> {   \
+    using Type = type;                \
+  };
+CLSHIM_INFO_LIST(CLSHIM_ROW)
+#undef CLSHIM_ROW
+
+// query(size, value, size_ret) throws on failure.
+template <class Value, class Query>
+void read(Value& value, Query query) {
+  query(sizeof value, &value, nullptr);  // NOLINT(bugprone-sizeof-expression): handles are pointers
+}
+
+template <class Sequence, class Query>
+void read_sequence(Sequence& sequence, Query query) {
+  constexpr size_t kElementSize = sizeof(typename Sequence::value_type);  // NOLINT(bugprone-sizeof-expression)
+  size_t size = 0;
+  query(0, nullptr, &size);
+  sequence.resize(size / kElementSize);
+  if (!sequence.empty()) query(sequence.size() * kElementSize, sequence.data(), nullptr);
+}
+
+template <class Element, class Query>
+void read(std::vector<Element>& list, Query query) {
+  read_sequence(list, query);
+}
+
+template <class Query>
+void read(std::string& text, Query query) {
+  read_sequence(text, query);
+  text.resize(std::char_traits<char>::length(text.c_str()));
+}
+
+template <Asked What, cl_uint Name, class Function, class... Target>
+auto info(const char* call, Function function, Target... target) {
+  typename Info<What, Name>::Type answer{};
+  read(answer, [&](size_t size, void* value, size_t* size_ret) {
+    check(function(target..., Name, size, value, size_ret), call);
+  });
+  return answer;
+}
+
+}  // namespace clshim::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <clshim/cpp/context.hpp>
+
+namespace clshim {
+
+struct Memory : Handle<cl_mem> {
+  using Handle::Handle;
+
+  template <cl_mem_info Name>
+  auto info() const {
+    return detail::info<detail::Asked::memory, Name>("clGetMemObjectInfo", clGetMemObjectInfo, get());
+  }
+};
+
+struct Buffer : Memory {
+  using Memory::Memory;
+  Buffer() = default;
+  Buffer(const Context& context, cl_mem_flags flags, size_t size, void* host = nullptr)
+      : Memory(adopt, detail::create("clCreateBuffer", clCreateBuffer, context.get(), flags, size, host)) {}
+};
+
+struct Image : Memory {
+  using Memory::Memory;
+  Image() = default;
+  Image(const Context& context, cl_mem_flags flags, const cl_image_format& format, const cl_image_desc& description,
+        void* host = nullptr)
+      : Memory(adopt,
+               detail::create("clCreateImage", clCreateImage, context.get(), flags, &format, &description, host)) {}
+  Image(const Context& context, cl_mem_flags flags, const cl_image_format& format, size_t width, size_t height,
+        void* host = nullptr)
+      : Image(context, flags, format, flat(width, height), host) {}
+
+  // Takes both CL_IMAGE_* and CL_MEM_* parameters.
+  template <cl_uint Name>
+  auto info() const {
+    if constexpr (Name >= CL_IMAGE_FORMAT) {
+      return detail::info<detail::Asked::image, Name>("clGetImageInfo", clGetImageInfo, get());
+    } else {
+      return Memory::info<Name>();
+    }
+  }
+
+ private:
+  static cl_image_desc flat(size_t width, size_t height) {
+    cl_image_desc description{};
+    description.image_type = CL_MEM_OBJECT_IMAGE2D;
+    description.image_width = width;
+    description.image_height = height;
+    return description;
+  }
+};
+
+struct Sampler : Handle<cl_sampler> {
+  using Handle::Handle;
+  Sampler() = default;
+  // Through the table, where the call is declared and not deprecated at every CL_TARGET_OPENCL_VERSION.
+  Sampler(const Context& context, bool normalized, cl_addressing_mode addressing, cl_filter_mode filter)
+      : Handle(adopt, detail::create("clCreateSampler", clshim_get_symbols()->clCreateSampler, context.get(),
+                                     static_cast<cl_bool>(normalized), addressing, filter)) {}
+
+  template <cl_sampler_info Name>
+  auto info() const {
+    return detail::info<detail::Asked::sampler, Name>("clGetSamplerInfo", clGetSamplerInfo, get());
+  }
+};
+
+}  // namespace clshim

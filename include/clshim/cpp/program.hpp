@@ -1,0 +1,80 @@
+#pragma once
+
+#include <clshim/cpp/context.hpp>
+
+namespace clshim {
+
+struct Program : Handle<cl_program> {
+  using Handle::Handle;
+
+  // Builds for `device`. The Error from a failed build carries the log.
+  static Program build(const Context& context, const Device& device, const std::string& source,
+                       const std::string& options = {}) {
+    const char* text = source.c_str();
+    Program program(adopt, detail::create("clCreateProgramWithSource", clCreateProgramWithSource, context.get(), 1U,
+                                          &text, nullptr));
+    cl_device_id raw = device.get();
+    program.check_build(clBuildProgram(program.get(), 1, &raw, options.c_str(), nullptr, nullptr), device);
+    return program;
+  }
+
+  template <cl_program_info Name>
+  auto info() const {
+    if constexpr (Name == CL_PROGRAM_BINARIES) {
+      return binaries<typename detail::Info<detail::Asked::program, Name>::Type>();
+    } else {
+      return detail::info<detail::Asked::program, Name>("clGetProgramInfo", clGetProgramInfo, get());
+    }
+  }
+
+  template <cl_program_build_info Name>
+  auto build_info(const Device& device) const {
+    return detail::info<detail::Asked::build, Name>("clGetProgramBuildInfo", clGetProgramBuildInfo, get(),
+                                                    device.get());
+  }
+
+ private:
+  friend struct ProgramCache;
+
+  void check_build(cl_int status, const Device& device) const {
+    if (status == CL_SUCCESS) return;
+    std::string log;
+    try {
+      log = build_info<CL_PROGRAM_BUILD_LOG>(device);
+    } catch (const Error&) {  // the build's own error matters more
+    }
+    throw Error(status, "clBuildProgram", log);
+  }
+
+  // The one query whose answer the caller must allocate piece by piece.
+  template <class Binaries>
+  Binaries binaries() const {
+    constexpr cl_uint kSizes = sizeof(Binaries) != 0 ? CL_PROGRAM_BINARY_SIZES : 0;  // dependent, so compiled on use
+    Binaries all;
+    std::vector<typename Binaries::value_type::pointer> targets;
+    for (const size_t size : info<kSizes>()) targets.push_back(all.emplace_back(size).data());
+    check(clGetProgramInfo(get(), CL_PROGRAM_BINARIES, targets.size() * sizeof(void*), targets.data(), nullptr),
+          "clGetProgramInfo");
+    return all;
+  }
+};
+
+// Keeps built programs on disk. Any fault in an entry means a build from source.
+struct ProgramCache {
+  std::string folder = {};  // empty: the user's cache
+  cl_ulong max_bytes = 0;   // 0: 256 MiB
+
+  Program build(const Context& context, const Device& device, const std::string& source,
+                const std::string& options = {}, bool* was_cached = nullptr) const {
+    cl_bool hit = CL_FALSE;
+    cl_int status = CL_SUCCESS;
+    Program program(adopt, clshim_build_cached(context.get(), device.get(), source.c_str(), options.c_str(),
+                                               folder.empty() ? nullptr : folder.c_str(), max_bytes, &hit, &status));
+    if (!program) check(status, "clCreateProgramWithSource");
+    program.check_build(status, device);
+    if (was_cached != nullptr) *was_cached = hit != CL_FALSE;
+    return program;
+  }
+};
+
+}  // namespace clshim
