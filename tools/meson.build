@@ -24,3 +24,14 @@ if has_tools
   )
   probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', 'probe/prose.cpp', dependencies: tools_dep, install: true)
 endif
+
+photo_option = get_option('photo').require(has_tools and not is_windows, error_message: 'clshim-photo needs the tools and POSIX')
+photo_libraries = [dependency('libjpeg', required: photo_option), dependency('libpng', required: photo_option, include_type: 'system')]
+has_photo = photo_libraries[0].found() and photo_libraries[1].found()
+if has_photo
+  subdir('photo')
+endif
+
+if get_option('benchmarks')
+  subdir('bench')
+endif

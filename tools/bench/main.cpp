@@ -1,0 +1,180 @@
+// clshim-bench [--peer=PATH]... [Google Benchmark's options]
+//
+// A loader is set up once in a process, so every sample is a run of the subject program. The figures are ratios of
+// medians from interleaved samples, and instruction counts from callgrind.
+#include <benchmark/benchmark.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+namespace {
+
+namespace fs = std::filesystem;
+using Strings = std::vector<std::string>;
+
+fs::path scratch() { return fs::temp_directory_path() / ("clshim-bench-" + std::to_string(getpid())); }
+
+struct Case {
+  std::string program;
+  std::string job;
+  Strings variables;
+  long turns = 0;  // 0 times the whole process
+};
+
+template <class Range>
+std::vector<char*> pointers(Range& words) {
+  std::vector<char*> list(words.size() + 1);
+  std::transform(words.begin(), words.end(), list.begin(), [](std::string& word) { return word.data(); });
+  return list;
+}
+
+struct Sample {
+  double seconds;
+  double megabytes;
+};
+
+Sample run(const Case& subject, Strings command = {}) {
+  command.insert(command.end(), {subject.program, subject.job, std::to_string(subject.turns)});
+  Strings variables = subject.variables;
+  variables.insert(variables.end(), {"PATH=/usr/bin:/bin", "XDG_CACHE_HOME=" + (scratch() / "cache").string(),
+                                     "CLSHIM_GUARD_HELPER=" BENCH_HELPER});
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (scratch() / "output").c_str(), O_WRONLY | O_CREAT, 0600);
+  pid_t child = 0;
+  int status = 0;
+  rusage usage{};
+  const auto start = std::chrono::steady_clock::now();
+  const int error =
+      posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointers(command).data(), pointers(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0 || wait4(child, &status, 0, &usage) != child || status != 0)
+    throw std::runtime_error("cannot run " + command[0] + ' ' + subject.job);
+  Sample sample{std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+                static_cast<double>(usage.ru_maxrss) / 1024};
+  if (subject.turns > 0 && (std::ifstream(scratch() / "output") >> sample.seconds)) sample.seconds /= 1e9;
+  return sample;
+}
+
+// The difference between two runs leaves out the start.
+double instructions_per_turn(Case subject) {
+  const auto total = [&](long turns) {
+    subject.turns = turns;
+    run(subject, {"valgrind", "-q", "--tool=callgrind", "--callgrind-out-file=" + (scratch() / "counts").string()});
+    std::ifstream counts(scratch() / "counts");
+    double count = 0;
+    for (std::string word; counts >> word;) {
+      if (word == "summary:") counts >> count;
+    }
+    return count;
+  };
+  return (total(2'000'000) - total(1'000'000)) / 1e6;
+}
+
+// The variable that registers `count` copies of the null driver, and PoCL if asked.
+std::string vendors(int count, bool with_pocl = false) {
+  const fs::path folder = scratch() / ("vendors" + std::to_string(count) + (with_pocl ? "-pocl" : ""));
+  fs::create_directories(folder);
+  for (int i = 0; i < count; ++i) {
+    const fs::path library = scratch() / ("null" + std::to_string(i) + ".so");
+    fs::copy_file(BENCH_NULL_DRIVER, library, fs::copy_options::skip_existing);
+    std::ofstream(folder / (std::to_string(i) + ".icd")) << library.string() << '\n';
+  }
+  if (with_pocl) fs::copy_file("/etc/OpenCL/vendors/pocl.icd", folder / "pocl.icd", fs::copy_options::skip_existing);
+  return "OCL_ICD_VENDORS=" + folder.string();
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+// Samples alternate between the two, so that a change in the machine's speed meets both.
+void compare(const std::string& name, const Case& subject, const Case& baseline) {
+  const auto measure = [=](benchmark::State& state) {
+    run(subject);  // warms the caches, the guard's too
+    run(baseline);
+    std::map<std::string, std::vector<double>> samples;
+    while (state.KeepRunning()) {
+      const Sample mine = run(subject);
+      const Sample theirs = run(baseline);
+      state.SetIterationTime(mine.seconds);
+      samples["ratio"].push_back(mine.seconds / theirs.seconds);
+      samples["seconds"].push_back(mine.seconds);
+      samples["base_seconds"].push_back(theirs.seconds);
+      if (subject.turns > 0) continue;
+      samples["MB"].push_back(mine.megabytes);
+      samples["base_MB"].push_back(theirs.megabytes);
+    }
+    for (const auto& [counter, values] : samples) state.counters[counter] = median(values);
+    if (subject.job != "call") return;
+    state.counters["instructions"] = instructions_per_turn(subject);
+    state.counters["base_instructions"] = instructions_per_turn(baseline);
+  };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark keeps what is registered
+  benchmark::RegisterBenchmark(name.c_str(), measure)->UseManualTime()->Iterations(subject.turns > 0 ? 41 : 201);
+}
+
+void register_all(const Strings& peers) {
+  constexpr long kCalls = 20'000'000;
+  constexpr long kMarkers = 50'000;
+  const std::string shim = BENCH_WITH_CLSHIM;
+  const std::string linked = BENCH_WITH_LIBRARY;
+  const std::string direct = "CLSHIM_DRIVERS=registered";
+  const std::string pocl = vendors(0, true);
+
+  compare("call/library:ocl-icd", {shim, "call", {vendors(1)}, kCalls}, {linked, "call", {vendors(1)}, kCalls});
+  compare("call/one-driver:own-pointer", {shim, "call", {vendors(1), direct}, kCalls},
+          {linked, "own-call", {vendors(1)}, kCalls});
+  compare("call/one-driver:ocl-icd", {shim, "call", {vendors(1), direct}, kCalls},
+          {linked, "call", {vendors(1)}, kCalls});
+  compare("call/three-drivers:ocl-icd", {shim, "call", {vendors(3), direct}, kCalls},
+          {linked, "call", {vendors(3)}, kCalls});
+  for (const std::string& peer : peers) {
+    compare("call/three-drivers:" + peer, {shim, "call", {vendors(3), direct}, kCalls},
+            {linked, "call", {vendors(3), "LD_PRELOAD=" + fs::canonical(peer).string()}, kCalls});
+  }
+  compare("call/two-threads:one-thread", {shim, "two-threads", {vendors(3), direct}, kCalls},
+          {shim, "call", {vendors(3), direct}, kCalls});
+  compare("marker/gated:own-pointer", {shim, "marker", {vendors(1, true)}, kMarkers},
+          {shim, "own-marker", {vendors(1, true)}, kMarkers});
+
+  compare("start/library:ocl-icd", {shim, "start", {pocl}}, {linked, "start", {pocl}});
+  compare("start/direct:ocl-icd", {shim, "start", {pocl, direct}}, {linked, "start", {pocl}});
+  compare("start/55-drivers:10-drivers", {shim, "start", {vendors(55), direct}},
+          {shim, "start", {vendors(10), direct}});
+  compare("start/100-drivers:10-drivers", {shim, "start", {vendors(100), direct}},
+          {shim, "start", {vendors(10), direct}});
+  compare("start/guarded:unguarded", {shim, "start", {pocl, "CLSHIM_GUARD=1"}}, {shim, "start", {pocl}});
+  compare("start/last-seen:ocl-icd", {shim, "last-seen", {pocl}}, {linked, "start", {pocl}});
+  run({shim, "start", {pocl, "CLSHIM_GUARD=1"}});  // so that a device has been seen, whichever cases are chosen
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  int status = EXIT_SUCCESS;
+  std::error_code ignored;
+  try {
+    Strings peers;
+    for (const std::string& argument : Strings(argv + 1, argv + argc)) {
+      if (argument.rfind("--peer=", 0) != 0) throw std::runtime_error("unknown argument; expected --peer=PATH");
+      peers.push_back(argument.substr(argument.find('=') + 1));
+    }
+    register_all(peers);
+    benchmark::RunSpecifiedBenchmarks();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "clshim-bench: %s\n", error.what());
+    status = EXIT_FAILURE;
+  }
+  fs::remove_all(scratch(), ignored);
+  return status;
+}

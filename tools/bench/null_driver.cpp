@@ -1,0 +1,59 @@
+// An ICD driver that does nothing, so that a call's cost is the loader's.
+#include <CL/cl_icd.h>
+
+#include <cstring>
+
+namespace {
+
+struct Object {
+  const cl_icd_dispatch* dispatch;
+};
+const Object& object();
+
+cl_int answer(const void* data, size_t size, size_t room, void* value, size_t* size_ret) {
+  if (value != nullptr && room < size) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, data, size);
+  if (size_ret != nullptr) *size_ret = size;
+  return CL_SUCCESS;
+}
+
+template <class Handle>
+cl_int get_info(Handle /*handle*/, cl_uint name, size_t room, void* value, size_t* size_ret) {
+  const cl_device_type type = CL_DEVICE_TYPE_CUSTOM;
+  if (name == CL_DEVICE_TYPE) return answer(&type, sizeof type, room, value, size_ret);
+  if (name == CL_DEVICE_AVAILABLE) return CL_INVALID_VALUE;
+  const char* text = name == CL_PLATFORM_VERSION || name == CL_DEVICE_VERSION ? "OpenCL 1.1 null"
+                     : name == CL_PLATFORM_EXTENSIONS                         ? "cl_khr_icd"
+                                                                              : "null";
+  return answer(text, std::strlen(text) + 1, room, value, size_ret);
+}
+
+// One object stands for the platform, the device and the kernel.
+template <class Handle>
+cl_int list(cl_uint /*room*/, Handle* to, cl_uint* count) {
+  if (to != nullptr) *to = reinterpret_cast<Handle>(const_cast<Object*>(&object()));
+  if (count != nullptr) *count = 1;
+  return CL_SUCCESS;
+}
+
+const Object& object() {
+  static const cl_icd_dispatch table = [] {
+    cl_icd_dispatch made{};
+    made.clGetPlatformInfo = &get_info;
+    made.clGetDeviceInfo = &get_info;
+    made.clGetDeviceIDs = [](cl_platform_id, cl_device_type type, cl_uint room, cl_device_id* to, cl_uint* count) {
+      return type == CL_DEVICE_TYPE_ALL ? list(room, to, count) : CL_DEVICE_NOT_FOUND;
+    };
+    made.clSetKernelArg = [](cl_kernel, cl_uint, size_t, const void*) { return CL_SUCCESS; };
+    return made;
+  }();
+  static const Object instance{&table};
+  return instance;
+}
+
+}  // namespace
+
+extern "C" void* clGetExtensionFunctionAddress(const char* name) {
+  if (std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0) return reinterpret_cast<void*>(&list<cl_platform_id>);
+  return std::strcmp(name, "clGetPlatformInfo") == 0 ? reinterpret_cast<void*>(&get_info<cl_platform_id>) : nullptr;
+}

@@ -1,0 +1,92 @@
+// The program that is measured. It is linked twice, with clshim and with libOpenCL, and prints nanoseconds per call.
+#include <CL/cl_icd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+#ifdef BENCH_WITH_CLSHIM
+#include <clshim/clshim.h>
+#endif
+
+#include <pthread.h>
+
+namespace {
+
+long turns = 0;
+
+// The first platform that has a device.
+cl_device_id first_device(cl_platform_id& platform) {
+  cl_platform_id platforms[128];
+  cl_uint count = 0;
+  cl_device_id device = nullptr;
+  if (clGetPlatformIDs(128, platforms, &count) != CL_SUCCESS) std::exit(EXIT_FAILURE);
+  for (cl_uint i = 0; i < std::min(count, 128U); ++i) {
+    platform = platforms[i];
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr) == CL_SUCCESS) return device;
+  }
+  std::exit(EXIT_FAILURE);
+}
+
+const cl_icd_dispatch& driver_of(const void* handle) { return **static_cast<const cl_icd_dispatch* const*>(handle); }
+
+template <class Call>
+[[gnu::noinline]] void repeat(Call call) {
+  for (long left = turns; left > 0; --left) call();
+}
+
+template <class Work>
+int report(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  std::printf("%f\n", std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
+                          static_cast<double>(turns));
+  return EXIT_SUCCESS;
+}
+
+void* set_arguments(void* kernel) {
+  repeat([kernel] { clSetKernelArg(static_cast<cl_kernel>(kernel), 0, 0, nullptr); });
+  return nullptr;
+}
+
+template <class Enqueue>
+int time_markers(cl_device_id device, Enqueue enqueue) {
+  cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
+  cl_event done = nullptr;
+  if (enqueue(queue, 0, nullptr, &done) != CL_SUCCESS || clFinish(queue) != CL_SUCCESS) return EXIT_FAILURE;
+  return report([&] {
+    repeat([&] { enqueue(queue, 1, &done, nullptr); });
+    clFinish(queue);
+  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 3) return EXIT_FAILURE;
+  const std::string_view job = argv[1];
+  turns = std::strtol(argv[2], nullptr, 10);
+#ifdef BENCH_WITH_CLSHIM
+  if (job == "last-seen") return clshim_create_report(CLSHIM_REPORT_LAST_SEEN)->status;
+#endif
+  cl_platform_id platform = nullptr;
+  cl_device_id device = first_device(platform);
+  auto* const kernel = reinterpret_cast<cl_kernel>(device);
+  if (job == "call") return report([&] { set_arguments(kernel); });
+  if (job == "own-call")
+    return report([&] { repeat([kernel, own = driver_of(kernel).clSetKernelArg] { own(kernel, 0, 0, nullptr); }); });
+  if (job == "marker") return time_markers(device, clEnqueueMarkerWithWaitList);
+  if (job == "own-marker") return time_markers(device, driver_of(device).clEnqueueMarkerWithWaitList);
+  if (job == "two-threads") {
+    return report([&] {
+      pthread_t other{};
+      pthread_create(&other, nullptr, &set_arguments, kernel);
+      set_arguments(kernel);
+      pthread_join(other, nullptr);
+    });
+  }
+  return job == "start" ? EXIT_SUCCESS : EXIT_FAILURE;
+}
