@@ -32,6 +32,6 @@ install_subdir('include/clshim', install_dir: get_option('includedir'))
 
 subdir('src')
 subdir('tools')
-if get_option('tests')
+if get_option('tests') != 'none'
   subdir('tests')
 endif

@@ -26,6 +26,15 @@ programs = {
 if has_tools
   programs += {'PROBE': probe}
 endif
+with_real_drivers = get_option('tests') == 'all'
+if with_real_drivers
+  assert(has_tools and has_photo, 'The tests on real drivers need clshim-probe and clshim-photo.')
+  clblast = cxx.find_library('clblast')
+  programs += {
+    'PHOTO': photo,
+    'CLBLAST_CLIENT': executable('clblast_client', 'support/clblast_client.c', dependencies: [clshim_dep, clblast]),
+  }
+endif
 
 config = configuration_data({'TEST_HAS_SYSTEM_LOADER': meson.is_cross_build() ? 0 : 1})
 config.set_quoted('TEST_FAKES', fakes_folder)
@@ -79,3 +88,17 @@ fake_tests = executable(
   override_options: 'optimization=0',
 )
 test('fake drivers', fake_tests, suite: 'fake', kwargs: test_options)
+
+if with_real_drivers
+  real_tests = executable(
+    'real_tests',
+    'real/cpp_layer_test.cpp',
+    'real/differential_test.cpp',
+    'real/drivers_test.cpp',
+    'real/photo_test.cpp',
+    'real/probe_test.cpp',
+    dependencies: [support, spdlog],
+    override_options: 'optimization=0',
+  )
+  test('real drivers', real_tests, suite: 'real', priority: 1, kwargs: test_options)
+endif

@@ -1,0 +1,154 @@
+// clshim-probe as a user runs it.
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "real/real.hpp"
+
+namespace test {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json probe_json() { return Json::parse(run({TEST_PROBE, "--json"}).out); }
+
+Json finding_with(const Json& report, const std::string& verdict) {
+  for (const Json& finding : report["findings"]) {
+    if (finding["verdict"] == verdict) return finding;
+  }
+  throw std::runtime_error("no finding is " + verdict + ": " + report["findings"].dump(1));
+}
+
+std::string shape_of(const Json& object) {
+  std::string shape;
+  for (const auto& [name, value] : object.items()) shape += name + ':' + value.type_name() + ' ';
+  return shape;
+}
+
+// These fields are released: add to them, but change none.
+TEST(Probe, TheJsonFieldsArePinned) {
+  Fake::registered("Old", {{"version", "1.1"}, {"type", "gpu"}});
+  const Json report = Json::parse(run({TEST_PROBE, "--json", "--require", "1.1"}).out);
+  EXPECT_EQ(
+      shape_of(report),
+      "schema:number clshim_version:string status:string summary:string source:string library:string findings:array "
+      "platforms:array requirements:array ");
+  EXPECT_EQ(shape_of(report["findings"][0]),
+            "kind:string subject:string file:string verdict:string step:string detail:string remedy:string ");
+  const Json& platform = report["platforms"][0];
+  EXPECT_EQ(shape_of(platform), "name:string vendor:string version:string devices:array symbols:array ");
+  EXPECT_EQ(shape_of(platform["devices"][0]),
+            "name:string vendor:string type:string version:string driver_version:string api_version:string "
+            "usable:boolean age_seconds:number ");
+  EXPECT_EQ(platform["symbols"][0].dump(),
+            R"({"name":"clGetPlatformIDs","group":"1.0","support":"native","fidelity":null,"note":""})");
+  EXPECT_EQ(report["requirements"].dump(), R"([{"requirement":"1.1","met":true}])");
+  EXPECT_THAT(Strings({report["status"], report["source"], platform["devices"][0]["type"],
+                       platform["devices"][0]["api_version"]}),
+              ElementsAre("ready", "library", "gpu", "1.1"));
+  EXPECT_EQ(report["schema"], 1);
+}
+
+TEST(Probe, TheExitStatusServesScripts) {
+  const auto status = [](Strings arguments) {
+    arguments.insert(arguments.begin(), TEST_PROBE);
+    return run(arguments).status;
+  };
+  EXPECT_EQ(status({}), 1);
+  Fake::registered("Old", {{"version", "1.1"}});
+  EXPECT_THAT(std::vector({status({}), status({"--help"}), status({"--version"}), status({"--last-seen"}),
+                           status({"--require", "1.1", "--require", "clCreateImage"})}),
+              Each(0));
+  EXPECT_THAT(std::vector({status({"--require", "1.2"}), status({"--require", "1.1", "--require", "clLinkProgram"})}),
+              Each(1));
+  EXPECT_THAT(std::vector({status({"--nonsense"}), status({"--require", "clNonsense"}), status({"--require"})}),
+              Each(2));
+}
+
+TEST(Probe, FitsAScreenAndHasColourOnlyOnATerminal) {
+  register_pocl();
+  Fake::registered("Old", {{"version", "1.1"}});
+  set_variable("TERM", "xterm");
+  set_variable("NO_COLOR", "");
+  const std::string plain = run({TEST_PROBE}).out;
+  EXPECT_LE(clshim::split(plain, '\n').size(), 24U);
+  EXPECT_THAT(plain, Not(HasSubstr("\x1b")));
+  EXPECT_THAT(run({"script", "-qc", clshim::shell_word(TEST_PROBE), "/dev/null"}).out, HasSubstr("\x1b[32m"));
+  EXPECT_THAT(run({TEST_PROBE, "--symbols"}).out,
+              testing::ContainsRegex("clEnqueueFillBuffer +emulated, approximate: copies"));
+}
+
+TEST(Probe, TextFromDriversStaysText) {
+  Fake::registered("Evil", {{"name", "a\"\\\t\x1b[2J\xc2\x9b\xff{}%s"}});
+  EXPECT_EQ(probe_json()["platforms"][0]["name"], "a\"\\\t\x1b[2J\xc2\x9b\\xff{}%s");
+  EXPECT_THAT(run({TEST_PROBE}).out, HasSubstr("a\"\\\\x09\\x1b[2J\\xc2\\x9b\\xff{}%s"));
+}
+
+TEST(Probe, FindsAStubThatShadowsTheSystemLoaderAndProgramsGetPastIt) {
+  register_pocl();
+  const Fake stub("library", "first/libOpenCL.so.1", {{"platforms", "0"}});
+  std::filesystem::create_symlink(stub.file, path("first/libOpenCL.so"));
+  set_variable("LD_LIBRARY_PATH", path("first"));
+  const Json report = probe_json();
+  EXPECT_EQ(finding_with(report, "stub")["file"], stub.file);
+  EXPECT_EQ(finding_with(report, "shadowed")["detail"], "is hidden by " + stub.file);
+  EXPECT_EQ(report["source"], "drivers");
+  EXPECT_THAT(run({TEST_IMAGE_KERNEL}).out, HasSubstr("pixels correct"));
+}
+
+TEST(Probe, FindsALoaderThatCrashes) {
+  Fake::registered("Good");
+  const Fake loader("library", "opt/libOpenCL.so.1", {{"fault", "crash"}, {"at", "clGetPlatformIDs"}});
+  set_variable("LD_LIBRARY_PATH", path("opt"));
+  const Json report = probe_json();
+  EXPECT_EQ(finding_with(report, "crash")["file"], loader.file);
+  EXPECT_THAT(finding_with(report, "shadowed")["remedy"].get<std::string>(), HasSubstr("CLSHIM_LIBRARY=/"));
+  EXPECT_EQ(report["platforms"][0]["name"], "Good");
+}
+
+// Runs a remedy's command as the user who owns the scratch folder.
+void apply_remedy(const Json& finding) {
+  const std::string remedy = finding["remedy"];
+  ASSERT_THAT(remedy, StartsWith("Run: "));
+  ASSERT_EQ(run({"sh", "-c", "sudo() { \"$@\"; }; " + remedy.substr(5)}).status, 0);
+}
+
+TEST(Probe, AMisreadFileIsMendedByItsRemedy) {
+  Fake::registered("Good");
+  write_file("vendors/it's $(odd).icd", Fake("driver", "a 'b' $c.so", {}).file + "\r\n");
+  const Json report = probe_json();
+  EXPECT_EQ(finding_with(report, "unseen")["subject"], path("vendors/it's $(odd).icd"));
+  EXPECT_EQ(report["platforms"].size(), 1U);
+  apply_remedy(finding_with(report, "misread"));
+  EXPECT_EQ(probe_json()["platforms"].size(), 2U);
+}
+
+TEST(Probe, AnUnregisteredDriverIsFoundWithoutLoadingIt) {
+  const Fake nvidia("driver", "lib/libnvidia-opencl.so.1", {{"marker", path("marker")}});
+  set_variable("LD_LIBRARY_PATH", path("lib"));
+  const Json report = probe_json();
+  EXPECT_THAT(report["summary"].get<std::string>(), HasSubstr("libnvidia-opencl.so.1 is installed but not registered"));
+  EXPECT_THAT(run({TEST_IMAGE_KERNEL}).out, HasSubstr("no OpenCL platform"));
+  EXPECT_FALSE(exists(path("marker")));
+  apply_remedy(finding_with(report, "unregistered"));
+  EXPECT_EQ(probe_json()["status"], "ready");
+}
+
+// In namespaces of its own the test can make /dev/dri, and then gives up the right to override permissions.
+TEST(Probe, NamesARenderNodeAndARegistrationThatTheUserCannotOpen) {
+  Fake::registered("Idle", {{"devices", ""}});
+  std::filesystem::permissions(write_file("vendors/private.icd", "libprivate.so"), std::filesystem::perms::none);
+  const Ran ran =
+      run({"unshare", "--map-root-user", "--mount", "sh", "-ec",
+           "mkdir \"$1\"; mount -t tmpfs none \"$1\"; cd \"$1\"; mkdir dri; touch null; mount --bind /dev/null null;"
+           "install -m 0 null dri/renderD128; ln -s /proc/self/fd fd; mount --rbind . /dev;"
+           "exec setpriv --bounding-set=-all --inh-caps=-all \"$0\" --json",
+           TEST_PROBE, path("dev")});
+  ASSERT_THAT(ran.out, StartsWith("{")) << ran.error;
+  const Json report = Json::parse(ran.out);
+  EXPECT_THAT(finding_with(report, "no-devices")["remedy"].get<std::string>(),
+              HasSubstr("cannot open /dev/dri/renderD128"));
+  EXPECT_EQ(finding_with(report, "unreadable")["subject"], path("vendors/private.icd"));
+}
+
+}  // namespace
+}  // namespace test
