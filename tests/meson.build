@@ -102,3 +102,17 @@ if with_real_drivers
   )
   test('real drivers', real_tests, suite: 'real', priority: 1, kwargs: test_options)
 endif
+
+# Compiling is the test: it fails when something released has changed, at the oldest and the newest target version.
+foreach target : ['100', '300']
+  static_library('surface' + target, 'surface/released.c', c_args: '-DCL_TARGET_OPENCL_VERSION=' + target, dependencies: clshim_dep, override_options: ['c_std=c11', 'werror=true'])
+endforeach
+
+if with_real_drivers
+  idle = [
+    executable('idle_with_clshim', 'surface/idle.cpp', cpp_args: '-DWITH_CLSHIM', dependencies: clshim_dep),
+    executable('idle_alone', 'surface/idle.cpp', link_args: ['-Wl,--no-as-needed', runtime_libraries]),
+  ]
+  test('binary surface', find_program('surface/check'), args: [libclshim, drop_in, idle], suite: 'real')
+  test('drop-in clients', find_program('clients/quick'), args: drop_in, suite: 'real', kwargs: test_options)
+endif

@@ -52,5 +52,4 @@ if get_option('drop_in').require(is_elf, error_message: 'the drop-in needs ELF s
     install_dir: get_option('libdir') / 'clshim',
     kwargs: common,
   )
-  drop_in_folder = meson.current_build_dir()
 endif

@@ -9,8 +9,6 @@
 namespace test {
 namespace {
 
-constexpr cl_image_format kFormat = {CL_RGBA, CL_UNORM_INT8};
-
 struct Driver : Objects {
   explicit Driver(const Config& config, cl_command_queue_properties properties = 0)
       : Driver(install(config), properties) {}

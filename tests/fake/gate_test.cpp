@@ -5,8 +5,6 @@
 namespace test {
 namespace {
 
-constexpr cl_image_format kFormat = {CL_RGBA, CL_UNORM_INT8};
-
 cl_int create_image(cl_context context) {
   cl_image_desc description{};
   description.image_type = CL_MEM_OBJECT_IMAGE2D;

@@ -39,11 +39,12 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool>
 
   // Proof that the comparison is not of the driver with itself.
   void expect_emulated_below(const std::string& version, const char* function) const {
-    const clshim_support support = clshim_query_support(device, function, nullptr);
-    ASSERT_EQ(support == CLSHIM_SUPPORT_EXACT || support == CLSHIM_SUPPORT_APPROXIMATE,
-              std::get<0>(GetParam()) < version)
-        << function;
+    ASSERT_EQ(is_emulated(function), std::get<0>(GetParam()) < version) << function;
   }
+  bool is_emulated(const char* function) const {
+    return clshim_query_support(device, function, nullptr) > CLSHIM_SUPPORT_NATIVE;
+  }
+  static bool is_pocl() { return report().platforms.at(0) == kPocl; }
 
   size_t below(size_t limit) { return random() % limit; }
   Bytes noise(size_t size) {
@@ -68,8 +69,8 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool>
   }
 
   // Behind up to two user events that are set only after the call returns: a call that blocked would never end.
-  cl_int run_gated(Table cl, cl_mem target, const Command& command) {
-    std::vector<cl_event> gates(below(3));
+  cl_int run_gated(Table cl, cl_mem target, const Command& command, bool may_block = false) {
+    std::vector<cl_event> gates(may_block ? 0 : below(3));
     for (cl_event& gate : gates) gate = user_event();
     cl_event done = nullptr;
     const cl_int status =
@@ -198,7 +199,6 @@ float just_beyond_a_level(float value, cl_channel_type type) {
 }
 
 TEST_P(Differential, FillImage) {
-  const bool is_pocl = report().platforms.at(0) == kPocl;
   expect_emulated_below("1.2", "clEnqueueFillImage");
   std::vector<cl_image_format> formats(256);
   cl_uint format_count = 0;
@@ -222,7 +222,7 @@ TEST_P(Differential, FillImage) {
     cl_uint colour[4];
     for (cl_uint& component : colour) {
       float real = std::uniform_real_distribution<float>(-1.25F, 1.25F)(random);
-      if (is_pocl) real = just_beyond_a_level(real, type);
+      if (is_pocl()) real = just_beyond_a_level(real, type);
       std::memcpy(&component, &real, sizeof real);
       if (type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32)
         component = static_cast<cl_uint>(static_cast<cl_int>(random()) >> below(32));
@@ -234,12 +234,11 @@ TEST_P(Differential, FillImage) {
       Bytes pixels(extent[0] * extent[1] * extent[2] * 16, 0x11);
       cl_mem image = cl.clCreateImage(context, CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_READ_ONLY, &format, &description,
                                       pixels.data(), nullptr);
-      EXPECT_EQ(run_gated(cl, image,
-                          [&](Table /*cl*/, cl_mem target, cl_uint count, const cl_event* list, cl_event* event) {
-                            return cl.clEnqueueFillImage(queue, target, colour, origin.data(), region.data(), count,
-                                                         list, event);
-                          }),
-                CL_SUCCESS);
+      const Command fill = [&](Table /*cl*/, cl_mem target, cl_uint count, const cl_event* list, cl_event* event) {
+        return cl.clEnqueueFillImage(queue, target, colour, origin.data(), region.data(), count, list, event);
+      };
+      // NVIDIA's own fill waits for its wait list before it returns.
+      EXPECT_EQ(run_gated(cl, image, fill, &cl == &native || !is_emulated("clEnqueueFillImage")), CL_SUCCESS);
       EXPECT_EQ(native.clEnqueueReadImage(queue, image, CL_TRUE, Extent().data(), extent.data(), 0, 0, pixels.data(), 0,
                                           nullptr, nullptr),
                 CL_SUCCESS);
@@ -330,6 +329,8 @@ TEST_P(Differential, MapsQueuesAndSamplers) {
 }
 
 TEST_P(Differential, BadArgumentsGetTheSpecifiedCodes) {
+  if (!is_pocl() && !is_emulated("clEnqueueReadBufferRect"))
+    GTEST_SKIP() << "NVIDIA's own functions crash on some of these";
   cl_mem buffer = buffer_of(Bytes(64));
   cl_mem foreign = Objects().buffer;
   const cl_image_format format = {CL_RGBA, CL_UNORM_INT8};
@@ -395,7 +396,9 @@ TEST_P(Differential, BadArgumentsGetTheSpecifiedCodes) {
   };
   for (size_t i = 0; i < cases.size(); ++i) {
     EXPECT_EQ(cases[i].second(shim()), cases[i].first) << "case " << i;
-    EXPECT_EQ(cases[i].second(native), cases[i].first) << "the driver's own answer to case " << i;
+    if (is_pocl()) {
+      EXPECT_EQ(cases[i].second(native), cases[i].first) << "the driver's own answer to case " << i;
+    }
   }
 }
 

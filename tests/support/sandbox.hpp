@@ -26,6 +26,7 @@ using testing::StartsWith;
 using Strings = std::vector<std::string>;
 using Config = std::map<std::string, std::string>;
 
+inline constexpr cl_image_format kFormat = {CL_RGBA, CL_UNORM_INT8};
 inline constexpr bool kIsWindows = clshim::os::kFamily == clshim::os::Family::windows;
 
 // An empty value unsets it.

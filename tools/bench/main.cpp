@@ -88,7 +88,7 @@ std::string vendors(int count, bool with_pocl = false) {
     std::ofstream(folder / (std::to_string(i) + ".icd")) << library.string() << '\n';
   }
   if (with_pocl) fs::copy_file("/etc/OpenCL/vendors/pocl.icd", folder / "pocl.icd", fs::copy_options::skip_existing);
-  return "OCL_ICD_VENDORS=" + folder.string();
+  return "OCL_ICD_VENDORS=" + folder.string() + '/';  // older Khronos loaders need the slash
 }
 
 double median(std::vector<double> values) {

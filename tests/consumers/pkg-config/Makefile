@@ -1,0 +1,3 @@
+LDLIBS = $(shell pkg-config --libs clshim)
+
+all: image_kernel with_opencl_hpp
