@@ -25,7 +25,7 @@ opencl_args = ['-DCL_TARGET_OPENCL_VERSION=' + (headers_have_3_1 ? '310' : '300'
 foreach version : ['1_0', '1_1', '1_2', '2_0', '2_1', '2_2', '3_0']
   opencl_args += '-DCL_USE_DEPRECATED_OPENCL_@0@_APIS'.format(version)
 endforeach
-add_project_arguments(opencl_args, cxx.get_supported_arguments('-Wshadow', '-Wconversion'), language: 'cpp')
+add_project_arguments(opencl_args, cxx.get_supported_arguments('-Wshadow', '-Wconversion', '-Wno-sign-conversion'), language: 'cpp')
 
 public_headers = include_directories('include')
 install_subdir('include/clshim', install_dir: get_option('includedir'))

@@ -64,7 +64,6 @@ private_headers = [public_headers, include_directories('.')]
 private_args = [
   '-DCLSHIM_VERSION="@0@"'.format(meson.project_version()),
   '-DCLSHIM_HELPER_FOLDER="@0@"'.format(get_option('prefix') / get_option('libexecdir')),
-  cxx.get_supported_arguments('-ffunction-sections', '-fdata-sections'),
 ]
 common = {'include_directories': private_headers, 'dependencies': opencl_headers, 'override_options': 'cpp_std=c++17'}
 

@@ -2,7 +2,7 @@ add_languages('c', native: false)
 subdir('fakes')
 
 # Cross builds have no GoogleTest library, so they compile the sources that Debian's googletest package holds.
-gmock = dependency('gmock', required: not meson.is_cross_build(), include_type: 'system')
+gmock = dependency('gmock', method: 'pkg-config', required: not meson.is_cross_build(), include_type: 'system')
 if not gmock.found()
   root = meson.get_external_property('googletest_source')
   folders = include_directories(root / 'googletest', root / 'googletest/include', root / 'googlemock', root / 'googlemock/include', is_system: true)

@@ -23,7 +23,7 @@ constexpr Loaded kFailed = {nullptr,
                             nullptr,
                             0};
 
-std::atomic<const Loaded*> loaded{nullptr};
+std::atomic<const Loaded*> finished{nullptr};
 
 struct Shared {
   std::recursive_mutex loading;  // held throughout; recursive, so that re-entry gets an answer
@@ -81,10 +81,10 @@ const Loaded* load_now() {
 }  // namespace
 
 const Loaded& load() noexcept try {
-  if (const Loaded* done = loaded.load(std::memory_order_acquire)) return *done;
+  if (const Loaded* done = finished.load(std::memory_order_acquire)) return *done;
   Shared& state = shared();
   const std::lock_guard lock(state.loading);
-  if (const Loaded* done = loaded.load(std::memory_order_acquire)) return *done;
+  if (const Loaded* done = finished.load(std::memory_order_acquire)) return *done;
   if (state.has_begun) return kLoading;
   {
     const std::lock_guard options_lock(state.options_mutex);
@@ -97,7 +97,7 @@ const Loaded& load() noexcept try {
   }
   if (result == nullptr) result = &kFailed;
   publish(*result->symbols);
-  loaded.store(result, std::memory_order_release);
+  finished.store(result, std::memory_order_release);
   return *result;
 } catch (...) {
   return kFailed;

@@ -81,7 +81,7 @@ struct Option {
   Expectation (*parse)(std::string_view value, Settings& settings);
 };
 
-constexpr std::string_view kPrefix = "CLSHIM_";
+constexpr std::string_view kVariablePrefix = "CLSHIM_";
 constexpr Option kOptions[] = {
     {"CLSHIM_DISABLE", false, [](std::string_view value, Settings& to) { return parse_switch(value, to.disable); }},
     {"CLSHIM_LIBRARY", true, [](std::string_view value, Settings& to) { return take(value, to.library); }},
@@ -103,7 +103,7 @@ std::string apply(const Option& option, std::string_view value, Settings& settin
 
 std::string apply_option(Settings& settings, std::string_view name, std::string_view value) {
   for (const Option& option : kOptions) {
-    if (name == lower_case(option.variable + kPrefix.size())) return apply(option, value, settings);
+    if (name == lower_case(option.variable + kVariablePrefix.size())) return apply(option, value, settings);
   }
   return "does not exist";
 }

@@ -44,7 +44,7 @@ if get_option('drop_in').require(is_elf, error_message: 'the drop-in needs ELF s
     cpp_args: '-DCLSHIM_IS_DROP_IN=true',
     link_args: [
       '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',
-      '-Wl,-Bsymbolic-functions,--gc-sections,-z,nodelete',
+      '-Wl,-Bsymbolic-functions,-z,nodelete',
       runtime_libraries,
     ],
     link_depends: exports,

@@ -114,10 +114,12 @@ TEST_F(Drivers, EachBadRegistrationGetsItsOwnReasonAndStopsNoOther) {
   std::string foreign = read_file(Fake::registered("Good").file);
   const size_t machine_at = kIsWindows ? static_cast<unsigned char>(foreign[0x3c]) + 4U : 18;
   foreign.replace(machine_at, 2, kIsWindows ? "\xc4\x01"s : "\x28\0"s);
+  std::string needy = read_file(TEST_FAKES "/fake_dependent" TEST_LIBRARY_SUFFIX);
+  needy.replace(needy.find("fake_library" TEST_LIBRARY_SUFFIX), 12, "fake_missing");
   std::filesystem::create_directory(path("vendors/folder.icd"));
   const Config contents = {{"stale-path", path("removed" TEST_LIBRARY_SUFFIX)},
                            {"wrong-architecture", write_file("arm" TEST_LIBRARY_SUFFIX, foreign)},
-                           {"missing-dependency", Fake("dependent", "needy" TEST_LIBRARY_SUFFIX, {}).file},
+                           {"missing-dependency", write_file("needy" TEST_LIBRARY_SUFFIX, needy)},
                            {"refused", write_file("text" TEST_LIBRARY_SUFFIX, "This is no library.")},
                            {"not-opencl", Fake("pixel", "other" TEST_LIBRARY_SUFFIX, {}).file},
                            {"no-platform", Fake("driver", "idle" TEST_LIBRARY_SUFFIX, {{"platforms", "0"}}).file},
@@ -134,7 +136,7 @@ TEST_F(Drivers, EachBadRegistrationGetsItsOwnReasonAndStopsNoOther) {
     EXPECT_THAT(Strings({finding.step, finding.detail, finding.remedy}), Each(Not(IsEmpty()))) << verdict;
   }
   EXPECT_EQ(seen.about(path("vendors/folder.icd")).verdict, "folder");
-  EXPECT_THAT(seen.with("missing-dependency").detail, HasSubstr("fake_library" TEST_LIBRARY_SUFFIX));
+  EXPECT_THAT(seen.with("missing-dependency").detail, HasSubstr("fake_missing" TEST_LIBRARY_SUFFIX));
   EXPECT_THAT(seen.with("wrong-architecture").detail, HasSubstr("32-bit Arm"));
 }
 

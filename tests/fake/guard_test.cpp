@@ -18,7 +18,8 @@ void start_another() { ASSERT_THAT(run({TEST_STATIC_CLIENT}).out, HasSubstr("con
 
 TEST_F(Guard, LeavesOutEachKindOfBadDriverAndNamesTheStep) {
   set_variable("CLSHIM_GUARD_TIMEOUT_MS", "4000");
-  const std::vector<Strings> cases = {{"crash", "load", "crash", "load"},
+  // Windows survives a crash in DllMain by itself.
+  const std::vector<Strings> cases = {{"crash", "load", kIsWindows ? "refused" : "crash", "load"},
                                       {"crash", "clGetPlatformIDs", "crash", "list platforms"},
                                       {"exit", "clGetDeviceIDs", "exit", "list devices"},
                                       {"hang", "clCreateContext", "hang", "create context"},
@@ -62,7 +63,7 @@ TEST_F(Guard, OfTwoThatClashTheGpuStays) {
 }
 
 TEST_F(Guard, WithOnlyABadDriverTheStatusSaysSo) {
-  const Fake bad = Fake::registered("Bad", {{"fault", "crash"}, {"at", "load"}});
+  const Fake bad = Fake::registered("Bad", {{"fault", "crash"}, {"at", "clGetDeviceIDs"}});
   EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_UNSAFE);
   EXPECT_THAT(clshim_status_text(), HasSubstr(bad.icd + " crashed"));
 }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <list>
 #include <map>
 #include <mutex>
 #include <sstream>
@@ -29,6 +30,7 @@ struct State {
   std::map<std::string, std::string> settings;
   std::mutex mutex;
   std::string calls;
+  std::list<std::string> variables;  // putenv keeps pointing to them
   std::atomic<bool> is_echoing{false};
   std::atomic<bool> is_torn_down{false};
   std::atomic<int> racers{0};
@@ -123,7 +125,7 @@ bool on_load() {
   for (const std::string& word : setting_list("clash")) {
     const std::string variable = "FAKE_CLASH_" + word;
     if (std::getenv(variable.c_str()) != nullptr) commit_fault("abort");
-    putenv((new std::string(variable + "=1"))->data());
+    putenv(state().variables.emplace_back(variable + "=1").data());
   }
   if (setting("at") == "load") commit_fault(setting("fault"));
   return true;

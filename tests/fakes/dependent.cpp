@@ -1,4 +1,4 @@
-// A library that needs the fake library's file, which is absent where the tests copy this one to.
+// A library that needs another, whose name the tests then overwrite.
 #include "fake.hpp"
 
 FAKE_EXPORT void* fake_dependent() { return clGetExtensionFunctionAddress(""); }

@@ -42,7 +42,7 @@ bool passes_alone(const std::string& name) {
 #else
   const pid_t child = fork();
   if (child == 0) {
-    alarm(90);
+    alarm(60);
     GTEST_FLAG_SET(filter, name);
     std::exit(RUN_ALL_TESTS());
   }

@@ -153,6 +153,7 @@ void register_all(const Strings& peers) {
   compare("start/100-drivers:10-drivers", {shim, "start", {vendors(100), direct}},
           {shim, "start", {vendors(10), direct}});
   compare("start/guarded:unguarded", {shim, "start", {pocl, "CLSHIM_GUARD=1"}}, {shim, "start", {pocl}});
+  compare("list/last-seen:ocl-icd", {shim, "last-seen", {pocl}, 1}, {linked, "start", {pocl}, 1});
   compare("start/last-seen:ocl-icd", {shim, "last-seen", {pocl}}, {linked, "start", {pocl}});
   run({shim, "start", {pocl, "CLSHIM_GUARD=1"}});  // so that a device has been seen, whichever cases are chosen
 }

@@ -17,15 +17,13 @@ namespace {
 
 long turns = 0;
 
-// The first platform that has a device.
-cl_device_id first_device(cl_platform_id& platform) {
+cl_device_id first_device() {
   cl_platform_id platforms[128];
   cl_uint count = 0;
   cl_device_id device = nullptr;
   if (clGetPlatformIDs(128, platforms, &count) != CL_SUCCESS) std::exit(EXIT_FAILURE);
   for (cl_uint i = 0; i < std::min(count, 128U); ++i) {
-    platform = platforms[i];
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr) == CL_SUCCESS) return device;
+    if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 1, &device, nullptr) == CL_SUCCESS) return device;
   }
   std::exit(EXIT_FAILURE);
 }
@@ -42,7 +40,7 @@ int report(Work work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   std::printf("%f\n", std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
-                          static_cast<double>(turns));
+                          static_cast<double>(std::max(turns, 1L)));
   return EXIT_SUCCESS;
 }
 
@@ -70,10 +68,13 @@ int main(int argc, char** argv) {
   const std::string_view job = argv[1];
   turns = std::strtol(argv[2], nullptr, 10);
 #ifdef BENCH_WITH_CLSHIM
-  if (job == "last-seen") return clshim_create_report(CLSHIM_REPORT_LAST_SEEN)->status;
+  const auto recall = [] {
+    if (clshim_create_report(CLSHIM_REPORT_LAST_SEEN)->status != CLSHIM_STATUS_READY) std::exit(EXIT_FAILURE);
+  };
+  if (job == "last-seen") return report(recall);
 #endif
-  cl_platform_id platform = nullptr;
-  cl_device_id device = first_device(platform);
+  if (job == "start") return report(first_device);
+  cl_device_id device = first_device();
   auto* const kernel = reinterpret_cast<cl_kernel>(device);
   if (job == "call") return report([&] { set_arguments(kernel); });
   if (job == "own-call")
@@ -88,5 +89,5 @@ int main(int argc, char** argv) {
       pthread_join(other, nullptr);
     });
   }
-  return job == "start" ? EXIT_SUCCESS : EXIT_FAILURE;
+  return EXIT_FAILURE;
 }
