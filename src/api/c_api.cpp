@@ -14,6 +14,8 @@ cl_int clshim_set_option(const char* name, const char* value) try {
   std::string fault;
   const auto apply = [&](Settings& options) {
     fault = clshim::apply_option(options, name, value != nullptr ? value : "");
+    std::vector<clshim::Finding> left_for_loading;
+    if (!fault.empty()) clshim::set_log_level(clshim::with_variables(options, left_for_loading).log);
   };
   const bool is_in_time = clshim::api::change_options(apply);
   if (!is_in_time) fault = "is set too late: loading has begun";

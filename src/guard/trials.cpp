@@ -20,9 +20,11 @@ std::string identities(const std::vector<Candidate>& candidates) {
   return text;
 }
 
-std::string last_line(const std::string& output) {
-  const std::vector<std::string> lines = split_list(output, '\n');
-  return lines.empty() ? "" : lines.back();
+// Two lines, as LLVM names the cause in one and aborts with another.
+std::string last_words(const std::string& output) {
+  std::vector<std::string> lines = split_list(output, '\n');
+  if (lines.size() > 2) lines.erase(lines.begin(), lines.end() - 2);
+  return join(lines, " / ");
 }
 
 }  // namespace
@@ -82,7 +84,7 @@ Outcome Trials::judge(const Job& job, const os::Child& child) const {
     fault.detail = (crashed ? "crashed (" : "ended the process (") + child.cause + ')';
   }
   fault.detail += " at the step \"" + transcript.step + '"';
-  if (const std::string words = last_line(child.output); !words.empty()) fault.detail += ", after printing: " + words;
+  if (const std::string words = last_words(child.output); !words.empty()) fault.detail += ", after printing: " + words;
   return {{}, fault, std::nullopt};
 }
 

@@ -8,7 +8,13 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "discovery/registrations.hpp"
+#include "os/processes.hpp"
 #include "support/guarded.hpp"
+
+// Making a set-group-ID program takes root, so the test answers this one question in the C library's place.
+static bool is_set_group_id = false;
+extern "C" gid_t getegid() noexcept { return getgid() + (is_set_group_id ? 1 : 0); }
 
 namespace test {
 namespace {
@@ -39,6 +45,25 @@ TEST(Registrations, ALinkToARegisteredDriverIsADuplicate) {
   std::filesystem::create_symlink(Fake::registered("A").file, path("link.so"));
   const std::string link = write_file("vendors/link.icd", path("link.so"));
   EXPECT_EQ(report().about(link).verdict, "duplicate");
+}
+
+TEST(Privileged, VariablesThatNameCodeAreIgnoredAndOptionsAreNot) {
+  const Fake planted = Fake::registered("Planted", {{"marker", path("marker")}});
+  for (const char* name : {"CLSHIM_LIBRARY", "CLSHIM_DRIVERS", "CLSHIM_GUARD_HELPER", "OCL_ICD_FILENAMES"})
+    set_variable(name, planted.file);
+  is_set_group_id = true;
+  capture_log(CLSHIM_LOG_OFF);
+  clshim_set_option("drivers", Fake::registered("Own").icd.c_str());
+  EXPECT_THAT(report().platforms, ElementsAre("Own"));
+  EXPECT_EQ(report().about("CLSHIM_DRIVERS").verdict, "ignored");
+  EXPECT_FALSE(exists(path("marker")));
+
+  std::vector<clshim::Finding> findings;
+  for (const clshim::Candidate& driver : clshim::discovery::registered_drivers(findings))
+    EXPECT_NE(driver.library, planted.file);
+  EXPECT_EQ(clshim::os::cache_home(), "");
+  set_variable(clshim::os::kJobVariable, "any");
+  EXPECT_EXIT(clshim_run_helper(), testing::ExitedWithCode(EXIT_FAILURE), "");
 }
 
 TEST(Fork, UseAfterItIsReported) {

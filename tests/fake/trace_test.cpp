@@ -49,6 +49,13 @@ TEST(Settings, OptionsAreCheckedAndVariablesWin) {
   EXPECT_THAT(report().platforms, ElementsAre("ByVariable"));
 }
 
+TEST(Settings, ABadOptionIsLoggedBeforeLoading) {
+  set_variable("CLSHIM_LOG", "warn");
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(clshim_set_option("max_version", "new"), CL_INVALID_VALUE);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("option max_version is \"new\""));
+}
+
 TEST(CallLog, ShowsResultDurationAndEmulation) {
   Fake::chosen({{"version", "1.1"}});
   const Strings& log = capture_log(CLSHIM_LOG_CALLS);
