@@ -17,6 +17,7 @@ namespace {
 
 using clshim::Fn;
 using clshim::kFunctions;
+using fake::bits;
 
 constexpr char kAllExtensions[] =
     "cl_khr_gl_sharing cl_ext_device_fission cl_khr_gl_event cl_khr_egl_image cl_khr_egl_event cl_khr_subgroups";
@@ -69,15 +70,6 @@ struct Result {
   std::intptr_t returned = 0;
   std::optional<cl_int> status;  // unless the function has no way to give one
 };
-
-template <class Value>
-std::uint64_t bits(Value value) {
-  if constexpr (std::is_pointer_v<Value>) {
-    return reinterpret_cast<std::uintptr_t>(value);
-  } else {
-    return static_cast<std::uint64_t>(value);
-  }
-}
 
 template <class R, class... A>
 Result call_with(const char* name, R(CL_API_CALL* function)(A...), A... args) {

@@ -236,15 +236,6 @@ void inherit(Object& child, cl_command_queue queue) {
   child.queue = queue;
 }
 
-template <class Value>
-std::uint64_t bits(Value value) {
-  if constexpr (std::is_pointer_v<Value>) {
-    return reinterpret_cast<std::uintptr_t>(value);
-  } else {
-    return static_cast<std::uint64_t>(value);
-  }
-}
-
 template <class Pointer>
 Pointer as(std::uint64_t value) {
   return reinterpret_cast<Pointer>(static_cast<std::uintptr_t>(value));

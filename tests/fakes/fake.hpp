@@ -9,10 +9,17 @@
 //   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race or teardown
 //   at        the function in which the fault occurs, or "load"
 //   clash     a word; loading aborts if another fake with the same word is in the process
+//   suffix    its CL_PLATFORM_ICD_SUFFIX_KHR
+//   claims_icd "1" to list cl_khr_icd although its handles are opaque
+//   wrong     "1" for a wrong result in the guard's trial
+//   notes     a file for the process numbers and descriptors that it sees at its fault
 //   marker    a file that gains a line at every load
 #pragma once
 
 #include <clshim/clshim.h>
+
+#include <cstdint>
+#include <type_traits>
 
 #ifdef _WIN32
 #define FAKE_EXPORT extern "C" __declspec(dllexport)
@@ -25,6 +32,16 @@ namespace fake {
 extern const clshim_symbols functions;
 
 void* look_up(const char* name);
+
+// An argument as it is recorded.
+template <class Value>
+std::uint64_t bits(Value value) {
+  if constexpr (std::is_pointer_v<Value>) {
+    return reinterpret_cast<std::uintptr_t>(value);
+  } else {
+    return static_cast<std::uint64_t>(value);
+  }
+}
 
 // What every function returns in echo mode, in which it only records its arguments.
 inline constexpr int kEcho = -4242;
