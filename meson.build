@@ -12,7 +12,7 @@ fs = import('fs')
 is_windows = host_machine.system() == 'windows'
 
 # The headers only: the dependency named OpenCL would link the library that clshim replaces.
-opencl_headers = dependency('OpenCL-Headers', required: false)
+opencl_headers = dependency('OpenCL-Headers', required: false, include_type: 'system')
 cxx.has_header('CL/cl.h', dependencies: opencl_headers, required: true)
 headers_have_3_1 = cxx.has_header_symbol(
   'CL/cl.h',

@@ -20,7 +20,9 @@ bool is_offered(const Function& function, std::string_view extensions) {
          (function.id == Fn::clGetKernelSubGroupInfoKHR && has_token(extensions, "cl_intel_subgroups"));
 }
 
-void* slot_of(const Platform& platform, Fn id) { return platform.table[function_of(id).slot]; }
+void* slot_of(const Platform& platform, Fn id) {
+  return platform.table != nullptr ? platform.table[function_of(id).slot] : nullptr;
+}
 
 }  // namespace
 

@@ -6,6 +6,7 @@ failed=0
 
 finish() {
   local status=$?
+  ((status == 0)) || cat "$scratch/log" 2>/dev/null || true
   rm -rf "$scratch"
   echo "$passed passed, $((failed + (status != 0))) failed"
   exit $((failed > 0 || status != 0))
