@@ -186,8 +186,8 @@ TEST_P(Differential, Rects) {
   }
 }
 
-// PoCL's own fill cuts off where the specification rounds to nearest, and the specification leaves the rounding of
-// halves open. So these get colours for which both ways agree.
+// Drivers round in their own ways: PoCL's fill cuts off, and NVIDIA's uses the specification's leeway for halves and
+// near ties. So colours are chosen for which all ways agree.
 float just_beyond_a_level(float value, cl_channel_type type) {
   const std::map<cl_channel_type, float> scales = {{CL_UNORM_INT8, 255},
                                                    {CL_UNORM_INT16, 65535},
@@ -223,7 +223,7 @@ TEST_P(Differential, FillImage) {
     cl_uint colour[4];
     for (cl_uint& component : colour) {
       float real = std::uniform_real_distribution<float>(-1.25F, 1.25F)(random);
-      if (is_pocl() || type == CL_HALF_FLOAT) real = just_beyond_a_level(real, type);
+      real = just_beyond_a_level(real, type);
       if (!is_pocl()) real = std::max(real, -1.0F);  // below, NVIDIA stores the other of the two codes that mean -1
       std::memcpy(&component, &real, sizeof real);
       if (type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32)

@@ -19,8 +19,8 @@ constexpr std::size_t kMaxMarkerBytes = 65533;
 
 // Owns a libjpeg object, and turns its errors into exceptions.
 template <class Info>
-struct Codec : Info {
-  Codec() : Info{} {
+struct JpegCodec : Info {
+  JpegCodec() : Info{} {
     this->err = jpeg_std_error(&errors);
     this->client_data = &landing;
     errors.error_exit = [](j_common_ptr info) { std::longjmp(*static_cast<std::jmp_buf*>(info->client_data), 1); };
@@ -31,9 +31,9 @@ struct Codec : Info {
       if (level < 0 && !is_harmless) info->err->error_exit(info);
     };
   }
-  ~Codec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(static_cast<Info*>(this))); }
-  Codec(const Codec&) = delete;
-  Codec& operator=(const Codec&) = delete;
+  ~JpegCodec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(static_cast<Info*>(this))); }
+  JpegCodec(const JpegCodec&) = delete;
+  JpegCodec& operator=(const JpegCodec&) = delete;
 
   // An error jumps out of `calls`, which must therefore own nothing.
   template <class Calls>
@@ -77,7 +77,7 @@ void pack_row(const Picture& picture, std::size_t y, Bytes& row) {
 
 Picture read_jpeg(std::FILE* file) {
   Picture picture;
-  Codec<jpeg_decompress_struct> jpeg;
+  JpegCodec<jpeg_decompress_struct> jpeg;
   jpeg.run([&] {
     jpeg_create_decompress(&jpeg);
     jpeg_stdio_src(&jpeg, file);
@@ -104,7 +104,7 @@ void write_jpeg(const Picture& picture, std::FILE* file, int quality) {
   exif.insert(exif.begin(), std::begin(kExifHeader), std::end(kExifHeader));
   if (exif.size() > kMaxMarkerBytes) throw std::runtime_error("JPEG cannot hold this much EXIF data; write a PNG file");
   Bytes row(picture.width * (picture.is_grey ? 1 : 4));
-  Codec<jpeg_compress_struct> jpeg;
+  JpegCodec<jpeg_compress_struct> jpeg;
   jpeg.run([&] {
     jpeg_create_compress(&jpeg);
     jpeg_stdio_dest(&jpeg, file);

@@ -13,9 +13,9 @@ constexpr unsigned char kKeptChunks[] = "gAMA\0cHRM\0sRGB\0cICP\0pHYs";
 constexpr int kKeptChunkCount = 5;
 
 // Owns libpng's objects, and turns its errors into exceptions.
-class Codec {
+class PngCodec {
  public:
-  explicit Codec(bool reads) : reads_(reads) {
+  explicit PngCodec(bool reads) : reads_(reads) {
     const auto on_error = [](png_structp failed, png_const_charp text) {
       std::snprintf(static_cast<char*>(png_get_error_ptr(failed)), sizeof message_, "%s", text);
       png_longjmp(failed, 1);
@@ -28,9 +28,9 @@ class Codec {
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, kKeptChunks, kKeptChunkCount);
     png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
   }
-  ~Codec() { reads_ ? png_destroy_read_struct(&png, &info, nullptr) : png_destroy_write_struct(&png, &info); }
-  Codec(const Codec&) = delete;
-  Codec& operator=(const Codec&) = delete;
+  ~PngCodec() { reads_ ? png_destroy_read_struct(&png, &info, nullptr) : png_destroy_write_struct(&png, &info); }
+  PngCodec(const PngCodec&) = delete;
+  PngCodec& operator=(const PngCodec&) = delete;
 
   // An error jumps out of `calls`, which must therefore own nothing.
   template <class Calls>
@@ -84,7 +84,7 @@ void pack_row(const Picture& picture, std::size_t y, unsigned char* row) {
 
 Picture read_png(std::FILE* file) {
   Picture picture;
-  Codec codec(true);
+  PngCodec codec(true);
   codec.run(file, [&picture, png = codec.png, info = codec.info] {
     png_read_info(png, info);
     const int type = png_get_color_type(png, info);
@@ -109,7 +109,7 @@ Picture read_png(std::FILE* file) {
 
 void write_png(const Picture& picture, std::FILE* file) {
   Bytes row(picture.width * picture.pixel_bytes());
-  Codec codec(false);
+  PngCodec codec(false);
   codec.run(file, [&picture, &row, png = codec.png, info = codec.info] {
     const int type = (picture.is_grey ? 0 : PNG_COLOR_MASK_COLOR) | (picture.has_alpha ? PNG_COLOR_MASK_ALPHA : 0);
     png_set_IHDR(png, info, static_cast<png_uint_32>(picture.width), static_cast<png_uint_32>(picture.height),
