@@ -22,6 +22,7 @@ sources = files(
   'dispatch/loader_functions.cpp',
   'dispatch/machine.cpp',
   'dispatch/ownership.cpp',
+  'dispatch/parameter_names.cpp',
   'dispatch/platform.cpp',
   'dispatch/quirks.cpp',
   'dispatch/reach.cpp',

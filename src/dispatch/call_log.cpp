@@ -1,7 +1,5 @@
 #include "dispatch/call_log.hpp"
 
-#include <clshim/info_list.h>
-
 #include "base/errors.hpp"
 #include "base/log.hpp"
 #include "base/query.hpp"
@@ -10,25 +8,6 @@
 
 namespace clshim::dispatch {
 namespace {
-
-struct ParameterName {
-  cl_uint value;
-  const char* name;
-};
-
-// Query names are unique across all kinds of object.
-constexpr ParameterName kParameters[] = {
-#define CLSHIM_ROW(object, name, type) {name, #name},
-    CLSHIM_INFO_LIST(CLSHIM_ROW)
-#undef CLSHIM_ROW
-};
-
-std::string parameter_name(std::uint64_t value) {
-  for (const ParameterName& parameter : kParameters) {
-    if (parameter.value == value) return parameter.name;
-  }
-  return "0x" + hex(value);
-}
 
 std::size_t parameter_position(const Call& call) {
   const bool takes_input =

@@ -33,6 +33,9 @@ constexpr bool is_query(Fn id) {
 // "emulated", "adapted", "unavailable", or empty for a native call. Ask before the call, which may free the handle.
 const char* route_of(Fn function, const Subject& subject, cl_device_id device);
 
+// Such as "CL_DEVICE_NAME", or the number where it is not a core parameter.
+std::string parameter_name(std::uint64_t value);
+
 void log_call(const Call& call) noexcept;
 
 }  // namespace clshim::dispatch

@@ -77,6 +77,8 @@ TEST(CallLog, AFailingQueryNamesTheParameterAndTheCause) {
   EXPECT_EQ(clGetDeviceInfo(cl.device, CL_DEVICE_GLOBAL_MEM_SIZE, 4, &size_on_32_bits, &untouched), CL_INVALID_VALUE);
   EXPECT_THAT(log.back(), EndsWith("CL_DEVICE_GLOBAL_MEM_SIZE needs 8 bytes, and 4 were given"));
   EXPECT_EQ(untouched, 77U);
+  clGetDeviceInfo(cl.device, CL_DEVICE_SVM_CAPABILITIES, 4, &size_on_32_bits, nullptr);
+  EXPECT_THAT(log.back(), EndsWith("the driver does not know CL_DEVICE_SVM_CAPABILITIES for this object"));
   clGetDeviceInfo(cl.device, 0x7777, 4, &size_on_32_bits, nullptr);
   EXPECT_THAT(log.back(), EndsWith("the driver does not know 0x7777 for this object"));
 }

@@ -69,6 +69,10 @@ TEST_F(CppLayer, RunsAKernelWithProfilingAndACallback) {
   auto outcome = promise.get_future();
   event.on_complete([kept = std::move(promise)](std::error_code code) mutable { kept.set_value(code); });
   EXPECT_EQ(outcome.get(), error_code(CL_SUCCESS));
+
+  std::promise<int> destruction;
+  Buffer(context, 0, 4).on_destroy([&] { destruction.set_value(7); });
+  EXPECT_EQ(destruction.get_future().get(), 7);
 }
 
 // The driver checks each size that is too small; this checks that none is too large.

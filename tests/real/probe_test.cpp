@@ -137,12 +137,12 @@ TEST(Probe, AnUnregisteredDriverIsFoundWithoutLoadingIt) {
 TEST(Probe, NamesARenderNodeAndARegistrationThatTheUserCannotOpen) {
   Fake::registered("Idle", {{"devices", ""}});
   std::filesystem::permissions(write_file("vendors/private.icd", "libprivate.so"), std::filesystem::perms::none);
-  const Ran ran =
-      run({"unshare", "--map-root-user", "--mount", "sh", "-ec",
-           "mkdir \"$1\"; mount -t tmpfs none \"$1\"; cd \"$1\"; mkdir dri; touch null; mount --bind /dev/null null;"
-           "install -m 0 null dri/renderD128; ln -s /proc/self/fd fd; mount --rbind . /dev;"
-           "exec setpriv --bounding-set=-all --inh-caps=-all \"$0\" --json",
-           TEST_PROBE, path("dev")});
+  const char* script = R"(
+      mkdir "$1"; mount -t tmpfs none "$1"; cd "$1"
+      mkdir dri; touch null; install -m 0 null dri/renderD128; mount --bind /dev/null null; ln -s /proc/self/fd fd
+      mount --rbind . /dev
+      exec setpriv --bounding-set=-all --inh-caps=-all "$0" --json)";
+  const Ran ran = run({"unshare", "--map-root-user", "--mount", "sh", "-ec", script, TEST_PROBE, path("dev")});
   ASSERT_THAT(ran.out, StartsWith("{")) << ran.error;
   const Json report = Json::parse(ran.out);
   EXPECT_THAT(finding_with(report, "no-devices")["remedy"].get<std::string>(),

@@ -2,6 +2,7 @@
 
 #include <clshim/clshim.h>
 
+#include <new>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -15,7 +16,9 @@ inline const std::error_category& opencl_category() noexcept {
       return clshim_error_name(code) + (" (" + std::to_string(code) + "): ") + clshim_error_description(code);
     }
   };
-  static const auto* const category = new Category;  // never destroyed: static destructors may meet errors
+  // Never destroyed: static destructors may meet errors.
+  alignas(Category) static char storage[sizeof(Category)];
+  static const auto* const category = new (storage) Category;
   return *category;
 }
 

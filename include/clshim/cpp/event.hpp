@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clshim/cpp/callback.hpp>
 #include <clshim/cpp/info.hpp>
 
 namespace clshim {
@@ -25,24 +26,17 @@ struct Event : Handle<cl_event> {
     check(clWaitForEvents(1, &raw), "clWaitForEvents");
   }
 
-  // Calls callback(std::error_code) once, on any thread, when the command has ended. An exception from it is dropped,
-  // as it cannot pass through the driver.
+  // Calls callback(std::error_code) when the command has ended.
   template <class Callback>
   void on_complete(Callback callback) const {
-    auto* kept = new Callback(std::move(callback));
-    const cl_int status = clSetEventCallback(get(), CL_COMPLETE, &call_once<Callback>, kept);
-    if (status != CL_SUCCESS) delete kept;
-    check(status, "clSetEventCallback");
+    detail::hand_over("clSetEventCallback", std::move(callback),
+                      [&](void* kept) { return clSetEventCallback(get(), CL_COMPLETE, &completed<Callback>, kept); });
   }
 
  private:
   template <class Callback>
-  static void CL_CALLBACK call_once(cl_event /*event*/, cl_int status, void* kept) noexcept {
-    try {
-      (*static_cast<Callback*>(kept))(error_code(status));
-    } catch (...) {
-    }
-    delete static_cast<Callback*>(kept);
+  static void CL_CALLBACK completed(cl_event /*event*/, cl_int status, void* kept) {
+    detail::call_once<Callback>(kept, error_code(status));
   }
 };
 

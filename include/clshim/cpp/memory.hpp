@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clshim/cpp/callback.hpp>
 #include <clshim/cpp/context.hpp>
 
 namespace clshim {
@@ -10,6 +11,19 @@ struct Memory : Handle<cl_mem> {
   template <cl_mem_info Name>
   auto info() const {
     return detail::info<detail::Asked::memory, Name>("clGetMemObjectInfo", clGetMemObjectInfo, get());
+  }
+
+  // Calls callback() when the driver is done with the object, and so with any host memory that it uses.
+  template <class Callback>
+  void on_destroy(Callback callback) const {
+    detail::hand_over("clSetMemObjectDestructorCallback", std::move(callback),
+                      [&](void* kept) { return clSetMemObjectDestructorCallback(get(), &destroyed<Callback>, kept); });
+  }
+
+ private:
+  template <class Callback>
+  static void CL_CALLBACK destroyed(cl_mem /*object*/, void* kept) {
+    detail::call_once<Callback>(kept);
   }
 };
 
