@@ -141,8 +141,8 @@ void register_all(const Strings& peers) {
     compare("call/three-drivers:" + peer, {shim, "call", {vendors(3), direct}, kCalls},
             {linked, "call", {vendors(3), "LD_PRELOAD=" + fs::canonical(peer).string()}, kCalls});
   }
-  compare("call/two-threads:one-thread", {shim, "two-threads", {vendors(3), direct}, kCalls},
-          {shim, "call", {vendors(3), direct}, kCalls});
+  compare("call/two-threads:own-pointer", {shim, "two-threads", {vendors(3), direct}, kCalls},
+          {linked, "own-two-threads", {vendors(3)}, kCalls});
   compare("marker/gated:own-pointer", {shim, "marker", {vendors(1, true)}, kMarkers},
           {shim, "own-marker", {vendors(1, true)}, kMarkers});
 

@@ -49,6 +49,21 @@ void* set_arguments(void* kernel) {
   return nullptr;
 }
 
+void* set_arguments_directly(void* kernel) {
+  repeat([kernel, own = driver_of(kernel).clSetKernelArg] { own(static_cast<cl_kernel>(kernel), 0, 0, nullptr); });
+  return nullptr;
+}
+
+// A lock or a shared write would make this many times slower than calls that bypass the loader.
+int time_two_threads(void* (*work)(void*), cl_kernel kernel) {
+  return report([&] {
+    pthread_t other{};
+    pthread_create(&other, nullptr, work, kernel);
+    work(kernel);
+    pthread_join(other, nullptr);
+  });
+}
+
 template <class Enqueue>
 int time_markers(cl_device_id device, Enqueue enqueue) {
   cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
@@ -77,17 +92,10 @@ int main(int argc, char** argv) {
   cl_device_id device = first_device();
   auto* const kernel = reinterpret_cast<cl_kernel>(device);
   if (job == "call") return report([&] { set_arguments(kernel); });
-  if (job == "own-call")
-    return report([&] { repeat([kernel, own = driver_of(kernel).clSetKernelArg] { own(kernel, 0, 0, nullptr); }); });
+  if (job == "own-call") return report([&] { set_arguments_directly(kernel); });
   if (job == "marker") return time_markers(device, clEnqueueMarkerWithWaitList);
   if (job == "own-marker") return time_markers(device, driver_of(device).clEnqueueMarkerWithWaitList);
-  if (job == "two-threads") {
-    return report([&] {
-      pthread_t other{};
-      pthread_create(&other, nullptr, &set_arguments, kernel);
-      set_arguments(kernel);
-      pthread_join(other, nullptr);
-    });
-  }
+  if (job == "two-threads") return time_two_threads(&set_arguments, kernel);
+  if (job == "own-two-threads") return time_two_threads(&set_arguments_directly, kernel);
   return EXIT_FAILURE;
 }
