@@ -14,8 +14,9 @@ using Expectation = std::string;
 
 Expectation parse_switch(std::string_view value, bool& on) {
   const std::string word = lower_case(value);
-  const bool yes = has_token("1 true yes on", word) && !word.empty();
-  if (contains(word, " ") || (!yes && !word.empty() && !has_token("0 false no off", word))) return "1 or 0";
+  const bool yes = word == "1" || word == "true" || word == "yes" || word == "on";
+  const bool no = word.empty() || word == "0" || word == "false" || word == "no" || word == "off";
+  if (!yes && !no) return "1 or 0";
   on = yes;
   return {};
 }

@@ -44,9 +44,10 @@ std::string Trials::find_helper() const {
   if (settings_.is_own_helper) return os::executable_path();
   const std::string application = os::parent_folder(os::executable_path());
   const std::string image = os::parent_folder(os::image_path(kHelperName));  // differs in a plugin and the drop-in
-  for (const std::string& folder : {application, image, application + "/../libexec"}) {
+  // A relative folder would run whatever lies in the current one.
+  for (const std::string& folder : {application, image, os::parent_folder(application) + "/libexec"}) {
     std::string path = folder + '/' + kHelperName;
-    if (!starts_with(path, "/../") && !folder.empty() && os::file_info(path).kind == os::FileKind::regular) return path;
+    if (os::is_absolute(folder) && os::file_info(path).kind == os::FileKind::regular) return path;
   }
   return std::string(CLSHIM_HELPER_FOLDER "/") + kHelperName;
 }

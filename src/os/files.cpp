@@ -77,6 +77,8 @@ void touch_file(const std::string& path) {
   fs::last_write_time(native(path), fs::file_time_type::clock::now(), ignored);
 }
 
+bool is_absolute(const std::string& path) { return native(path).is_absolute(); }
+
 bool is_bare_name(const std::string& path) { return !native(path).has_parent_path(); }
 
 std::string parent_folder(const std::string& path) { return native(path).parent_path().u8string(); }

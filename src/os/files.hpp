@@ -31,6 +31,7 @@ std::vector<std::string> list_folder(const std::string& folder);
 
 void remove_file(const std::string& path);
 void touch_file(const std::string& path);
+bool is_absolute(const std::string& path);
 bool is_bare_name(const std::string& path);
 std::string parent_folder(const std::string& path);
 

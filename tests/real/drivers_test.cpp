@@ -108,6 +108,11 @@ TEST_F(Guard, WhenAllIsWellTheSystemLibraryIsUsedAndTheHelperIsFoundBesideThePro
   EXPECT_THAT(cold.error,
               testing::AllOf(HasSubstr("starting " + path("clshim-helper")), HasSubstr("libOpenCL.so.1): ok")));
   EXPECT_THAT(run({path("application")}).error, Not(HasSubstr("starting")));
+
+  // The dynamic linker takes a program's path from argv[0], which may be relative.
+  clshim_forget_verdicts();
+  const Ran misnamed = run({"bash", "-c", R"(cd "$1" && exec -a ./application "$0")", TEST_IMAGE_KERNEL, path("")});
+  EXPECT_THAT(misnamed.error, testing::AllOf(HasSubstr("starting /"), Not(HasSubstr("starting ."))));
 }
 
 }  // namespace
