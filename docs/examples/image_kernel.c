@@ -62,8 +62,9 @@ int main(void) {
   check(clSetKernelArg(kernel, 1, sizeof(cl_mem), &to), "clSetKernelArg");
   check(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, region, NULL, 0, NULL, NULL), "clEnqueueNDRangeKernel");
   check(clEnqueueReadImage(queue, to, CL_TRUE, origin, region, 0, 0, after, 0, NULL, NULL), "clEnqueueReadImage");
-  for (int i = 0; i < BYTES; ++i)
+  for (int i = 0; i < BYTES; ++i) {
     check(after[i] == 255 - before[i] ? CL_SUCCESS : CL_INVALID_VALUE, "comparing pixels");
+  }
   printf("%d pixels correct on %s\n", WIDTH * HEIGHT, name);
 
   clReleaseMemObject(to);

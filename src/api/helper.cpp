@@ -46,10 +46,12 @@ std::optional<Failure> run_kernel(const clshim_symbols& cl, cl_platform_id platf
   const size_t one = 1;
   cl_mem buffer = cl.clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof answer, nullptr, &status);
   if (status == CL_SUCCESS) status = cl.clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
-  if (status == CL_SUCCESS)
+  if (status == CL_SUCCESS) {
     status = cl.clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
-  if (status == CL_SUCCESS)
+  }
+  if (status == CL_SUCCESS) {
     status = cl.clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof answer, &answer, 0, nullptr, nullptr);
+  }
   if (status != CL_SUCCESS) return failure();
   if (answer != kAnswer) return Failure{step, "computes a wrong result"};
   return std::nullopt;

@@ -27,8 +27,9 @@ cl_program from_binary(cl_context context, cl_device_id device, const std::strin
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   const size_t size = binary.size();
   cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr);
-  if (program == nullptr || clBuildProgram(program, 1, &device, options, nullptr, nullptr) == CL_SUCCESS)
+  if (program == nullptr || clBuildProgram(program, 1, &device, options, nullptr, nullptr) == CL_SUCCESS) {
     return program;
+  }
   clReleaseProgram(program);
   return nullptr;
 }

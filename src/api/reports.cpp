@@ -104,8 +104,9 @@ Report report_without_loading(clshim_report_kind kind) {
 const clshim_report* clshim_create_report(clshim_report_kind kind) try {
   using namespace clshim::api;
   if (kind == CLSHIM_REPORT_LOADED) return new ReportView(loaded_report());
-  if (kind == CLSHIM_REPORT_DIAGNOSIS || kind == CLSHIM_REPORT_LAST_SEEN)
+  if (kind == CLSHIM_REPORT_DIAGNOSIS || kind == CLSHIM_REPORT_LAST_SEEN) {
     return new ReportView(report_without_loading(kind));
+  }
   return nullptr;
 } catch (const std::exception&) {
   return nullptr;

@@ -58,8 +58,9 @@ void CacheFolder::trim(std::uint64_t max_bytes) const {
   // Only our own files count, with the temporaries of writers that died: the folder may hold the user's.
   std::vector<std::pair<os::FileInfo, std::string>> entries;
   for (const std::string& path : os::list_folder(folder_)) {
-    if (contains(std::string_view(path).substr(folder_.size()), format_))
+    if (contains(std::string_view(path).substr(folder_.size()), format_)) {
       entries.emplace_back(os::file_info(path), path);
+    }
   }
   std::sort(entries.begin(), entries.end(),
             [](const auto& a, const auto& b) { return a.first.modified_ns > b.first.modified_ns; });

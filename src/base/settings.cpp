@@ -30,8 +30,9 @@ Expectation parse_max_version(std::string_view value, Settings& settings) {
 
 Expectation parse_timeout(std::string_view value, Settings& settings) {
   const auto count = value.empty() ? Settings().guard_timeout.count() : parse_number(value);
-  if (!count || *count == 0 || *count > kMaxTimeoutMs)
+  if (!count || *count == 0 || *count > kMaxTimeoutMs) {
     return "milliseconds, from 1 to " + std::to_string(kMaxTimeoutMs);
+  }
   settings.guard_timeout = std::chrono::milliseconds(*count);
   return {};
 }

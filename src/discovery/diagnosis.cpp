@@ -107,8 +107,9 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
   } else {
     // With no registration to go by, the library's own view of the drivers is all there is.
     for (const Finding& finding : screening.library->report.findings) {
-      if (finding.verdict != "absent" && (finding.kind == "library" || candidates.drivers.empty()))
+      if (finding.verdict != "absent" && (finding.kind == "library" || candidates.drivers.empty())) {
         judged.push_back(finding);
+      }
     }
   }
   if (judged.empty()) {

@@ -24,8 +24,9 @@ std::string arguments_text(const Call& call) {
     texts.push_back(argument.is_pointer ? pointer_text(argument.value)
                                         : std::to_string(static_cast<std::int64_t>(argument.value)));
   }
-  if (is_query(call.function))
+  if (is_query(call.function)) {
     texts[parameter_position(call)] = parameter_name(call.arguments[parameter_position(call)].value);
+  }
   return join(texts, ", ");
 }
 
@@ -36,8 +37,9 @@ std::string query_fault(const Call& call) {
     return name + " needs " + std::to_string(*call.needed_size) + " bytes, and " + std::to_string(given) +
            " were given";
   }
-  if (call.status == CL_INVALID_VALUE && !call.needed_size)
+  if (call.status == CL_INVALID_VALUE && !call.needed_size) {
     return "the driver does not know " + name + " for this object";
+  }
   return name + ": " + error_of(call.status).description;
 }
 
@@ -78,8 +80,9 @@ void log_call(const Call& call) noexcept try {
   log(CLSHIM_LOG_CALLS, line);
 
   if (!is_real_fault) return;
-  if (call.function == Fn::clBuildProgram || call.function == Fn::clCompileProgram)
+  if (call.function == Fn::clBuildProgram || call.function == Fn::clCompileProgram) {
     log_compiler_output(call.arguments[0].value);
+  }
   if (call.function == Fn::clLinkProgram && call.returned.value_or(0) != 0) log_compiler_output(*call.returned);
 } catch (const std::exception&) {  // out of memory: the call itself has been made, and its result must get through
 }

@@ -54,8 +54,9 @@ void* promoted(const Profile& profile, std::string_view name) {
   for (const Fn id :
        {Fn::clCreateProgramWithIL, Fn::clCreateCommandQueueWithProperties, Fn::clGetKernelSuggestedLocalWorkSize}) {
     const std::string_view core = function_of(id).name;
-    if (starts_with(name, core) && name.substr(core.size()) == "KHR" && profile.backend.has(id))
+    if (starts_with(name, core) && name.substr(core.size()) == "KHR" && profile.backend.has(id)) {
       return get(machine->published, id);
+    }
   }
   return nullptr;
 }
@@ -69,8 +70,9 @@ void* CL_API_CALL look_up_for_platform(cl_platform_id id, const char* name) {
   const Profile& profile = platform->oldest_profile();
   if (const std::optional<Fn> listed = listed_extension(name)) {
     if (profile.support(*listed) != CLSHIM_SUPPORT_UNAVAILABLE) return get(machine->published, *listed);
-    if (platform->table != nullptr)
+    if (platform->table != nullptr) {
       return profile.backend.own_lookup != nullptr ? profile.backend.own_lookup(name) : nullptr;
+    }
   }
   void* address = kGates.clGetExtensionFunctionAddressForPlatform(platform->found.id, name);
   return address != nullptr ? address : promoted(profile, name);

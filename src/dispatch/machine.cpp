@@ -43,8 +43,9 @@ Machine& install(discovery::Source source, const discovery::OwnCode& own, Versio
     for (const Function& function : kFunctions) set(around.other_loader, function.id, os::global_symbol(function.name));
   }
   built.platforms.reserve(built.source.platforms.size());
-  for (const discovery::FoundPlatform& found : built.source.platforms)
+  for (const discovery::FoundPlatform& found : built.source.platforms) {
     built.platforms.push_back(examine_platform(found, around));
+  }
   if (is_direct) {
     std::stable_sort(built.platforms.begin(), built.platforms.end(),
                      [](const Platform& a, const Platform& b) { return rank_of(a) > rank_of(b); });

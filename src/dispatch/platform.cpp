@@ -48,8 +48,9 @@ Profile make_profile(const Platform& platform, const Surroundings& around, const
     backend.present.set(index_of(function.id));
     set(backend.native, function.id, reached.address);
   }
-  for (const Function& function : kFunctions)
+  for (const Function& function : kFunctions) {
     profile.routes[index_of(function.id)].fallback = fallback::choose(function.id, backend);
+  }
   return profile;
 }
 
@@ -63,12 +64,14 @@ bool are_alike(const Profile& a, const Profile& b) {
 std::vector<cl_device_id> list_devices(cl_platform_id platform, Pointer<Fn::clGetDeviceIDs> get_ids) {
   constexpr cl_uint kMaxDevices = 4096;
   cl_uint count = 0;  // some drivers leave it unwritten when they have no device
-  if (get_ids == nullptr || get_ids(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0)
+  if (get_ids == nullptr || get_ids(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) {
     return {};
+  }
   std::vector<cl_device_id> devices(std::min(count, kMaxDevices));
   if (get_ids(platform, CL_DEVICE_TYPE_ALL, static_cast<cl_uint>(devices.size()), devices.data(), nullptr) !=
-      CL_SUCCESS)
+      CL_SUCCESS) {
     return {};
+  }
   devices.erase(std::remove(devices.begin(), devices.end(), nullptr), devices.end());
   return devices;
 }

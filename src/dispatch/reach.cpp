@@ -87,8 +87,9 @@ void* Reach::extension(const char* name, std::string_view extension, std::string
   if (!has_token(extensions, extension)) return nullptr;
   void* for_platform =
       around_.max_version >= 120 ? function(Fn::clGetExtensionFunctionAddressForPlatform).address : nullptr;
-  if (for_platform != nullptr)
+  if (for_platform != nullptr) {
     return reinterpret_cast<discovery::PlatformLookup>(for_platform)(platform_.found.id, name);
+  }
   const discovery::Lookup lookup = own_lookup();
   return lookup != nullptr ? lookup(name) : nullptr;
 }

@@ -68,8 +68,9 @@ cl_int enqueue_barrier_with_wait_list(const Backend& cl, cl_command_queue queue,
   if (const cl_int error = enqueue_marker_with_wait_list(cl, queue, count, list, &marker)) return error;
   // In order, the marker already holds back what follows.
   cl_int status = CL_SUCCESS;
-  if (!is_in_order(cl, queue))
+  if (!is_in_order(cl, queue)) {
     status = count == 0 ? cl.native.clEnqueueBarrier(queue) : hold_queue_for(cl, queue, 1, &marker);
+  }
   if (status == CL_SUCCESS) {
     *event = marker;
   } else {

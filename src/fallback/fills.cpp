@@ -18,8 +18,9 @@ Staging stage_repeated(const Backend& cl, cl_command_queue queue, const void* pa
                        size_t size) {
   std::vector<unsigned char> block(size);
   std::memcpy(block.data(), pattern, pattern_size);
-  for (size_t done = pattern_size; done < size; done *= 2)
+  for (size_t done = pattern_size; done < size; done *= 2) {
     std::memcpy(&block[done], block.data(), std::min(done, size - done));
+  }
   return {cl, queue, block.data(), size};
 }
 
@@ -78,8 +79,9 @@ cl_int enqueue_fill_image(const Backend& cl, cl_command_queue queue, cl_mem imag
   if (const cl_int error = check_wait_list(count, list)) return error;
   if (colour == nullptr || origin == nullptr || region == nullptr) return CL_INVALID_VALUE;
   for (size_t axis = 0; axis < 3; ++axis) {
-    if (region[axis] == 0 || origin[axis] > extent[axis] || region[axis] > extent[axis] - origin[axis])
+    if (region[axis] == 0 || origin[axis] > extent[axis] || region[axis] > extent[axis] - origin[axis]) {
       return CL_INVALID_VALUE;
+    }
   }
   const auto pixel = pack_pixel(query_value<cl_image_format>(cl.native.clGetImageInfo, image, CL_IMAGE_FORMAT), colour);
   if (pixel.empty() || pixel.size() != query_value<size_t>(cl.native.clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE)) {

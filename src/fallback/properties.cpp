@@ -47,8 +47,9 @@ cl_command_queue create_queue_with_properties(const Backend& cl, cl_context cont
   if (is_sound && (bits & CL_QUEUE_ON_DEVICE) != 0 && (bits & ~(kDeviceQueueBits | kHostQueueBits)) == 0) {
     return fail<cl_command_queue>(CL_INVALID_QUEUE_PROPERTIES, errcode);
   }
-  if (!is_sound || size != kNoSize || (bits & ~kHostQueueBits) != 0)
+  if (!is_sound || size != kNoSize || (bits & ~kHostQueueBits) != 0) {
     return fail<cl_command_queue>(CL_INVALID_VALUE, errcode);
+  }
   return cl.native.clCreateCommandQueue(context, device, bits, errcode);
 }
 

@@ -107,8 +107,9 @@ void end_transcript(const Report& report) {
       text += line({"device", d.name, d.vendor, d.version, d.driver_version, std::to_string(d.type),
                     std::to_string(d.api_version), d.usable ? "1" : "0"});
     }
-    for (const Support& support : platform.functions)
+    for (const Support& support : platform.functions) {
       text += line({"function", std::to_string(support.level), support.note});
+    }
   }
   os::send_to_parent(text + line({"end"}));
 }

@@ -99,8 +99,9 @@ TEST_F(Drivers, AnIcdFileWorksHoweverItWasSaved) {
   for (size_t i = 0; i < forms.size(); ++i) {
     const std::string name = "é 😀" + std::to_string(i);
     std::string text = clshim::join(clshim::split(forms[i], '@'), Fake("driver", name + TEST_LIBRARY_SUFFIX, {}).file);
-    if (clshim::starts_with(forms[i], "le") || clshim::starts_with(forms[i], "be"))
+    if (clshim::starts_with(forms[i], "le") || clshim::starts_with(forms[i], "be")) {
       text = utf16(text.substr(2), text[0] == 'b');
+    }
     write_file("vendors/" + std::to_string(i) + ".icd", text);
   }
   const Seen seen = report();

@@ -49,8 +49,9 @@ struct Arguments {
       cell = {};
       if (std::is_same_v<T, const size_t*> && !std::is_same_v<T, const cl_ulong*>) cell = {1, 1, 1};
       if (std::is_same_v<T, const cl_device_id*>) cell[0] = reinterpret_cast<size_t>(device);
-      if (std::is_same_v<T, const cl_event*> || std::is_same_v<T, const cl_mem*>)
+      if (std::is_same_v<T, const cl_event*> || std::is_same_v<T, const cl_mem*>) {
         cell[0] = reinterpret_cast<size_t>(object);
+      }
       return reinterpret_cast<T>(cell.data());
     } else {
       // The high bits show a 64-bit value that was cut short.
@@ -74,8 +75,9 @@ struct Result {
 template <class R, class... A>
 Result call_with(const char* name, R(CL_API_CALL* function)(A...), A... args) {
   Result result{name, fake::kEcho, std::nullopt};
-  for (const std::uint64_t value : std::initializer_list<std::uint64_t>{bits(args)...})
+  for (const std::uint64_t value : std::initializer_list<std::uint64_t>{bits(args)...}) {
     result.call += ' ' + std::to_string(value);
+  }
   if constexpr (std::is_void_v<R>) {
     function(args...);
   } else {
@@ -126,8 +128,9 @@ void expect_all_arrive(const Fake& fake, const Strings& answered_by_loader) {
 
 TEST(EntryPoints, CoverEveryVersionWithTheKhronosSlots) {
   std::map<std::string, int> counts;
-  for (const auto& f : kFunctions)
+  for (const auto& f : kFunctions) {
     ++counts[f.extension.empty() ? clshim::version_text(f.since) : std::string(f.extension)];
+  }
   EXPECT_EQ(counts["1.0"] + counts["1.1"] + counts["1.2"], 89);
   EXPECT_EQ(counts["2.0"] + counts["2.1"] + counts["2.2"] + counts["3.0"], 25);
   EXPECT_EQ(counts["3.1"], 1);
@@ -141,8 +144,9 @@ TEST(EntryPoints, CoverEveryVersionWithTheKhronosSlots) {
 #define TEST_ROW(name, slot, since, extension, result, arity, parameters) &table.name,
   const void* const members[] = {CLSHIM_ENTRY_POINTS(TEST_ROW)};
 #undef TEST_ROW
-  for (const auto& f : kFunctions)
+  for (const auto& f : kFunctions) {
     EXPECT_EQ(members[index_of(f.id)], reinterpret_cast<void* const*>(&table) + f.slot) << f.name;
+  }
 }
 
 // From OpenCL 1.2 on, the barrier stands in for the old wait, so that one is tried on a driver without a barrier.
@@ -169,8 +173,9 @@ TEST_P(DirectEntryPoints, ReachTheDriversFunctionOfTheirOwnName) {
                                               {"extensions", kAllExtensions},
                                               {"null", "clEnqueueBarrierWithWaitList"},
                                               {"icd2", beside == "icd2" ? "1" : ""}});
-  if (beside != "nothing")
+  if (beside != "nothing") {
     Fake::registered("Other", {{"version", beside == "1.0" ? "1.0" : "3.1"}, {"extensions", kAllExtensions}});
+  }
   expect_all_arrive(
       fake, {"clGetPlatformIDs", "clUnloadCompiler", "clGetExtensionFunctionAddress", "clEnqueueBarrierWithWaitList"});
 }

@@ -21,8 +21,9 @@ struct Driver : Objects {
     for (const std::string& call : fake.take_calls()) {
       if (!clshim::starts_with(call, function + ' ')) continue;
       arguments.clear();
-      for (const std::string& word : clshim::split(call.substr(function.size() + 1), ' '))
+      for (const std::string& word : clshim::split(call.substr(function.size() + 1), ' ')) {
         arguments.push_back(std::stoull(word));
+      }
     }
     return arguments;
   }
@@ -105,8 +106,9 @@ TEST(Fallbacks, OldCallsOnADriverThatDroppedThem) {
 
 TEST(Fallbacks, GlTexturesGoByTarget) {
   const Driver cl(Config{{"version", "1.1"}, {"extensions", "cl_khr_gl_sharing"}});
-  for (const cl_uint target : {0x0DE1U, 0x84F5U, 0x851AU, 0x806FU})
+  for (const cl_uint target : {0x0DE1U, 0x84F5U, 0x851AU, 0x806FU}) {
     EXPECT_EQ(cl.error_of(clCreateFromGLTexture, 0U, target, 0, 1U), CL_SUCCESS);
+  }
   EXPECT_EQ(cl.error_of(clCreateFromGLTexture, 0U, 0x0DE0U, 0, 1U), CL_INVALID_VALUE);
   EXPECT_THAT(cl.commands(), ElementsAre("clCreateFromGLTexture2D", "clCreateFromGLTexture2D",
                                          "clCreateFromGLTexture2D", "clCreateFromGLTexture3D"));
@@ -167,8 +169,9 @@ TEST(Fallbacks, AnExtensionNeedsItsWholeToken) {
 TEST(Fallbacks, SubDevicesOfTheFissionExtensionAreCounted) {
   const Driver cl(Config{{"version", "1.1"}, {"extensions", "cl_ext_device_fission"}});
   auto* const not_a_root = reinterpret_cast<cl_device_id>(cl.buffer);
-  for (cl_device_id device : {cl.device, not_a_root})
+  for (cl_device_id device : {cl.device, not_a_root}) {
     EXPECT_EQ(clRetainDevice(device) | clReleaseDevice(device), CL_SUCCESS);
+  }
   EXPECT_THAT(cl.commands(), ElementsAre("clRetainDeviceEXT", "clReleaseDeviceEXT"));
 }
 

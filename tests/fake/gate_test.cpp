@@ -41,16 +41,18 @@ void expect_routes_by_device(const Fake& fake) {
   const cl_device_id both[] = {new_device.device, old_device.device};
   cl_context mixed = clCreateContext(nullptr, 2, both, nullptr, nullptr, nullptr);
   fake.take_calls();
-  for (cl_context context : {old_device.context, new_device.context, mixed})
+  for (cl_context context : {old_device.context, new_device.context, mixed}) {
     EXPECT_EQ(create_image(context), CL_SUCCESS);
+  }
   EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateImage2D", "clCreateImage", "clCreateImage2D"));
 
   for (cl_device_id device : both) clCreateCommandQueueWithProperties(mixed, device, nullptr, nullptr);
   EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateCommandQueueWithProperties", "clCreateCommandQueue"));
 
   const int zero = 0;
-  for (const Objects& cl : {old_device, new_device})
+  for (const Objects& cl : {old_device, new_device}) {
     clEnqueueFillBuffer(cl.queue, cl.buffer, &zero, 4, 0, 4, 0, nullptr, nullptr);
+  }
   EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateBuffer", "clEnqueueCopyBuffer", "clEnqueueFillBuffer"));
 
   // Without a fallback the platform decides, and answers for its old device itself.

@@ -49,8 +49,9 @@ TEST(Registrations, ALinkToARegisteredDriverIsADuplicate) {
 
 TEST(Privileged, VariablesThatNameCodeAreIgnoredAndOptionsAreNot) {
   const Fake planted = Fake::registered("Planted", {{"marker", path("marker")}});
-  for (const char* name : {"CLSHIM_LIBRARY", "CLSHIM_DRIVERS", "CLSHIM_GUARD_HELPER", "OCL_ICD_FILENAMES"})
+  for (const char* name : {"CLSHIM_LIBRARY", "CLSHIM_DRIVERS", "CLSHIM_GUARD_HELPER", "OCL_ICD_FILENAMES"}) {
     set_variable(name, planted.file);
+  }
   is_set_group_id = true;
   capture_log(CLSHIM_LOG_OFF);
   clshim_set_option("drivers", Fake::registered("Own").icd.c_str());
@@ -59,8 +60,9 @@ TEST(Privileged, VariablesThatNameCodeAreIgnoredAndOptionsAreNot) {
   EXPECT_FALSE(exists(path("marker")));
 
   std::vector<clshim::Finding> findings;
-  for (const clshim::Candidate& driver : clshim::discovery::registered_drivers(findings))
+  for (const clshim::Candidate& driver : clshim::discovery::registered_drivers(findings)) {
     EXPECT_NE(driver.library, planted.file);
+  }
   EXPECT_EQ(clshim::os::cache_home(), "");
   set_variable(clshim::os::kJobVariable, "any");
   EXPECT_EXIT(clshim_run_helper(), testing::ExitedWithCode(EXIT_FAILURE), "");
@@ -81,8 +83,9 @@ TEST_F(Guard, LeavesNoProcessAndPassesNoDescriptor) {
   EXPECT_THAT(report().platforms, ElementsAre("Spawner"));
   for (const char* notes : {"spawner", "hanger"}) {
     EXPECT_THAT(read_file(path(notes)), testing::AllOf(HasSubstr("/dev/null"), Not(HasSubstr("secret"))));
-    for (const std::string& pid : noted_processes(notes))
+    for (const std::string& pid : noted_processes(notes)) {
       EXPECT_TRUE(eventually([&] { return !exists("/proc/" + pid); })) << notes;
+    }
   }
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
 }
@@ -91,8 +94,9 @@ TEST_F(Guard, LeavesNoProcessAndPassesNoDescriptor) {
 TEST_F(Guard, TriesDriversSideBySideAndDiesWithTheApplication) {
   set_variable("CLSHIM_GUARD_TIMEOUT_MS", "200000");
   const Strings names = {"a", "b", "c"};
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
     Fake::registered(name, {{"fault", "hang"}, {"at", "load"}, {"notes", path(name)}});
+  }
   const pid_t application = fork();
   if (application == 0) std::_Exit(clshim_get_status());
   for (const std::string& name : names) EXPECT_TRUE(eventually([&] { return !read_file(path(name)).empty(); })) << name;

@@ -54,8 +54,9 @@ State& state() {
   static State* const instance = [] {
     auto* fresh = new State;
     std::ifstream file(own_path() += ".conf");
-    for (std::string line; std::getline(file, line);)
+    for (std::string line; std::getline(file, line);) {
       fresh->settings[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
+    }
     return fresh;
   }();
   return *instance;
@@ -89,8 +90,9 @@ void chatter() {
 
 // The test passes the address of a function of its own.
 void reenter() {
-  if (const char* address = std::getenv("FAKE_REENTER"))
+  if (const char* address = std::getenv("FAKE_REENTER")) {
     reinterpret_cast<void (*)()>(static_cast<std::uintptr_t>(std::stoull(address)))();
+  }
 }
 
 // Whoever comes while the first caller is still inside finds no device.
@@ -120,8 +122,9 @@ __attribute__((no_sanitize("undefined"))) int commit_fault(const std::string& fa
 }
 
 bool on_load() {
-  if (!setting("marker").empty())
+  if (!setting("marker").empty()) {
     std::ofstream(std::filesystem::u8path(setting("marker")), std::ios::app) << "loaded\n";
+  }
   for (const std::string& word : setting_list("clash")) {
     const std::string variable = "FAKE_CLASH_" + word;
     if (std::getenv(variable.c_str()) != nullptr) commit_fault("abort");

@@ -40,8 +40,9 @@ void** make_table() {
                        : version == "2.2" ? 146
                        : version == "3.0" ? 149
                                           : 150;
-  if (setting("extensions").find("cl_khr_gl_sharing") != std::string::npos)
+  if (setting("extensions").find("cl_khr_gl_sharing") != std::string::npos) {
     length = std::max<std::size_t>(length == 108 ? 109 : length, 75);
+  }
   if (!setting("icd2").empty()) length = 32;
   void** table = allocate_before_guard_page(length);
   if (!setting("icd2").empty()) {
@@ -242,13 +243,15 @@ Pointer as(std::uint64_t value) {
 }
 
 void complete(Fn function, Object& made, const std::uint64_t* arguments) {
-  if (function == Fn::clCreateContext)
+  if (function == Fn::clCreateContext) {
     made.devices.assign(as<cl_device_id*>(arguments[2]), as<cl_device_id*>(arguments[2]) + arguments[1]);
+  }
   if (function == Fn::clCreateContextFromType) made.devices = world().devices;
   if (function == Fn::clCreateCommandQueue) made.flags = arguments[2];
   if (function == Fn::clCreateBuffer) made.flags = CL_MEM_OBJECT_BUFFER;
-  if (function == Fn::clEnqueueReadBuffer && arguments[4] == sizeof(cl_int))
+  if (function == Fn::clEnqueueReadBuffer && arguments[4] == sizeof(cl_int)) {
     *as<cl_int*>(arguments[5]) = setting("wrong").empty() ? 42 : 41;
+  }
 }
 
 template <Fn, class>
@@ -321,10 +324,12 @@ void* look_up(const char* name) {
   if (wanted == "clIcdGetPlatformIDsKHR") return get(functions, Fn::clGetPlatformIDs);
   if (wanted == "clGetPlatformInfo") return get(functions, Fn::clGetPlatformInfo);
   if (wanted == "clOwnExtension" + setting("suffix", "FAKE")) return twin_of<Fn::clFinish>();
-  if (!setting("icd2").empty() && wanted == "clIcdGetFunctionAddressForPlatformKHR")
+  if (!setting("icd2").empty() && wanted == "clIcdGetFunctionAddressForPlatformKHR") {
     return reinterpret_cast<void*>(&icd2_look_up);
-  if (!setting("icd2").empty() && wanted == "clIcdSetPlatformDispatchDataKHR")
+  }
+  if (!setting("icd2").empty() && wanted == "clIcdSetPlatformDispatchDataKHR") {
     return reinterpret_cast<void*>(&icd2_set_data);
+  }
   if (setting("extensions").empty()) return nullptr;
   if (wanted == "clCreateCommandQueueWithPropertiesKHR") return twin_of<Fn::clCreateCommandQueueWithProperties>();
   if (wanted == "clCreateProgramWithILKHR") return twin_of<Fn::clCreateProgramWithIL>();

@@ -31,8 +31,9 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool>
     std::string error;
     void* library = clshim::os::open_library("libOpenCL.so.1", error);
     ASSERT_NE(library, nullptr) << error;
-    for (const auto& function : clshim::kFunctions)
+    for (const auto& function : clshim::kFunctions) {
       set(native, function.id, clshim::os::library_symbol(library, function.name));
+    }
   }
 
   static bool is_out_of_order() { return std::get<1>(GetParam()); }
@@ -117,8 +118,9 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool>
     cl_mem spare = buffer_of(Bytes(8));
     native.clEnqueueCopyBuffer(queue, spare, spare, 0, 4, 4, 0, nullptr, &later);
     native.clFlush(queue);
-    for (int waited = 0; waited < patience_ms && status_of(later) != CL_COMPLETE; ++waited)
+    for (int waited = 0; waited < patience_ms && status_of(later) != CL_COMPLETE; ++waited) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
     return status_of(later) == CL_COMPLETE;
   }
 
@@ -226,8 +228,9 @@ TEST_P(Differential, FillImage) {
       real = just_beyond_a_level(real, type);
       if (!is_pocl()) real = std::max(real, -1.0F);  // below, NVIDIA stores the other of the two codes that mean -1
       std::memcpy(&component, &real, sizeof real);
-      if (type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32)
+      if (type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32) {
         component = static_cast<cl_uint>(static_cast<cl_int>(random()) >> below(32));
+      }
     }
 
     const auto filled = [&](Table cl) {
@@ -331,8 +334,9 @@ TEST_P(Differential, MapsQueuesAndSamplers) {
 }
 
 TEST_P(Differential, BadArgumentsGetTheSpecifiedCodes) {
-  if (!is_pocl() && !is_emulated("clEnqueueReadBufferRect"))
+  if (!is_pocl() && !is_emulated("clEnqueueReadBufferRect")) {
     GTEST_SKIP() << "NVIDIA's own functions crash on some of these";
+  }
   cl_mem buffer = buffer_of(Bytes(64));
   cl_mem foreign = Objects().buffer;
   const cl_image_format format = {CL_RGBA, CL_UNORM_INT8};

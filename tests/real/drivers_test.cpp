@@ -79,8 +79,9 @@ TEST(Neighbours, HandlesPassToAndFromALibraryThatLinksTheRealLoader) {
 
 TEST_F(Guard, AKernelRunsOnPoclBesideBadDriversAndTheProbeNamesThem) {
   register_pocl();
-  for (const char* fault : {"crash", "exit", "hang"})
+  for (const char* fault : {"crash", "exit", "hang"}) {
     Fake::registered(fault, {{"fault", fault}, {"at", "clGetPlatformIDs"}});
+  }
   const Ran guarded = run({TEST_IMAGE_KERNEL});
   EXPECT_EQ(guarded.out, "128 pixels correct on Portable Computing Language\n");
   EXPECT_EQ(guarded.error, "");

@@ -44,8 +44,9 @@ int difference(const std::string& a, const std::string& b) {
   const std::vector<int> first = pixels(a);
   const std::vector<int> second = pixels(b);
   int largest = first.empty() || first.size() != second.size() ? 256 : 0;
-  for (size_t i = 0; i < std::min(first.size(), second.size()); ++i)
+  for (size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
     largest = std::max(largest, std::abs(first[i] - second[i]));
+  }
   return largest;
 }
 

@@ -11,8 +11,9 @@ int main(void) {
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
   cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, NULL);
-  if (CLBlastSscal(4, 3, buffer, 0, 1, &queue, &done) != CLBlastSuccess || clWaitForEvents(1, &done) != CL_SUCCESS)
+  if (CLBlastSscal(4, 3, buffer, 0, 1, &queue, &done) != CLBlastSuccess || clWaitForEvents(1, &done) != CL_SUCCESS) {
     return 1;
+  }
   clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof values, values, 0, NULL, NULL);
   printf("%g %g %g %g\n", values[0], values[1], values[2], values[3]);
   return CLBlastClearCache();

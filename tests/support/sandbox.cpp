@@ -142,8 +142,9 @@ Objects::Objects(const std::string& platform_name, size_t device_index, cl_comma
   cl_uint count = 0;
   clGetPlatformIDs(16, platforms, &count);
   for (cl_uint i = count; i-- > 0;) {
-    if (clshim::contains(clshim::query_text(clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME), platform_name))
+    if (clshim::contains(clshim::query_text(clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME), platform_name)) {
       platform = platforms[i];
+    }
   }
   cl_device_id devices[4] = {};
   if (platform == nullptr || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 4, devices, nullptr) != CL_SUCCESS) {

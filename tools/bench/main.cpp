@@ -55,8 +55,9 @@ Sample run(const Case& subject, Strings command = {}) {
   const int error =
       posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointers(command).data(), pointers(variables).data());
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0 || wait4(child, &status, 0, &usage) != child || status != 0)
+  if (error != 0 || wait4(child, &status, 0, &usage) != child || status != 0) {
     throw std::runtime_error("cannot run " + command[0] + ' ' + subject.job);
+  }
   Sample sample{std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
                 static_cast<double>(usage.ru_maxrss) / 1024};
   if (subject.turns > 0 && (std::ifstream(scratch() / "output") >> sample.seconds)) sample.seconds /= 1e9;

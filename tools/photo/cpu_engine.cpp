@@ -70,8 +70,9 @@ class CpuEngine final : public Engine {
     Pixel pixel = {tones_[samples[0]][0], tones_[samples[1]][1], tones_[samples[2]][2],
                    static_cast<float>(samples[3]) / top_};
     const float luminance = 0.2126F * pixel[0] + 0.7152F * pixel[1] + 0.0722F * pixel[2];
-    for (std::size_t c = 0; c < 3; ++c)
+    for (std::size_t c = 0; c < 3; ++c) {
       pixel[c] = std::max(0.0F, luminance + recipe_.saturation * (pixel[c] - luminance));
+    }
     return pixel;
   }
 

@@ -11,11 +11,13 @@ namespace {
 
 Recipe recipe_for(const Adjustments& wish, bool is_grey) {
   Recipe recipe{{}, wish.contrast, wish.saturation, wish.sharpen, {}};
-  for (std::size_t c = 0; c < 3; ++c)
+  for (std::size_t c = 0; c < 3; ++c) {
     recipe.gains[c] = std::exp2(wish.exposure) * (is_grey ? 1 : wish.white_balance[c]);
+  }
   const int margin = wish.sharpen > 0 ? static_cast<int>(std::ceil(3 * wish.radius)) : 0;
-  for (int i = -margin; i <= margin; ++i)
+  for (int i = -margin; i <= margin; ++i) {
     recipe.weights.push_back(std::exp(-0.5F * static_cast<float>(i * i) / (wish.radius * wish.radius)));
+  }
   const float total = std::accumulate(recipe.weights.begin(), recipe.weights.end(), 0.0F);
   for (float& weight : recipe.weights) weight /= total;
   return recipe;
@@ -47,8 +49,9 @@ class Canvas {
         std::memcpy(line, &left_[(y - tile.y) * margin_ * bytes_], margin_ * bytes_);
       }
       for (std::size_t x = 0; x < lead; ++x) std::memcpy(line + x * bytes_, line + lead * bytes_, bytes_);
-      for (std::size_t x = lead + end - first; x < padded_width; ++x)
+      for (std::size_t x = lead + end - first; x < padded_width; ++x) {
         std::memcpy(line + x * bytes_, line + (x - 1) * bytes_, bytes_);
+      }
     });
   }
 
@@ -62,9 +65,10 @@ class Canvas {
     left_.resize(tile.size.height * margin_ * bytes_);
     for_each_row(tile.size.height, [&](std::size_t row) {
       unsigned char* const line = picture_.at(tile.x, tile.y + row);
-      if (!ends_band)
+      if (!ends_band) {
         std::copy_n(line + (tile.size.width - margin_) * bytes_, margin_ * bytes_,
                     left_.data() + row * margin_ * bytes_);
+      }
       std::memcpy(line, from + row * tile.size.width * bytes_, tile.size.width * bytes_);
     });
     if (ends_band) above_.swap(next_above_);

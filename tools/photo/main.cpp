@@ -62,8 +62,9 @@ void describe(CLI::App& app, Options& options) {
   });
   app.callback([&options] {
     std::error_code ignored;
-    if (options.writes_chart != (options.paths.size() == 1))
+    if (options.writes_chart != (options.paths.size() == 1)) {
       throw CLI::ValidationError("give IN and OUT, or --chart and OUT");
+    }
     if (options.paths.size() > 2 && !fs::is_directory(options.paths.back(), ignored)) {
       throw CLI::ValidationError(options.paths.back(),
                                  "with several inputs, the last path must be a folder that exists");

@@ -71,8 +71,9 @@ class OpenClEngine final : public Engine {
  public:
   OpenClEngine(const std::string& wish, Timings& timings) {
     timings.time("load OpenCL", [&] { device_ = clshim::pick_device(wish); });
-    if (device_.info<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE)
+    if (device_.info<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE) {
       throw std::runtime_error(device_.info<CL_DEVICE_NAME>() + " has no images");
+    }
     name_ = device_.info<CL_DEVICE_NAME>() + " (OpenCL)";
     timings.time("create context", [&] {
       context_ = clshim::Context(device_);
@@ -132,10 +133,12 @@ class OpenClEngine final : public Engine {
     // Four images must fit, of which the largest have 16 bytes a pixel.
     const cl_ulong bytes =
         std::min(device_.info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(), device_.info<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4);
-    while (padded.width * padded.height * 16 > bytes)
+    while (padded.width * padded.height * 16 > bytes) {
       (padded.width > padded.height ? padded.width : padded.height) /= 2;
-    if (std::min(padded.width, padded.height) <= 2 * margin_)
+    }
+    if (std::min(padded.width, padded.height) <= 2 * margin_) {
       throw std::runtime_error(name_ + " has too little memory");
+    }
     return padded;
   }
 

@@ -23,8 +23,9 @@ bool is_jpeg_name(const std::string& path) {
   std::string suffix = fs::path(path).extension().string();
   std::transform(suffix.begin(), suffix.end(), suffix.begin(),
                  [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  if (suffix != ".png" && suffix != ".jpg" && suffix != ".jpeg")
+  if (suffix != ".png" && suffix != ".jpg" && suffix != ".jpeg") {
     throw std::runtime_error("the name must end in .png, .jpg or .jpeg");
+  }
   return suffix != ".png";
 }
 
@@ -65,11 +66,13 @@ Picture read_picture(const std::string& path) {
 }
 
 void check_writable(const Picture& picture, const std::string& path) {
-  if (is_jpeg_name(path) && picture.has_alpha)
+  if (is_jpeg_name(path) && picture.has_alpha) {
     throw std::runtime_error("JPEG cannot hold this picture's transparency; write a PNG file");
+  }
   std::error_code ignored;
-  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))
+  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
     throw std::runtime_error("it exists and is not a regular file");
+  }
 }
 
 void write_picture(const Picture& picture, const std::string& path, int jpeg_quality) {

@@ -57,8 +57,9 @@ std::string as_json(const clshim_report& report, const std::vector<Requirement>&
                                 {"detail", finding->detail},
                                 {"remedy", finding->remedy}});
   }
-  for (const auto* platform : each(report.platforms, report.platform_count))
+  for (const auto* platform : each(report.platforms, report.platform_count)) {
     json["platforms"].push_back(platform_json(*platform));
+  }
   for (const Requirement& requirement : requirements) {
     json["requirements"].push_back({{"requirement", requirement.text}, {"met", requirement.is_met}});
   }

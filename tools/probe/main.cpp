@@ -93,8 +93,9 @@ int run(int argc, char** argv) {
 
   const std::string text =
       json ? as_json(*report, requirements) : as_prose(*report, requirements, {symbols, wants_colour(), last_seen});
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
     throw std::runtime_error("cannot write the report");
+  }
   return is_usable ? kUsable : kNotUsable;
 }
 

@@ -78,8 +78,9 @@ class Page {
   }
 
   void symbol_counts(const clshim_report& report) {
-    if (report.platform_count > 0)
+    if (report.platform_count > 0) {
       heading("Functions by platform and version: native/emulated/unavailable (see --symbols)");
+    }
     for (size_t index = 0; index < report.platform_count; ++index) {
       std::map<std::string, std::map<std::string, int>> counts;
       for (const auto* function : each(report.platforms[index]->functions, report.platforms[index]->function_count)) {
@@ -101,8 +102,9 @@ class Page {
   void symbols(const clshim_platform_report& platform) {
     heading("Functions of " + as_text(platform.name));
     std::map<std::string, std::vector<const clshim_function_report*>> groups;
-    for (const auto* function : each(platform.functions, platform.function_count))
+    for (const auto* function : each(platform.functions, platform.function_count)) {
       groups[function->group].push_back(function);
+    }
     for (const auto& [group, functions] : groups) {
       line((std::isdigit(group[0]) != 0 ? "  OpenCL " : "  ") + group);
       for (const auto* function : functions) {

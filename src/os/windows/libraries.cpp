@@ -86,8 +86,9 @@ std::vector<std::string> library_files(const std::string& name) {
 std::string missing_dependency(const std::string& file, const std::string& /*error*/) {
   for (const std::string& name : imports_of(file)) {
     const bool is_api_set = name.rfind("api-ms-", 0) == 0 || name.rfind("ext-ms-", 0) == 0;  // these have no file
-    if (!is_api_set && library_files(name).empty() && library_files(parent_folder(file) + '\\' + name).empty())
+    if (!is_api_set && library_files(name).empty() && library_files(parent_folder(file) + '\\' + name).empty()) {
       return name;
+    }
   }
   return {};
 }
