@@ -103,10 +103,10 @@ const Loaded& load() noexcept try {
   return kFailed;
 }
 
-bool change_options(void (*change)(Settings& options, const void* argument), const void* argument) {
+bool change_options(const std::function<void(Settings& options)>& change) {
   Shared& state = shared();
   const std::lock_guard lock(state.options_mutex);
-  if (!state.has_begun) change(state.options, argument);
+  if (!state.has_begun) change(state.options);
   return !state.has_begun;
 }
 

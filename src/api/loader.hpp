@@ -1,6 +1,8 @@
 // Loads once, on the first call, and publishes the result.
 #pragma once
 
+#include <functional>
+
 #include "dispatch/machine.hpp"
 
 namespace clshim::api {
@@ -18,11 +20,7 @@ struct Loaded {
 const Loaded& load() noexcept;
 
 // Applies `change` to the options, unless loading has begun.
-bool change_options(void (*change)(Settings& options, const void* argument), const void* argument);
-template <class Change>
-bool change_options(const Change& change) {
-  return change_options([](Settings& options, const void* it) { (*static_cast<const Change*>(it))(options); }, &change);
-}
+bool change_options(const std::function<void(Settings& options)>& change);
 
 // The options under the variables, with the log level applied and faults in the variables reported.
 Settings current_settings(std::vector<Finding>& findings);
