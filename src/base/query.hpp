@@ -3,6 +3,7 @@
 
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -39,6 +40,18 @@ std::string query_text(Query query, Target... target) {
   std::vector<char> text = query_list<char>(query, target...);
   text.push_back('\0');
   return text.data();
+}
+
+// Through clGetPlatformIDs, clGetDeviceIDs or their like. Empty on failure, and for a null `get_ids`.
+template <class Handle, class GetIds, class... Target>
+std::vector<Handle> query_handles(GetIds get_ids, Target... target) {
+  constexpr cl_uint kMaxHandles = 4096;
+  cl_uint count = 0;  // some drivers leave it unwritten when they have none
+  if (get_ids == nullptr || get_ids(target..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<Handle> handles(std::min(count, kMaxHandles));
+  if (get_ids(target..., static_cast<cl_uint>(handles.size()), handles.data(), nullptr) != CL_SUCCESS) return {};
+  handles.erase(std::remove(handles.begin(), handles.end(), nullptr), handles.end());
+  return handles;
 }
 
 inline cl_int answer_text(const char* text, std::size_t room, void* value, std::size_t* size_ret) {

@@ -22,8 +22,6 @@ constexpr KnownDriver kKnownDrivers[] = {
     {"libpocl.so.2", "pocl.icd"},
 };
 
-std::string file_of(const std::string& library) { return os::real_path(os::locate_library(library)); }
-
 bool holds(const std::vector<std::string>& list, const std::string& item) {
   return std::find(list.begin(), list.end(), item) != list.end();
 }
@@ -35,12 +33,12 @@ void find_unregistered(const std::vector<Candidate>& in_use, std::vector<Finding
   registered.insert(registered.end(), in_use.begin(), in_use.end());
   std::vector<std::string> files(registered.size());
   std::transform(registered.begin(), registered.end(), files.begin(),
-                 [](const Candidate& c) { return file_of(c.library); });
+                 [](const Candidate& c) { return os::real_library_file(c.library); });
 
   const std::string chosen = os::trusted_variable("OCL_ICD_VENDORS");
   const std::string folder = os::file_info(chosen).kind == os::FileKind::folder ? chosen : kSystemVendorFolder;
   for (const KnownDriver& known : kKnownDrivers) {
-    const std::string file = file_of(known.library);
+    const std::string file = os::real_library_file(known.library);
     if (file.empty() || holds(files, file)) continue;
     files.push_back(file);
     findings.push_back({"driver", known.library, file, "unregistered", "register",
@@ -58,7 +56,7 @@ bool lists_platform(const Report& report, const PlatformReport& wanted) {
 void judge_drivers(const Candidates& candidates, const guard::Screening& screening, std::vector<Finding>& findings) {
   std::vector<std::string> files;
   for (std::size_t i = 0; i < candidates.drivers.size(); ++i) {
-    const Finding about{"driver", candidates.drivers[i].subject, file_of(candidates.drivers[i].library)};
+    const Finding about{"driver", candidates.drivers[i].subject, os::real_library_file(candidates.drivers[i].library)};
     const auto twin = static_cast<std::size_t>(std::find(files.begin(), files.end(), about.file) - files.begin());
     files.push_back(about.file);
     if (twin < i && !about.file.empty()) {

@@ -34,7 +34,7 @@ std::vector<FoundPlatform> platforms_of(void* driver, Finding about, const OwnCo
 
   guard::announce("list platforms", about.subject);
   std::vector<FoundPlatform> platforms;
-  for (cl_platform_id id : list_platforms(get_ids)) {
+  for (cl_platform_id id : query_handles<cl_platform_id>(get_ids)) {
     if (!has_token(query_text(get_info, id, CL_PLATFORM_EXTENSIONS), "cl_khr_icd")) {
       return not_a_driver("its platform does not list cl_khr_icd");
     }

@@ -1,5 +1,6 @@
 // Functions from a library's exports, or from the application's resolver.
 #include "base/log.hpp"
+#include "base/query.hpp"
 #include "base/text.hpp"
 #include "discovery/source.hpp"
 #include "guard/protocol.hpp"
@@ -21,7 +22,7 @@ Finding examine(Source& source, const Finding& about, const OwnCode& own, Resolv
                         "Remove it, or name an OpenCL loader. A driver is named with CLSHIM_DRIVERS.");
   }
 
-  for (cl_platform_id id : list_platforms(source.exports.clGetPlatformIDs)) {
+  for (cl_platform_id id : query_handles<cl_platform_id>(source.exports.clGetPlatformIDs)) {
     const auto is_same = [&](const FoundPlatform& known) { return known.id == id; };
     if (std::any_of(source.platforms.begin(), source.platforms.end(), is_same)) {
       source.lists_a_platform_twice = true;

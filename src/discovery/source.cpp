@@ -9,9 +9,8 @@ namespace {
 // ocl-icd opens a FIFO like any other file, whether it is a registration or the library that one names.
 bool would_block_a_loader(const std::vector<Candidate>& drivers, const std::vector<Finding>& findings) {
   return std::any_of(findings.begin(), findings.end(), [](const Finding& f) { return f.verdict == "special-file"; }) ||
-         std::any_of(drivers.begin(), drivers.end(), [](const Candidate& driver) {
-           return !os::is_bare_name(driver.library) && os::file_info(driver.library).kind == os::FileKind::special;
-         });
+         std::any_of(drivers.begin(), drivers.end(),
+                     [](const Candidate& driver) { return os::would_block(driver.library); });
 }
 
 }  // namespace
@@ -73,16 +72,6 @@ Source open_source(const Candidates& candidates, const OwnCode& own, std::vector
   if (!library.platforms.empty()) return library;
   Source drivers = open_drivers(candidates.drivers, own, findings);
   return drivers.platforms.empty() ? library : drivers;
-}
-
-std::vector<cl_platform_id> list_platforms(Pointer<Fn::clGetPlatformIDs> get_ids) {
-  constexpr cl_uint kMaxPlatforms = 4096;
-  cl_uint count = 0;
-  if (get_ids(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl_platform_id> ids(std::min(count, kMaxPlatforms));
-  if (get_ids(static_cast<cl_uint>(ids.size()), ids.data(), nullptr) != CL_SUCCESS) return {};
-  ids.erase(std::remove(ids.begin(), ids.end(), nullptr), ids.end());
-  return ids;
 }
 
 int count_icd2_tags(cl_platform_id platform) {

@@ -54,6 +54,8 @@ struct Source {
   bool has_opaque_handles = false;
   bool lists_a_platform_twice = false;
   std::vector<FoundPlatform> platforms;
+
+  bool is_direct() const { return kind == Kind::drivers; }
 };
 
 // Loads nothing.
@@ -69,9 +71,6 @@ Source open_drivers(const std::vector<Candidate>& drivers, const OwnCode& own, s
 // Why `name` did not open, from the system's message and a look at the file.
 Finding explain_failure(Finding about, const std::string& name, const std::string& error, const os::Host& host = {});
 Finding duplicate_of(const std::string& original, const Finding& about);
-
-// Through clGetPlatformIDs or its ICD twin. Counts are zeroed first, as some drivers leave them unwritten.
-std::vector<cl_platform_id> list_platforms(Pointer<Fn::clGetPlatformIDs> get_ids);
 
 // ICD 2 drivers put a tag in place of these two functions.
 inline constexpr Fn kTaggedSlots[] = {Fn::clGetPlatformIDs, Fn::clUnloadCompiler};

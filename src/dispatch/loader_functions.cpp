@@ -9,8 +9,6 @@ namespace {
 // Where get_device_ids goes on to.
 Pointer<Fn::clGetDeviceIDs> next_get_device_ids = nullptr;
 
-bool is_direct() { return machine->source.kind == discovery::Source::Kind::drivers; }
-
 // The specification leaves a null platform to the implementation, and programs count on getting the first.
 cl_platform_id or_default(cl_platform_id platform) {
   return platform != nullptr ? platform : machine->platforms[0].found.id;
@@ -62,7 +60,7 @@ void* promoted(const Profile& profile, std::string_view name) {
 }
 
 // With the setter among these, a caller could take an ICD 2 driver away from the system's loader.
-bool is_for_loaders_only(std::string_view name) { return is_direct() && starts_with(name, "clIcd"); }
+bool is_for_loaders_only(std::string_view name) { return machine->source.is_direct() && starts_with(name, "clIcd"); }
 
 void* CL_API_CALL look_up_for_platform(cl_platform_id id, const char* name) {
   const Platform* platform = machine->platform_of(or_default(id));

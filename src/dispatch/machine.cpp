@@ -38,7 +38,7 @@ Machine& install(discovery::Source source, const discovery::OwnCode& own, Versio
   built.source = std::move(source);
 
   Surroundings around{built.source, own, max_version, &built.routed, {}};
-  const bool is_direct = built.source.kind == discovery::Source::Kind::drivers;
+  const bool is_direct = built.source.is_direct();
   if (is_direct && os::global_symbol("clGetPlatformIDs") != nullptr) {
     for (const Function& function : kFunctions) set(around.other_loader, function.id, os::global_symbol(function.name));
   }

@@ -44,7 +44,7 @@ std::vector<cl_device_id> devices_of(const clshim_symbols& cl, Kind kind, void* 
 
 // The functions that can be asked about `handle` before its platform is known.
 clshim_symbols queries_for(const Machine& loaded, void* handle) {
-  const bool is_direct = loaded.source.kind == discovery::Source::Kind::drivers;
+  const bool is_direct = loaded.source.is_direct();
   const auto is_opaque = [](const Platform& platform) { return platform.table == nullptr; };
   if (std::none_of(loaded.platforms.begin(), loaded.platforms.end(), is_opaque)) {
     for (const Platform& platform : loaded.platforms) {

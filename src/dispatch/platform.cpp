@@ -61,21 +61,6 @@ bool are_alike(const Profile& a, const Profile& b) {
          std::equal(a.routes.begin(), a.routes.end(), b.routes.begin(), same_route);
 }
 
-std::vector<cl_device_id> list_devices(cl_platform_id platform, Pointer<Fn::clGetDeviceIDs> get_ids) {
-  constexpr cl_uint kMaxDevices = 4096;
-  cl_uint count = 0;  // some drivers leave it unwritten when they have no device
-  if (get_ids == nullptr || get_ids(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) {
-    return {};
-  }
-  std::vector<cl_device_id> devices(std::min(count, kMaxDevices));
-  if (get_ids(platform, CL_DEVICE_TYPE_ALL, static_cast<cl_uint>(devices.size()), devices.data(), nullptr) !=
-      CL_SUCCESS) {
-    return {};
-  }
-  devices.erase(std::remove(devices.begin(), devices.end(), nullptr), devices.end());
-  return devices;
-}
-
 }  // namespace
 
 const Profile& Platform::oldest_profile() const {
@@ -112,9 +97,9 @@ Platform examine_platform(const discovery::FoundPlatform& found, const Surroundi
   guard::announce("list devices", found.subject);
   const Reach reach(platform, around);
   const auto get_info = reinterpret_cast<Pointer<Fn::clGetDeviceInfo>>(reach.function(Fn::clGetDeviceInfo).address);
+  const auto get_ids = reinterpret_cast<Pointer<Fn::clGetDeviceIDs>>(reach.function(Fn::clGetDeviceIDs).address);
   if (get_info != nullptr) {
-    platform.devices = list_devices(
-        found.id, reinterpret_cast<Pointer<Fn::clGetDeviceIDs>>(reach.function(Fn::clGetDeviceIDs).address));
+    platform.devices = query_handles<cl_device_id>(get_ids, found.id, cl_device_type{CL_DEVICE_TYPE_ALL});
   }
 
   const Version newest = std::min(platform.version, around.max_version);

@@ -26,18 +26,17 @@ void* slot_of(const Platform& platform, Fn id) {
 
 }  // namespace
 
-Reach::Reach(const Platform& platform, const Surroundings& surroundings)
-    : platform_(platform), around_(surroundings), is_direct_(platform.found.driver != nullptr) {
+Reach::Reach(const Platform& platform, const Surroundings& surroundings) : platform_(platform), around_(surroundings) {
   if (platform.table == nullptr || platform.found.icd2_lookup != nullptr) return;
   // An ICD 2 driver may leave its table empty. If clGetPlatformInfo worked all the same, the loader keeps a table of
   // its own, with error stubs in the gaps.
-  has_readable_slots_ = is_direct_ || slot_of(platform, Fn::clGetPlatformInfo) != nullptr;
+  has_readable_slots_ = around_.source.is_direct() || slot_of(platform, Fn::clGetPlatformInfo) != nullptr;
 }
 
 // A driver that exports its functions under their cl* names may find its table bound to a loader's instead.
 void* Reach::unless_circular(Fn id, void* address) const {
   if (address == nullptr) return nullptr;
-  if (!is_direct_) {
+  if (!around_.source.is_direct()) {
     const clshim_symbols& exports = around_.source.exports;
     const bool is_its_own_driver = slot_of(platform_, Fn::clGetPlatformInfo) == get(exports, Fn::clGetPlatformInfo);
     return !is_its_own_driver && address == get(exports, id) ? nullptr : around_.own.unless_own(address);
@@ -58,7 +57,7 @@ Reached Reach::in_driver(const Function& function) const {
   }
   void* slot = slot_of(platform_, function.id);
   void* address = unless_circular(function.id, slot);
-  if (is_direct_ || address == nullptr) return {address, kLacking, address == slot};
+  if (around_.source.is_direct() || address == nullptr) return {address, kLacking, address == slot};
   return {get(around_.source.exports, function.id), "the library does not export it"};
 }
 
@@ -67,7 +66,7 @@ Reached Reach::function(Fn id, std::string_view extensions) const {
   if (function.since > platform_.version) return {nullptr, "the platform's OpenCL version is too old"};
   // A library's export is the function itself only where no driver stands behind it.
   if (platform_.table != nullptr && !is_offered(function, extensions)) return {nullptr, "the extension is not offered"};
-  Reached reached = is_direct_ || has_readable_slots_
+  Reached reached = around_.source.is_direct() || has_readable_slots_
                         ? in_driver(function)
                         : Reached{get(around_.source.exports, id), "the library does not export it"};
   if (reached.address != nullptr) reached.obstacle = "";
@@ -75,7 +74,7 @@ Reached Reach::function(Fn id, std::string_view extensions) const {
 }
 
 discovery::Lookup Reach::own_lookup() const {
-  if (is_direct_) return platform_.found.lookup;
+  if (around_.source.is_direct()) return platform_.found.lookup;
   if (has_readable_slots_) {
     constexpr Fn kLookup = Fn::clGetExtensionFunctionAddress;
     return reinterpret_cast<discovery::Lookup>(unless_circular(kLookup, slot_of(platform_, kLookup)));

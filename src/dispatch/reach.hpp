@@ -31,7 +31,6 @@ class Reach {
 
   const Platform& platform_;
   const Surroundings& around_;
-  bool is_direct_;
   bool has_readable_slots_ = false;
 };
 

@@ -154,7 +154,7 @@ Report recall(const Candidates& candidates, const Trials& trials) {
   std::vector<Candidates> sets;
   std::vector<std::string> files;
   for (const Candidate& driver : candidates.drivers) {
-    const std::string file = os::real_path(os::locate_library(driver.library));
+    const std::string file = os::real_library_file(driver.library);
     if (std::find(files.begin(), files.end(), file) == files.end()) sets.push_back({{}, {driver}});
     files.push_back(file);
   }

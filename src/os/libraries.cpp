@@ -35,7 +35,7 @@ std::string architecture(const std::string& file) {
 }  // namespace
 
 std::string foreign_architecture(const std::string& file) {
-  const std::string own = architecture(executable_path());
+  static const std::string& own = *new std::string(architecture(executable_path()));  // outlives static destructors
   std::string other = architecture(file);
   return own.empty() || other == own ? std::string() : other;
 }

@@ -31,6 +31,14 @@ std::string foreign_architecture(const std::string& file);
 // The file that opening `name` is expected to load, or empty.
 std::string locate_library(const std::string& name);
 
+// The same with links resolved, by which two names are known for one library.
+inline std::string real_library_file(const std::string& name) { return real_path(locate_library(name)); }
+
+// Whether opening `name` could wait for ever, as it would for a FIFO's writer.
+inline bool would_block(const std::string& name) {
+  return !is_bare_name(name) && file_info(name).kind == FileKind::special;
+}
+
 // The seam through which the search for a library can be run as on another system.
 struct Host {
   Family family = kFamily;

@@ -57,8 +57,8 @@ std::vector<std::string> search_folders() {
 }  // namespace
 
 void* open_library(const std::string& name, std::string& error) {
-  // dlopen would wait for a FIFO's writer. A file that seems absent is still tried: macOS keeps libraries in a cache.
-  if (!is_bare_name(name) && file_info(name).kind == FileKind::special) {
+  // A file that seems absent is still tried: macOS keeps libraries in a cache.
+  if (would_block(name)) {
     error = name + ": not a regular file";
     return nullptr;
   }
