@@ -1,9 +1,9 @@
 #include <clshim/clshim.h>
 
-#include <CLI/CLI.hpp>
 #include <filesystem>
 #include <set>
 
+#include "common/command_line.hpp"
 #include "common/terminal.hpp"
 #include "photo/darkroom.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 using tools::as_text;
 
-enum ExitStatus { kDone = 0, kSomeFailed = 1, kBadUsage = 2 };
+enum ExitStatus { kDone = 0, kSomeFailed = 1 };
 
 struct Options {
   std::vector<std::string> paths;
@@ -40,7 +40,7 @@ CLI::Validator between(float least, float most) {
 void describe(CLI::App& app, Options& options) {
   Adjustments& wish = options.adjustments;
   app.option_defaults()->always_capture_default();
-  app.set_version_flag("--version", std::string("clshim-photo ") + clshim_version());
+  tools::add_version_flag(app);
   app.add_option("paths", options.paths, "IN OUT, or IN... FOLDER")->required()->default_str("");
   app.add_option("--exposure", wish.exposure, "In stops")->check(between(-10, 10));
   app.add_option("--white-balance", wish.white_balance, "Gains R,G,B")
@@ -57,9 +57,6 @@ void describe(CLI::App& app, Options& options) {
   app.add_flag("--timings", options.shows_timings, "Print the time of each stage");
   app.add_flag("--chart", options.writes_chart, "Only write a test chart to the one path");
   app.footer("Exit status: 0 all written, 1 some file failed, 2 bad usage.");
-  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
-    return "clshim-photo: " + as_text(error.what()) + "\nRun with --help for more information.\n";
-  });
   app.callback([&options] {
     std::error_code ignored;
     if (options.writes_chart != (options.paths.size() == 1)) {
@@ -142,11 +139,7 @@ int run(int argc, char** argv) {
   Options options;
   CLI::App app("Develops JPEG and PNG pictures, on OpenCL where that works.", "clshim-photo");
   describe(app, options);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kDone : kBadUsage;
-  }
+  if (const auto status = tools::parse(app, argc, argv)) return *status;
   if (!options.writes_chart) return develop_all(options);
   write_picture(test_chart(1200, 800), options.paths[0], options.quality);
   return kDone;

@@ -1,15 +1,15 @@
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
 
+#include "common/command_line.hpp"
 #include "common/terminal.hpp"
 #include "probe/views.hpp"
 
 namespace probe {
 namespace {
 
-enum ExitStatus { kUsable = 0, kNotUsable = 1, kBadUsage = 2 };
+enum ExitStatus { kUsable = 0, kNotUsable = 1 };
 
 constexpr std::string_view kFunctionNames[] = {
 #define PROBE_ROW(name, slot, since, extension, result, arity, parameters) #name,
@@ -67,21 +67,14 @@ int run(int argc, char** argv) {
   std::vector<std::string> required;
   CLI::App app("Says whether OpenCL works on this machine, and if not, why. Drivers are tried in helper processes.",
                "clshim-probe");
-  app.set_version_flag("--version", std::string("clshim-probe ") + clshim_version());
+  tools::add_version_flag(app);
   app.add_flag("--json", json, "Print everything as JSON");
   app.add_flag("--symbols", symbols, "List every function of every platform");
   app.add_flag("--last-seen", last_seen, "Show the devices in the guard's cache, and try nothing");
   app.add_option("--require", required, "Succeed only if one device has this version (1.2) or function (clFoo)")
       ->check(check_requirement);
   app.footer("Exit status: 0 a usable device, 1 none, 2 bad usage.");
-  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
-    return "clshim-probe: " + tools::as_text(error.what()) + "\nRun with --help for more information.\n";
-  });
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kUsable : kBadUsage;
-  }
+  if (const auto status = tools::parse(app, argc, argv)) return *status;
 
   tools::log_through_spdlog();
   const std::unique_ptr<const clshim_report, decltype(&clshim_free_report)> report(
