@@ -18,7 +18,15 @@ if not gmock.found()
   )
 endif
 
+test_headers = [private_headers, include_directories('.')]
+support = declare_dependency(
+  link_whole: static_library('support', 'support/main.cpp', 'support/sandbox.cpp', include_directories: test_headers, dependencies: [gmock, opencl_headers]),
+  include_directories: test_headers,
+  dependencies: [gmock, clshim_dep],
+)
+
 programs = {
+  'RUNNER_SAMPLES': executable('runner_samples', 'runner/samples.cpp', dependencies: support),
   'HELPER': helper,
   'STATIC_CLIENT': executable('static_client', 'support/static_client.cpp', dependencies: clshim_dep),
   'IMAGE_KERNEL': executable('image_kernel', '../docs/examples/image_kernel.c', dependencies: clshim_dep),
@@ -55,13 +63,6 @@ foreach name, fake : fakes
 endforeach
 configure_file(output: 'test_config.hpp', configuration: config)
 
-test_headers = [private_headers, include_directories('.')]
-support = declare_dependency(
-  link_whole: static_library('support', 'support/main.cpp', 'support/sandbox.cpp', include_directories: test_headers, dependencies: [gmock, opencl_headers]),
-  include_directories: test_headers,
-  dependencies: [gmock, clshim_dep],
-)
-
 # A sanitizer must let a fake's crash be a crash. Drivers are never unloaded, so what they hold at exit is no leak.
 test_options = {
   'depends': needed,
@@ -83,6 +84,7 @@ fake_tests = executable(
   'fake/guard_test.cpp',
   'fake/loading_test.cpp',
   'fake/trace_test.cpp',
+  'runner/runner_test.cpp',
   is_windows ? 'fake/windows_test.cpp' : 'fake/posix_test.cpp',
   dependencies: support,
   override_options: 'optimization=0',
@@ -106,6 +108,9 @@ endif
 # Compiling is the test: it fails when something released has changed, at the oldest and the newest target version.
 foreach target : ['100', '300']
   static_library('surface' + target, 'surface/released.c', c_args: '-DCL_TARGET_OPENCL_VERSION=' + target, dependencies: clshim_dep, override_options: ['c_std=c11', 'werror=true'])
+endforeach
+foreach target : ['120', '300']
+  static_library('surface_cpp' + target, 'surface/released.cpp', cpp_args: ['-UCL_TARGET_OPENCL_VERSION', '-DCL_TARGET_OPENCL_VERSION=' + target], dependencies: clshim_dep, override_options: 'optimization=0')
 endforeach
 
 if with_real_drivers

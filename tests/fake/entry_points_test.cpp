@@ -26,7 +26,7 @@ constexpr char kAllExtensions[] =
 struct Arguments {
   cl_platform_id platform = nullptr;
   cl_device_id device = nullptr;
-  void* object = nullptr;  // a fake takes its buffer for a sampler, a program, a kernel or an event
+  void* object = nullptr;  // stands for every other kind of handle, which a fake refuses without harm
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
   bool all_ones = false;
@@ -213,19 +213,35 @@ TEST(EntryPoints, RefuseNullHandlesBeforeADriverSeesThem) {
       "clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clCreateContextFromType clUnloadCompiler "
       "clGetGLContextInfoKHR "
       "clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform";
-  const cl_int codes[] = {CL_INVALID_PLATFORM,      CL_INVALID_DEVICE,     CL_INVALID_CONTEXT,
-                          CL_INVALID_COMMAND_QUEUE, CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER,
-                          CL_INVALID_PROGRAM,       CL_INVALID_KERNEL,     CL_INVALID_EVENT};
+  const std::map<std::string, cl_int> code_by_first_parameter = {
+      {"cl_platform_id", CL_INVALID_PLATFORM},
+      {"cl_device_id", CL_INVALID_DEVICE},
+      {"cl_context", CL_INVALID_CONTEXT},
+      {"cl_command_queue", CL_INVALID_COMMAND_QUEUE},
+      {"cl_mem", CL_INVALID_MEM_OBJECT},
+      {"cl_sampler", CL_INVALID_SAMPLER},
+      {"cl_program", CL_INVALID_PROGRAM},
+      {"cl_kernel", CL_INVALID_KERNEL},
+      {"cl_event", CL_INVALID_EVENT},
+      {"const cl_context_properties*", CL_INVALID_DEVICE},
+      {"cl_uint", CL_INVALID_EVENT}};  // the last two take a list of handles
+#define TEST_ROW(name, slot, since, extension, result, arity, parameters) #parameters,
+  const std::string parameters[] = {CLSHIM_ENTRY_POINTS(TEST_ROW)};
+#undef TEST_ROW
   fake.take_calls();
   Arguments arguments;
   for (const auto& function : kFunctions) {
     if (clshim::has_token(with_default_platform, function.name)) continue;
-    EXPECT_THAT(codes, Contains(call(function.id, arguments).status.value_or(codes[0]))) << function.name;
+    const std::string& list = parameters[index_of(function.id)];
+    const Result result = call(function.id, arguments);
+    if (function.id == Fn::clSVMAlloc) {
+      EXPECT_EQ(result.returned, 0);
+    } else if (function.id != Fn::clSVMFree) {
+      EXPECT_EQ(result.status, code_by_first_parameter.at(list.substr(1, list.find_first_of(",)") - 1)))
+          << function.name;
+    }
   }
   EXPECT_THAT(fake.take_calls(), IsEmpty());
-  EXPECT_THAT(codes, ElementsAre(clUnloadPlatformCompiler(nullptr), clRetainDevice(nullptr), clRetainContext(nullptr),
-                                 clFinish(nullptr), clRetainMemObject(nullptr), clRetainSampler(nullptr),
-                                 clRetainProgram(nullptr), clRetainKernel(nullptr), clRetainEvent(nullptr)));
 }
 
 TEST_ON_EACH_ROUTE(ShortTables);

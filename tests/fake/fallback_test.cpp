@@ -13,6 +13,10 @@ struct Driver : Objects {
   explicit Driver(const Config& config, cl_command_queue_properties properties = 0)
       : Driver(install(config), properties) {}
 
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver() { EXPECT_THAT(fake.take_misuses(), IsEmpty()); }
+
   Strings commands() const { return fake.take_commands(); }
 
   // The arguments of the last call of `function`.
@@ -38,6 +42,7 @@ struct Driver : Objects {
   }
 
   Fake fake;
+  cl_kernel kernel = clCreateKernel(clCreateProgramWithSource(context, 0, nullptr, nullptr, nullptr), "k", nullptr);
 
  private:
   Driver(Fake installed, cl_command_queue_properties properties)
@@ -89,7 +94,7 @@ TEST(Fallbacks, OldCallsOnADriverThatDroppedThem) {
                                          "clCreateFromGLTexture", "clEnqueueMarkerWithWaitList",
                                          "clEnqueueBarrierWithWaitList", "clEnqueueBarrierWithWaitList"));
 
-  EXPECT_EQ(clEnqueueTask(cl.queue, reinterpret_cast<cl_kernel>(cl.buffer), 0, nullptr, nullptr), CL_SUCCESS);
+  EXPECT_EQ(clEnqueueTask(cl.queue, cl.kernel, 0, nullptr, nullptr), CL_SUCCESS);
   EXPECT_THAT(cl.arguments_of("clEnqueueNDRangeKernel"), ElementsAre(_, _, 1, 0, Not(0), Not(0), 0, 0, 0));
   EXPECT_EQ(cl.error_of(clCreateCommandQueue, cl.device, 0U), CL_SUCCESS);
   EXPECT_THAT(cl.arguments_of("clCreateCommandQueueWithProperties"), ElementsAre(_, _, 0, _));
@@ -148,7 +153,7 @@ TEST(Fallbacks, KhrExtensionsStandInForCoreCalls) {
              {"null", "clCreateCommandQueueWithProperties"},
              {"extensions",
               "cl_khr_il_program cl_khr_subgroups cl_khr_create_command_queue cl_khr_suggested_local_work_size"}});
-  auto* const kernel = reinterpret_cast<cl_kernel>(cl.buffer);
+  cl_kernel kernel = cl.kernel;
   const auto ask = [&](cl_uint name) {
     return clGetKernelSubGroupInfo(kernel, cl.device, name, 0, nullptr, 0, nullptr, nullptr);
   };
@@ -168,8 +173,10 @@ TEST(Fallbacks, AnExtensionNeedsItsWholeToken) {
 
 TEST(Fallbacks, SubDevicesOfTheFissionExtensionAreCounted) {
   const Driver cl(Config{{"version", "1.1"}, {"extensions", "cl_ext_device_fission"}});
-  auto* const not_a_root = reinterpret_cast<cl_device_id>(cl.buffer);
-  for (cl_device_id device : {cl.device, not_a_root}) {
+  cl_device_id part = nullptr;
+  ASSERT_EQ(clshim_get_symbols()->clCreateSubDevicesEXT(cl.device, nullptr, 1, &part, nullptr), CL_SUCCESS);
+  cl.commands();
+  for (cl_device_id device : {cl.device, part}) {
     EXPECT_EQ(clRetainDevice(device) | clReleaseDevice(device), CL_SUCCESS);
   }
   EXPECT_THAT(cl.commands(), ElementsAre("clRetainDeviceEXT", "clReleaseDeviceEXT"));
@@ -183,8 +190,7 @@ TEST(Fallbacks, NewFlagsAreCheckedAndTranslated) {
     return status;
   };
   const auto launch = [&](size_t offset) {
-    return clEnqueueNDRangeKernel(cl.queue, reinterpret_cast<cl_kernel>(cl.buffer), 1, &offset, &offset, nullptr, 0,
-                                  nullptr, nullptr);
+    return clEnqueueNDRangeKernel(cl.queue, cl.kernel, 1, &offset, &offset, nullptr, 0, nullptr, nullptr);
   };
   EXPECT_EQ(cl.error_of(clCreateBuffer, cl_ulong{CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY}, 8U, nullptr), CL_SUCCESS);
   EXPECT_THAT(cl.arguments_of("clCreateBuffer"), ElementsAre(_, CL_MEM_WRITE_ONLY, 8, _, _));
@@ -247,6 +253,58 @@ TEST(Fallbacks, FillingAGibibyteStagesOneSmallBlockAndLeaksNothing) {
   EXPECT_EQ(counts["clReleaseMemObject"], counts["clCreateBuffer"]);
   EXPECT_EQ(counts["clReleaseEvent"], counts["clEnqueueCopyBuffer"] + counts["clEnqueueCopyBufferToImage"]);
   EXPECT_EQ(counts["clWaitForEvents"] + counts["clFinish"], 0U);
+}
+
+TEST(Fallbacks, TheFakeSeesLeaksEarlyReleasesAndWrongHandles) {
+  const Driver cl(Config{});
+  const int before = cl.fake.live_objects();
+  cl_event event = clCreateUserEvent(cl.context, nullptr);
+  EXPECT_EQ(clRetainEvent(event) | clReleaseEvent(event), CL_SUCCESS);
+  EXPECT_EQ(cl.fake.live_objects(), before + 1);
+  EXPECT_EQ(clReleaseEvent(event), CL_SUCCESS);
+  EXPECT_EQ(cl.fake.live_objects(), before);
+  EXPECT_EQ(clWaitForEvents(1, &event), CL_INVALID_EVENT);
+  EXPECT_EQ(clRetainKernel(reinterpret_cast<cl_kernel>(cl.buffer)), CL_INVALID_KERNEL);
+  EXPECT_THAT(cl.fake.take_misuses(),
+              ElementsAre("clWaitForEvents got a released handle", "clRetainKernel got a handle of another type"));
+}
+
+class References : public testing::TestWithParam<cl_command_queue_properties> {};
+INSTANTIATE_TEST_SUITE_P(Queue, References, testing::Values(0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+
+TEST_P(References, EveryFallbackLeavesOnlyTheCallersEventAlive) {
+  const Driver cl({{"version", "1.0"}}, GetParam());
+  cl_mem image = clCreateImage2D(cl.context, 0, &kFormat, 16384, 16384, 0, nullptr, nullptr);
+  cl_mem other = clCreateBuffer(cl.context, 0, 4096, nullptr, nullptr);
+  cl_event waited = nullptr;
+  clEnqueueMarker(cl.queue, &waited);
+  const size_t zero[] = {0, 0, 0};
+  const size_t rows[] = {2, 100, 1};
+  const size_t area[] = {2000, 2000, 1};
+  char host[512] = {};
+  const std::function<cl_int(cl_event*)> calls[] = {
+      [&](cl_event* e) { return clEnqueueMarkerWithWaitList(cl.queue, 1, &waited, e); },
+      [&](cl_event* e) { return clEnqueueMarkerWithWaitList(cl.queue, 0, nullptr, e); },
+      [&](cl_event* e) { return clEnqueueBarrierWithWaitList(cl.queue, 1, &waited, e); },
+      [&](cl_event* e) { return clEnqueueBarrierWithWaitList(cl.queue, 0, nullptr, e); },
+      [&](cl_event* e) { return clEnqueueMigrateMemObjects(cl.queue, 1, &cl.buffer, 0, 1, &waited, e); },
+      [&](cl_event* e) { return clEnqueueFillBuffer(cl.queue, cl.buffer, host, 4, 0, 20 << 20, 1, &waited, e); },
+      [&](cl_event* e) { return clEnqueueFillImage(cl.queue, image, host, zero, area, 1, &waited, e); },
+      [&](cl_event* e) {
+        return clEnqueueReadBufferRect(cl.queue, cl.buffer, CL_TRUE, zero, zero, rows, 4, 0, 0, 0, host, 1, &waited, e);
+      },
+      [&](cl_event* e) {
+        return clEnqueueCopyBufferRect(cl.queue, cl.buffer, other, zero, zero, rows, 4, 0, 0, 0, 1, &waited, e);
+      }};
+  const int before = cl.fake.live_objects();
+  for (const auto& call : calls) {
+    SCOPED_TRACE(&call - calls);
+    cl_event event = nullptr;
+    ASSERT_EQ(call(nullptr) | call(&event) | clFinish(cl.queue), CL_SUCCESS);
+    EXPECT_EQ(cl.fake.live_objects(), before + 1);
+    EXPECT_EQ(clReleaseEvent(event), CL_SUCCESS);
+    EXPECT_EQ(cl.fake.live_objects(), before);
+  }
 }
 
 TEST(Fallbacks, ContiguousRowsBecomeOneCommand) {

@@ -19,18 +19,17 @@ TEST_ON_EACH_ROUTE(Gate);
 TEST_P(Gate, AnOldAndANewPlatformEachGetTheirOwnCalls) {
   const Fake old_driver = Fake::registered("Old", {{"version", "1.1"}});
   const Fake new_driver = Fake::registered("New", {{"null", "clCreateImage2D"}});
-  for (const Objects& cl : {Objects("Old"), Objects("New")}) {
-    (cl.platform == Objects("Old").platform ? old_driver : new_driver).take_calls();
+  const Objects both[] = {Objects("Old"), Objects("New")};
+  old_driver.take_calls();
+  new_driver.take_calls();
+  for (const Objects& cl : both) {
     EXPECT_EQ(create_image(cl.context), CL_SUCCESS);
     EXPECT_NE(clCreateImage2D(cl.context, 0, &kFormat, 4, 4, 0, nullptr, nullptr), nullptr);
     EXPECT_EQ(clRetainDevice(cl.device), CL_SUCCESS);
     EXPECT_EQ(clReleaseDevice(cl.device), CL_SUCCESS);
     EXPECT_NE(clCreateCommandQueueWithProperties(cl.context, cl.device, nullptr, nullptr), nullptr);
-    if (clshim_query_support(cl.device, "clCreateImage", nullptr) == CLSHIM_SUPPORT_EXACT) {
-      EXPECT_THAT(old_driver.take_commands(),
-                  ElementsAre("clCreateImage2D", "clCreateImage2D", "clCreateCommandQueue"));
-    }
   }
+  EXPECT_THAT(old_driver.take_commands(), ElementsAre("clCreateImage2D", "clCreateImage2D", "clCreateCommandQueue"));
   EXPECT_THAT(new_driver.take_commands(), ElementsAre("clCreateImage", "clCreateImage", "clRetainDevice",
                                                       "clReleaseDevice", "clCreateCommandQueueWithProperties"));
 }

@@ -1,5 +1,6 @@
 #include "behaviour.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
@@ -147,6 +148,11 @@ std::vector<std::string> setting_list(const char* key, const char* otherwise) {
   std::istringstream text(setting(key, otherwise));
   for (std::string item; std::getline(text, item, ',');) items.push_back(item);
   return items;
+}
+
+bool is_null(const char* function) {
+  const std::vector<std::string> names = setting_list("null");
+  return std::find(names.begin(), names.end(), function) != names.end();
 }
 
 int enter(const char* function, std::initializer_list<std::uint64_t> arguments) {

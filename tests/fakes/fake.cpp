@@ -1,101 +1,18 @@
-// The objects and functions of a fake: enough of OpenCL to list devices, make objects and pass the guard's trial.
+// The functions of a fake: enough of OpenCL to list devices, make objects and pass the guard's trial.
 #include "fake.hpp"
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
 
 #include "base/failure.hpp"
 #include "base/functions.hpp"
 #include "base/query.hpp"
 #include "behaviour.hpp"
+#include "objects.hpp"
 
 namespace fake {
 namespace {
 
 using clshim::Fn;
-
-struct Object {
-  void** table;
-  std::vector<cl_device_id> devices = {};
-  cl_context context = nullptr;
-  cl_command_queue queue = nullptr;
-  cl_ulong flags = 0;  // a queue's properties, or a memory object's type
-  std::string version = {};
-};
-
-bool is_null(const char* name) {
-  const std::vector<std::string> names = setting_list("null");
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-// As long as a real driver of that version would make it, and not a slot longer.
-void** make_table() {
-  const std::string version = setting("version", "3.0");
-  std::size_t length = version == "1.0"   ? 66
-                       : version == "1.1" ? 89
-                       : version == "1.2" ? 108
-                       : version == "2.0" ? 136
-                       : version == "2.1" ? 144
-                       : version == "2.2" ? 146
-                       : version == "3.0" ? 149
-                                          : 150;
-  if (setting("extensions").find("cl_khr_gl_sharing") != std::string::npos) {
-    length = std::max<std::size_t>(length == 108 ? 109 : length, 75);
-  }
-  if (!setting("icd2").empty()) length = 32;
-  void** table = allocate_before_guard_page(length);
-  if (!setting("icd2").empty()) {
-    table[0] =
-        reinterpret_cast<void*>(static_cast<std::uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331));
-    if (setting("icd2") != "half") table[31] = table[0];
-    return table;
-  }
-  for (const clshim::Function& function : clshim::kFunctions) {
-    if (function.slot < length && !is_null(function.name)) table[function.slot] = get(functions, function.id);
-  }
-  return table;
-}
-
-class World {
- public:
-  World() {
-    platform = static_cast<cl_platform_id>(add({}));
-    for (const std::string& version : setting_list("devices", setting("version", "3.0").c_str())) {
-      auto* const device = static_cast<cl_device_id>(add({}));
-      (*this)[device].version = version;
-      (*this)[device].devices = {device};
-      devices.push_back(device);
-    }
-  }
-
-  void* add(Object object) {
-    const std::lock_guard lock(mutex_);
-    object.table = table_;
-    objects_.push_back(std::move(object));
-    return is_opaque ? reinterpret_cast<void*>(objects_.size()) : &objects_.back();
-  }
-
-  Object& operator[](const void* handle) {
-    const std::lock_guard lock(mutex_);
-    return is_opaque ? objects_.at(reinterpret_cast<std::size_t>(handle) - 1)
-                     : *static_cast<Object*>(const_cast<void*>(handle));
-  }
-
-  const bool is_opaque = setting("handles") == "opaque";
-  cl_platform_id platform;
-  std::vector<cl_device_id> devices;
-
- private:
-  void** table_ = make_table();
-  std::mutex mutex_;
-  std::deque<Object> objects_;
-};
-
-World& world() {
-  static auto* const instance = new World;
-  return *instance;
-}
 
 // The last three arguments of a query.
 struct Answer {
@@ -254,6 +171,38 @@ void complete(Fn function, Object& made, const std::uint64_t* arguments) {
   }
 }
 
+// The first fault among a call's handles, those in its wait list included. Null is left to the function.
+class HandleCheck {
+ public:
+  explicit HandleCheck(const char* function) : function_(function) {}
+
+  template <class Argument>
+  void operator()([[maybe_unused]] Argument argument) {
+    if constexpr (kType<Argument> != 0) {
+      if (argument != nullptr) note(world().check(function_, argument, kType<Argument>));
+    }
+  }
+  void operator()(cl_uint count) { count_ = count; }
+  void operator()(const cl_event* list) {
+    for (cl_uint i = 0; list != nullptr && i < count_; ++i) (*this)(list[i]);
+  }
+
+  cl_int error = CL_SUCCESS;
+
+ private:
+  void note(cl_int result) { error = error != CL_SUCCESS ? error : result; }
+
+  const char* function_;
+  cl_uint count_ = 0;
+};
+
+void count_reference(std::string_view function, const void* handle) {
+  const std::lock_guard lock(world().mutex);
+  const bool is_root = std::count(world().devices.begin(), world().devices.end(), handle) != 0;
+  if (!is_root && function.rfind("clRetain", 0) == 0) ++world()[handle].references;
+  if (!is_root && function.rfind("clRelease", 0) == 0) --world()[handle].references;
+}
+
 template <Fn, class>
 struct Implementation;
 template <Fn F, class R, class... A>
@@ -264,6 +213,9 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
     const cl_int error = enter(name, {bits(args)...});
     if (is_echoing()) return echo();
     if (error != CL_SUCCESS) return clshim::fail<R>(error, args...);
+    HandleCheck check(name);
+    (check(args), ...);
+    if (check.error != CL_SUCCESS) return clshim::fail<R>(check.error, args...);
     if constexpr (!std::is_same_v<decltype(act(Tag<F>(), args...)), Ordinary>) {
       return act(Tag<F>(), args...);
     } else {
@@ -271,11 +223,12 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
       (inherit(made, args), ...);
       const std::uint64_t arguments[6 + sizeof...(A)] = {bits(args)...};
       complete(F, made, arguments);
+      count_reference(name, as<void*>(arguments[0]));
       if constexpr (std::is_pointer_v<R>) {
         clshim::fail<R>(CL_SUCCESS, args...);
-        return static_cast<R>(world().add(made));
+        return static_cast<R>(world().add(made, kType<R>));
       } else {
-        (give_event(made, args), ...);
+        (hand_out(made, args), ...);
         return R();
       }
     }
@@ -289,9 +242,12 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
     }
   }
   template <class Other>
-  static void give_event(const Object& /*made*/, Other /*argument*/) {}
-  static void give_event(const Object& made, cl_event* event) {
-    if (event != nullptr) *event = static_cast<cl_event>(world().add(made));
+  static void hand_out(const Object& /*made*/, Other /*argument*/) {}
+  static void hand_out(const Object& made, cl_event* event) {
+    if (event != nullptr) *event = static_cast<cl_event>(world().add(made, kType<cl_event>));
+  }
+  static void hand_out(const Object& made, cl_device_id* sub_device) {
+    if (sub_device != nullptr) *sub_device = static_cast<cl_device_id>(world().add(made, kType<cl_device_id>));
   }
 };
 

@@ -1,5 +1,5 @@
 fake_options = {'include_directories': private_headers, 'dependencies': [opencl_headers, dependency('threads')]}
-fake_core = static_library('fake_core', 'behaviour.cpp', 'fake.cpp', gnu_symbol_visibility: 'inlineshidden', pic: true, kwargs: fake_options)
+fake_core = static_library('fake_core', 'behaviour.cpp', 'fake.cpp', 'objects.cpp', gnu_symbol_visibility: 'inlineshidden', pic: true, kwargs: fake_options)
 
 # On 32-bit Windows, OpenCL's stdcall functions are exported without decoration.
 fake_options += {'link_args': cxx.get_supported_link_arguments('-Wl,--kill-at')}

@@ -2,6 +2,7 @@
 #include <spdlog/sinks/ostream_sink.h>
 
 #include <clshim/spdlog.hpp>
+#include <csignal>
 
 #include "base/text.hpp"
 #include "os/files.hpp"
@@ -96,7 +97,8 @@ TEST_F(Guard, AKernelRunsOnPoclBesideBadDriversAndTheProbeNamesThem) {
   }
 
   clshim::os::remove_file(path("vendors/hang.icd"));
-  EXPECT_EQ(run({TEST_IMAGE_KERNEL}).out, "") << "without the guard, the program must die";
+  clshim::os::remove_file(path("vendors/exit.icd"));
+  EXPECT_EQ(run({TEST_IMAGE_KERNEL}).status, 128 + SIGSEGV) << "without the guard, the program must die";
 }
 
 TEST_F(Guard, WhenAllIsWellTheSystemLibraryIsUsedAndTheHelperIsFoundBesideTheProgram) {

@@ -1,6 +1,8 @@
 // clshim loads once in a process, so every test runs in a process of its own, in a fresh scratch folder.
+// A test passes only if it ran to its end. A skip fails the run unless TEST_EXPECTED_SKIPS names it.
 #include <gtest/gtest.h>
 
+#include "base/text.hpp"
 #include "os/system.hpp"
 #include "support/sandbox.hpp"
 
@@ -13,13 +15,21 @@
 
 namespace {
 
-// A test's name in a list of GoogleTest's patterns, of which only '*' is understood here.
+constexpr char kAlone[] = "--alone";  // this process is the one of a single test
+constexpr char kOutcomeFile[] = "outcome-of-the-test";
+
+// Of GoogleTest's patterns, only '*' is understood here.
 bool matches(std::string_view pattern, std::string_view name) {
   if (pattern.empty() || pattern[0] != '*') {
     return pattern.empty() || name.empty() ? pattern == name
                                            : pattern[0] == name[0] && matches(pattern.substr(1), name.substr(1));
   }
   return matches(pattern.substr(1), name) || (!name.empty() && matches(pattern, name.substr(1)));
+}
+
+bool is_among(const std::string& patterns, const std::string& name) {
+  const test::Strings all = clshim::split_list(patterns, ':');
+  return std::any_of(all.begin(), all.end(), [&](const std::string& pattern) { return matches(pattern, name); });
 }
 
 void isolate(const std::filesystem::path& scratch) {
@@ -34,21 +44,45 @@ void isolate(const std::filesystem::path& scratch) {
   test::set_variable(test::kIsWindows ? "LOCALAPPDATA" : "XDG_CACHE_HOME", test::path("cache"));
 }
 
-bool passes_alone(const std::string& name) {
+// An exit status cannot show that the test reached its end: a driver may exit with 0.
+int run_and_leave_outcome() {
+  const unsigned long process = clshim::os::process_id();
+  const int status = RUN_ALL_TESTS();
+  const bool has_passed = testing::UnitTest::GetInstance()->successful_test_count() == 1;
+  if (status == 0 && clshim::os::process_id() == process) {
+    test::write_file(kOutcomeFile, has_passed ? "passed" : "skipped");
+  }
+  return status;
+}
+
+bool exits_cleanly(const std::string& name) {
   std::fflush(nullptr);
 #ifdef _WIN32
   const std::string program = clshim::os::executable_path();
-  return _spawnl(_P_WAIT, program.c_str(), "test", ("--gtest_filter=" + name).c_str(), nullptr) == 0;
+  return _spawnl(_P_WAIT, program.c_str(), "test", ("--gtest_filter=" + name).c_str(), kAlone, nullptr) == 0;
 #else
   const pid_t child = fork();
   if (child == 0) {
-    alarm(60);
+    alarm(120);
     GTEST_FLAG_SET(filter, name);
-    std::exit(RUN_ALL_TESTS());
+    std::exit(run_and_leave_outcome());
   }
   int status = 0;
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 #endif
+}
+
+test::Strings chosen_tests() {
+  const testing::UnitTest& all = *testing::UnitTest::GetInstance();
+  test::Strings names;
+  for (int s = 0; s < all.total_test_suite_count(); ++s) {
+    const testing::TestSuite& suite = *all.GetTestSuite(s);
+    for (int t = 0; t < suite.total_test_count(); ++t) {
+      const std::string name = std::string(suite.name()) + '.' + suite.GetTestInfo(t)->name();
+      if (is_among(GTEST_FLAG_GET(filter), name)) names.push_back(name);
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -56,26 +90,30 @@ bool passes_alone(const std::string& name) {
 int main(int argc, char** argv) {
   GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);
-  if (!clshim::os::variable("TEST_SCRATCH").empty() || GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
+  if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
+  if (argc > 1 && std::string_view(argv[1]) == kAlone) return run_and_leave_outcome();
 
   const auto scratch =
       std::filesystem::temp_directory_path() / ("clshim-test-" + std::to_string(clshim::os::process_id()));
-  const testing::UnitTest& all = *testing::UnitTest::GetInstance();
   int passed = 0;
   int failed = 0;
-  for (int s = 0; s < all.total_test_suite_count(); ++s) {
-    const testing::TestSuite& suite = *all.GetTestSuite(s);
-    for (int t = 0; t < suite.total_test_count(); ++t) {
-      const std::string name = std::string(suite.name()) + '.' + suite.GetTestInfo(t)->name();
-      if (!matches(GTEST_FLAG_GET(filter), name)) continue;
-      isolate(scratch / std::to_string(passed + failed));
-      const bool passes = passes_alone(name);
-      ++(passes ? passed : failed);
-      std::printf("%s %s\n", passes ? "ok    " : "FAILED", name.c_str());
+  int skipped = 0;
+  bool has_unexpected_skip = false;
+  for (const std::string& name : chosen_tests()) {
+    isolate(scratch / std::to_string(passed + failed + skipped));
+    const std::string outcome = exits_cleanly(name) ? test::read_file(test::path(kOutcomeFile)) : "";
+    if (outcome == "skipped") {
+      const bool is_expected = is_among(clshim::os::variable("TEST_EXPECTED_SKIPS"), name);
+      has_unexpected_skip = has_unexpected_skip || !is_expected;
+      ++skipped;
+      std::printf("skip   %s%s\n", name.c_str(), is_expected ? "" : ", which TEST_EXPECTED_SKIPS does not name");
+    } else {
+      ++(outcome == "passed" ? passed : failed);
+      std::printf("%s %s\n", outcome == "passed" ? "ok    " : "FAILED", name.c_str());
     }
   }
   std::error_code ignored;
   std::filesystem::remove_all(scratch, ignored);
-  std::printf("%d passed, %d failed\n", passed, failed);
-  return failed == 0 && passed > 0 ? 0 : 1;
+  std::printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);
+  return failed == 0 && passed > 0 && !has_unexpected_skip ? 0 : 1;
 }

@@ -79,6 +79,12 @@ Strings Fake::take_commands() const {
   return names;
 }
 
+Strings Fake::take_misuses() const {
+  return clshim::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_misuses"))(), '\n');
+}
+
+int Fake::live_objects() const { return reinterpret_cast<int (*)()>(symbol("fake_live_objects"))(); }
+
 void Fake::echo() const { reinterpret_cast<void (*)()>(symbol("fake_echo"))(); }
 
 std::vector<Route> routes() {

@@ -51,6 +51,11 @@ class Fake {
   // Since the last time: whole lines, or only the names of the calls other than queries, retains and releases.
   Strings take_calls() const;
   Strings take_commands() const;
+
+  // Calls that got a foreign or released handle, or one of another type, since the last time.
+  Strings take_misuses() const;
+  int live_objects() const;
+
   void echo() const;
   void* symbol(const char* name) const;
 
