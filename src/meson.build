@@ -2,32 +2,32 @@ sources = files(
   'api/c_api.cpp',
   'api/helper.cpp',
   'api/loader.cpp',
+  'api/options.cpp',
   'api/program_cache.cpp',
   'api/reports.cpp',
+  'api/slots.cpp',
   'base/cache_file.cpp',
-  'base/errors.cpp',
+  'base/finding.cpp',
   'base/log.cpp',
-  'base/report.cpp',
-  'base/settings.cpp',
+  'base/observer.cpp',
+  'base/signature.cpp',
   'base/text.cpp',
   'base/version.cpp',
-  'discovery/diagnosis.cpp',
   'discovery/drivers.cpp',
   'discovery/icd_file.cpp',
+  'discovery/implementation.cpp',
   'discovery/library.cpp',
   'discovery/open_failure.cpp',
   'discovery/registrations.cpp',
-  'discovery/source.cpp',
-  'dispatch/call_log.cpp',
+  'dispatch/function_finder.cpp',
   'dispatch/loader_functions.cpp',
-  'dispatch/machine.cpp',
   'dispatch/ownership.cpp',
-  'dispatch/parameter_names.cpp',
+  'dispatch/packed_call.cpp',
   'dispatch/platform.cpp',
   'dispatch/quirks.cpp',
-  'dispatch/reach.cpp',
   'dispatch/routes.cpp',
-  'dispatch/trace.cpp',
+  'dispatch/search.cpp',
+  'dispatch/state.cpp',
   'fallback/catalogue.cpp',
   'fallback/commands.cpp',
   'fallback/events.cpp',
@@ -39,54 +39,85 @@ sources = files(
   'fallback/platforms.cpp',
   'fallback/properties.cpp',
   'fallback/rects.cpp',
+  'guard/helper_protocol.cpp',
   'guard/protocol.cpp',
+  'guard/records.cpp',
   'guard/screening.cpp',
   'guard/trials.cpp',
   'guard/verdict_cache.cpp',
-  'os/files.cpp',
   'os/libraries.cpp',
+  'report/call_log.cpp',
+  'report/diagnosis.cpp',
+  'report/errors.cpp',
+  'report/load_log.cpp',
+  'report/notes.cpp',
+  'report/parameter_names.cpp',
+  'report/status.cpp',
+  'report/verdicts.cpp',
+  'report/words.cpp',
+  'trace/trace.cpp',
 )
 
-# What a C program's linker would not add by itself.
-runtime_libraries = []
-if cxx.get_argument_syntax() == 'gcc'
-  uses_libcxx = cxx.get_define('_LIBCPP_VERSION', prefix: '#include <cstddef>') != ''
-  runtime_libraries += [uses_libcxx ? '-lc++' : '-lstdc++', '-lm', '-pthread']
-endif
+system_libraries = cxx.get_argument_syntax() == 'gcc' ? ['-lm'] : []
 if is_windows
-  sources += files('os/windows/libraries.cpp', 'os/windows/processes.cpp', 'os/windows/registry.cpp', 'os/windows/system.cpp')
-  runtime_libraries += '-ladvapi32'
+  sources += files('os/windows/files.cpp', 'os/windows/libraries.cpp', 'os/windows/processes.cpp', 'os/windows/registry.cpp', 'os/windows/system.cpp')
+  system_libraries += '-ladvapi32'
 else
-  sources += files('os/posix/libraries.cpp', 'os/posix/parent.cpp', 'os/posix/system.cpp', 'os/posix/worker.cpp')
-  runtime_libraries += cxx.has_function('dlopen') ? [] : ['-ldl']
+  sources += files('os/posix/files.cpp', 'os/posix/libraries.cpp', 'os/posix/parent.cpp', 'os/posix/system.cpp', 'os/posix/worker.cpp')
+  system_libraries += cxx.has_function('dlopen') ? [] : ['-ldl']
+  system_libraries += cxx.has_function('pthread_create') ? [] : ['-pthread']
 endif
 
 private_headers = [public_headers, include_directories('.')]
 private_args = [
   '-DCLSHIM_VERSION="@0@"'.format(meson.project_version()),
   '-DCLSHIM_HELPER_FOLDER="@0@"'.format(get_option('prefix') / get_option('libexecdir')),
+  cxx.get_supported_arguments('-ffunction-sections', '-fdata-sections'),
 ]
-common = {'include_directories': private_headers, 'dependencies': opencl_headers, 'override_options': 'cpp_std=c++17'}
+common = {'include_directories': private_headers, 'dependencies': opencl_headers, 'pic': true}
 
-core = static_library('core', sources, cpp_args: private_args, gnu_symbol_visibility: 'inlineshidden', pic: true, kwargs: common)
+# Only two files are on the path of a call. The rest runs once, or around a driver's work, and is built for size.
+is_optimized = get_option('optimization') in ['1', '2', '3', 's']
+for_size = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=s'] : [])}
+for_speed = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=2'] : [])}
+# Their functions end in jumps, so they are never on the stack, and their unwind tables would be larger than their code.
+frameless_args = []
+if is_optimized and host_machine.cpu_family() == 'x86_64' and not is_windows
+  frameless_args = cxx.get_supported_arguments('-fno-exceptions', '-fno-asynchronous-unwind-tables', '-falign-jumps=1', '-falign-loops=1')
+endif
+core_objects = [
+  static_library('cold', sources, cpp_args: private_args, gnu_symbol_visibility: 'inlineshidden', kwargs: for_size).extract_all_objects(recursive: false),
+  static_library('hot', 'dispatch/thunks.cpp', cpp_args: frameless_args, gnu_symbol_visibility: 'inlineshidden', kwargs: for_speed).extract_all_objects(recursive: false),
+]
 
-libclshim = static_library(
-  'clshim',
+subdir('runtime')
+
+# Without a private runtime this is the library as it is installed. The tests link it to reach the internals.
+plain_library = static_library(
+  has_private_runtime ? 'plain' : 'clshim',
   'api/definitions.cpp',
-  objects: core.extract_all_objects(recursive: false),
-  cpp_args: '-DCLSHIM_IS_DROP_IN=false',
+  objects: core_objects,
+  cpp_args: ['-DCLSHIM_IS_DROP_IN=false', frameless_args],
   gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
-  install: true,
-  kwargs: common,
+  install: not has_private_runtime,
+  kwargs: for_speed,
 )
+libclshim = plain_library
+if has_private_runtime
+  libclshim = custom_target(
+    'clshim',
+    input: [plain_library, runtime_hooks],
+    output: 'libclshim.a',
+    command: [embed_runtime, '@OUTPUT@', '@INPUT@', compiler_command],
+    install: true,
+    install_dir: get_option('libdir'),
+  )
+endif
 
-clshim_dep = declare_dependency(
-  link_with: libclshim,
-  link_args: runtime_libraries,
-  include_directories: public_headers,
-  dependencies: opencl_headers,
-)
+runtime_libraries = (has_private_runtime ? [] : cxx_runtime) + system_libraries
+usage = {'link_args': runtime_libraries, 'include_directories': public_headers, 'dependencies': opencl_headers}
+clshim_dep = declare_dependency(link_with: libclshim, kwargs: usage)
+internals_dep = declare_dependency(link_with: plain_library, kwargs: usage)
 meson.override_dependency('clshim', clshim_dep)
 
 subdir('packaging')

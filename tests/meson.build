@@ -22,7 +22,7 @@ test_headers = [private_headers, include_directories('.')]
 support = declare_dependency(
   link_whole: static_library('support', 'support/main.cpp', 'support/sandbox.cpp', include_directories: test_headers, dependencies: [gmock, opencl_headers]),
   include_directories: test_headers,
-  dependencies: [gmock, clshim_dep],
+  dependencies: [gmock, internals_dep],
 )
 
 programs = {
@@ -114,10 +114,8 @@ foreach target : ['120', '300']
 endforeach
 
 if with_real_drivers
-  idle = [
-    executable('idle_with_clshim', 'surface/idle.cpp', cpp_args: '-DWITH_CLSHIM', dependencies: clshim_dep),
-    executable('idle_alone', 'surface/idle.cpp', link_args: ['-Wl,--no-as-needed', runtime_libraries]),
-  ]
-  test('binary surface', find_program('surface/check'), args: [libclshim, drop_in, idle], suite: 'real')
+  assert(has_private_runtime, 'The tests on real drivers need -Dprivate_runtime.')
+  test('binary surface', find_program('surface/check'), args: [libclshim, drop_in, helper, probe], suite: 'real', timeout: 300)
+  test('layout', find_program('surface/layout'), suite: 'real')
   test('drop-in clients', find_program('clients/quick'), args: drop_in, suite: 'real', kwargs: test_options)
 endif

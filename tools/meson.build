@@ -2,6 +2,7 @@ helper = executable(
   'clshim-helper',
   'helper/main.cpp',
   dependencies: clshim_dep,
+  link_args: static_runtime_args,
   override_options: 'cpp_std=c++17',
   install: true,
   install_dir: get_option('libexecdir'),
@@ -17,10 +18,19 @@ endforeach
 
 probe = []
 if has_tools
+  # The probe is its own helper, so a shared spdlog would bring the system's C++ runtime to the drivers that it tries.
+  terminal_logging = spdlog
+  if has_private_runtime
+    terminal_logging = declare_dependency(
+      dependencies: spdlog.partial_dependency(includes: true, compile_args: true),
+      compile_args: ['-DFMT_HEADER_ONLY', '-DTOOLS_SPDLOG_FROM_HEADERS'],
+    )
+  endif
   tools_dep = declare_dependency(
-    link_with: static_library('terminal', 'common/terminal.cpp', dependencies: [clshim_dep.partial_dependency(includes: true, compile_args: true), spdlog]),
+    link_with: static_library('terminal', 'common/terminal.cpp', dependencies: [clshim_dep.partial_dependency(includes: true, compile_args: true), terminal_logging]),
+    link_args: static_runtime_args,
     include_directories: '.',
-    dependencies: clshim_dep,
+    dependencies: [clshim_dep, dependency('threads')],
   )
   probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', 'probe/prose.cpp', dependencies: tools_dep, install: true)
 endif

@@ -26,8 +26,8 @@ const char* clshim_version(void);
  * the cause in the log, and CL_INVALID_OPERATION once loading has begun. */
 cl_int clshim_set_option(const char* name, const char* value);
 
-/* Takes functions from `resolver` instead of a library. It returns NULL for a name that it lacks, and is called only
- * while loading. Returns CL_INVALID_OPERATION once loading has begun. */
+/* Takes functions from `resolver`, a callback that works like dlsym, instead of a library. It returns NULL for a name
+ * that it lacks, and is called only while loading. Returns CL_INVALID_OPERATION once loading has begun. */
 typedef void* (*clshim_resolver)(const char* name, void* user_data);
 cl_int clshim_set_resolver(clshim_resolver resolver, void* user_data);
 

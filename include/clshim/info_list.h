@@ -1,4 +1,4 @@
-/* Every query of OpenCL 1.0 to 1.2, for the typed queries and the call log. Include <clshim/clshim.hpp> instead.
+/* Every query of OpenCL 1.0 to 1.2, for the typed queries and the call log. Private: include <clshim/clshim.hpp>.
  *
  * X(what is asked, parameter, C++ type of the answer) */
 #ifndef CLSHIM_INFO_LIST_H

@@ -1,13 +1,12 @@
-// The cl* functions. Each jumps through its own slot, which leads to the loader until that has published a table.
+// The cl* functions. Each is one jump through its slot.
 // The compiler checks every row of the list here, against the declarations in the Khronos headers.
 #include <CL/cl_egl.h>
 #include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
 
-#include <atomic>
-
 #include "api/loader.hpp"
-#include "api/signature.hpp"
+#include "api/parameters.hpp"
+#include "api/slots.hpp"
 
 #if defined(__has_feature)
 #if __has_feature(thread_sanitizer)
@@ -17,53 +16,36 @@
 #define CLSHIM_THREAD_SANITIZER
 #endif
 
-namespace clshim::api {
-namespace {
-
-template <Fn, class>
-struct FirstCall;
-template <Fn F, class R, class... A>
-struct FirstCall<F, R(CL_API_CALL*)(A...)> {
-  static R CL_API_CALL call(A... args) { return (load().symbols->*Entry<F>::kMember)(args...); }
-};
-
-template <Fn F>
-std::atomic<Pointer<F>> slot{&FirstCall<F, Pointer<F>>::call};
-
-template <Fn F>
-Pointer<F> target() {
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(CLSHIM_THREAD_SANITIZER)
-  // On x86 every aligned load is an acquire load, but only a plain one is folded into the jump. A stale value is
-  // harmless: it is FirstCall, which synchronises by itself.
-  return *reinterpret_cast<const Pointer<F>*>(static_cast<const void*>(&slot<F>));
+// On x86 every aligned load is an acquire load, but only a plain one is folded into the jump.
+#define CLSHIM_TARGET(name) clshim_core::api::symbols().name
 #else
-  return slot<F>.load(std::memory_order_acquire);
+#define CLSHIM_TARGET(name) clshim_core::api::slots.name.load(std::memory_order_acquire)
 #endif
-}
 
-}  // namespace
-}  // namespace clshim::api
-
-#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters)                     \
-  extern "C" result CL_API_CALL name(CLSHIM_EACH_##arity(CLSHIM_PARAMETER, name)) {             \
-    return clshim::api::target<clshim::Fn::name>()(CLSHIM_EACH_##arity(CLSHIM_ARGUMENT, name)); \
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters)         \
+  extern "C" result CL_API_CALL name(CLSHIM_EACH_##arity(CLSHIM_PARAMETER, name)) { \
+    return CLSHIM_TARGET(name)(CLSHIM_EACH_##arity(CLSHIM_ARGUMENT, name));         \
   }
 CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 #undef CLSHIM_ROW
 
-namespace clshim::api {
+namespace clshim_core::api {
+namespace {
 
-discovery::Self self() {
-#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) &::name,
-  return {{CLSHIM_ENTRY_POINTS(CLSHIM_ROW)}, CLSHIM_IS_DROP_IN};
+void* definition(Fn id) {
+  switch (id) {
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) \
+  case Fn::name:                                                            \
+    return reinterpret_cast<void*>(&::name);
+    CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 #undef CLSHIM_ROW
+  }
+  return nullptr;
 }
 
-void publish(const clshim_symbols& symbols) {
-#define CLSHIM_ROW(name, number, since, extension, result, arity, parameters) \
-  slot<Fn::name>.store(symbols.name, std::memory_order_release);
-  CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
-#undef CLSHIM_ROW
-}
+}  // namespace
 
-}  // namespace clshim::api
+discovery::OwnCode own_code() { return {&definition, CLSHIM_IS_DROP_IN}; }
+
+}  // namespace clshim_core::api

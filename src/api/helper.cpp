@@ -1,29 +1,28 @@
 // What a guard helper does: load as the application would, then run a kernel on every device.
 #include "api/loader.hpp"
-#include "base/errors.hpp"
 #include "base/query.hpp"
 #include "guard/protocol.hpp"
 #include "os/processes.hpp"
 
-namespace clshim::api {
+namespace clshim_core::api {
 namespace {
 
 constexpr cl_int kAnswer = 42;
 
-struct Failure {
-  const char* step;
-  std::string detail;
-};
-
-// Releases nothing: the process ends right after.
-std::optional<Failure> run_kernel(const clshim_symbols& cl, cl_platform_id platform, cl_device_id device,
-                                  const std::string& subject) {
-  const char* step = "";
-  const auto begin = [&](const char* name) { guard::announce(step = name, subject); };
+// What went wrong, or nothing. Releases nothing: the process ends right after.
+std::optional<Finding> run_kernel(const dispatch::Platform& tried, std::size_t index, Observer& observer) {
+  const clshim_symbols& cl = dispatch::state().routed;
+  cl_platform_id platform = tried.found.id;
+  cl_device_id device = tried.devices[index];
+  const std::string& name = tried.report.devices[index].name;
+  Step step = Step::none;
+  const auto begin = [&](Step next) { observer.on_step(step = next, tried.found.subject); };
   cl_int status = CL_SUCCESS;
-  const auto failure = [&] { return Failure{step, "fails with " + error_text(status)}; };
+  const auto failure = [&] {
+    return Finding(tried.found.subject, Verdict::trial_error, step, {name, std::to_string(status)});
+  };
 
-  begin("create context");
+  begin(Step::create_context);
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform),
                                               0};
   cl_context context = cl.clCreateContext(properties, 1, &device, nullptr, nullptr, &status);
@@ -33,7 +32,7 @@ std::optional<Failure> run_kernel(const clshim_symbols& cl, cl_platform_id platf
   // A device for precompiled or built-in kernels cannot be tried further.
   if (query_value<cl_bool>(cl.clGetDeviceInfo, device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return std::nullopt;
 
-  begin("build");
+  begin(Step::build);
   const char* source = "__kernel void answer(__global int* out) { *out = 42; }";
   cl_program program = cl.clCreateProgramWithSource(context, 1, &source, nullptr, &status);
   if (status == CL_SUCCESS) status = cl.clBuildProgram(program, 1, &device, "", nullptr, nullptr);
@@ -41,7 +40,7 @@ std::optional<Failure> run_kernel(const clshim_symbols& cl, cl_platform_id platf
   cl_kernel kernel = cl.clCreateKernel(program, "answer", &status);
   if (status != CL_SUCCESS) return failure();
 
-  begin("run");
+  begin(Step::run);
   cl_int answer = 0;
   const size_t one = 1;
   cl_mem buffer = cl.clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof answer, nullptr, &status);
@@ -53,39 +52,36 @@ std::optional<Failure> run_kernel(const clshim_symbols& cl, cl_platform_id platf
     status = cl.clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof answer, &answer, 0, nullptr, nullptr);
   }
   if (status != CL_SUCCESS) return failure();
-  if (answer != kAnswer) return Failure{step, "computes a wrong result"};
+  if (answer != kAnswer) return Finding(tried.found.subject, Verdict::wrong_result, step, {name});
   return std::nullopt;
 }
 
-Report try_job(const guard::Job& job) {
-  std::vector<Finding> findings;
-  const discovery::OwnCode own(self());
-  const dispatch::Machine& machine =
-      dispatch::install(discovery::open_source(job.candidates, own, findings), own, job.max_version);
-  Report report = dispatch::describe(machine, findings);
-  dispatch::add_functions(machine, report);
-
-  for (std::size_t p = 0; p < machine.platforms.size(); ++p) {
-    const dispatch::Platform& platform = machine.platforms[p];
-    Finding& finding = report.findings[findings.size() + p];
+void try_job(const guard::Job& job) {
+  guard::TranscriptWriter transcript;
+  Journal journal({&transcript});
+  dispatch::install(discovery::open_implementation(job.candidates, own_code(), journal), own_code(), job.max_version,
+                    journal);
+  Report report = dispatch::describe();
+  for (std::size_t p = 0; p < report.platforms.size(); ++p) {
+    const dispatch::Platform& platform = dispatch::state().platforms[p];
+    Finding finding = judge_platform(platform);
     for (std::size_t d = 0; d < platform.devices.size(); ++d) {
-      DeviceReport& device = report.platforms[p].devices[d];
-      const auto failure = run_kernel(machine.routed, platform.found.id, platform.devices[d], platform.found.subject);
-      if (!failure) continue;
-      device.usable = false;
-      finding = finding.judged("error", failure->step,
-                               failure->detail + " at the step \"" + failure->step + "\" on " + device.name,
-                               "Update or reinstall the driver. It does no harm to others.");
+      if (const auto failure = run_kernel(platform, d, journal)) {
+        report.platforms[p].devices[d].usable = false;
+        finding = *failure;
+      }
     }
+    journal.on_finding(finding);
   }
-  return report;
+  report.findings = journal.findings;
+  guard::TranscriptWriter::finish(report);
 }
 
 }  // namespace
-}  // namespace clshim::api
+}  // namespace clshim_core::api
 
 void clshim_run_helper() {
-  using namespace clshim;
+  using namespace clshim_core;
   bool is_helper = false;
   try {
     const std::string request = os::helper_job();
@@ -95,8 +91,7 @@ void clshim_run_helper() {
     } else if (const auto job = guard::decode_job(request)) {
       os::become_worker();
       os::unset_variable(os::kJobVariable);  // not for programs that a driver starts
-      guard::begin_transcript();
-      guard::end_transcript(api::try_job(*job));
+      api::try_job(*job);
     }
   } catch (...) {  // the parent sees a transcript without an end
   }

@@ -3,32 +3,24 @@
 #include <atomic>
 #include <mutex>
 
+#include "api/options.hpp"
+#include "api/slots.hpp"
 #include "base/log.hpp"
-#include "dispatch/trace.hpp"
 #include "guard/screening.hpp"
+#include "report/call_log.hpp"
+#include "report/load_log.hpp"
 
-namespace clshim::api {
+namespace clshim_core::api {
 namespace {
 
-constexpr Loaded kLoading = {nullptr,
-                             &dispatch::kRefusals,
-                             CLSHIM_STATUS_LOADING,
-                             "OpenCL is not available yet: it was called while it is being loaded.",
-                             nullptr,
-                             0};
-constexpr Loaded kFailed = {nullptr,
-                            &dispatch::kRefusals,
-                            CLSHIM_STATUS_FAILED,
-                            "OpenCL is not available: loading it ran out of memory, or a driver threw an exception.",
-                            nullptr,
-                            0};
+using dispatch::state;
 
-std::atomic<const Loaded*> finished{nullptr};
+enum class Phase { waiting, loading, ready, failed };
 
 struct Shared {
   std::recursive_mutex loading;  // held throughout; recursive, so that re-entry gets an answer
   std::mutex options_mutex;
-  bool has_begun = false;  // written under both mutexes
+  std::atomic<Phase> phase{Phase::waiting};  // leaves `waiting` under both mutexes
   Settings options;
 };
 
@@ -38,86 +30,93 @@ Shared& shared() {
   return *instance;
 }
 
-discovery::Source open(const Settings& settings, const discovery::OwnCode& own, std::vector<Finding>& findings) {
+discovery::Implementation open(const Settings& settings, Observer& observer) {
   if (settings.disable) return {};
-  if (settings.resolver != nullptr) return discovery::open_resolver(settings, own, findings);
-  Candidates candidates = discovery::find_candidates(settings, self(), findings);
+  if (settings.resolver != nullptr) return discovery::open_resolver(settings, own_code(), observer);
+  Candidates candidates = discovery::find_candidates(settings, own_code(), observer);
   if (settings.guard) {
-    const guard::Screening screening = guard::screen(candidates, guard::Trials(settings, guard::Trials::Cache::use));
-    for (const Finding& finding : screening.findings()) findings.push_back(finding);
-    candidates = screening.safe;
+    guard::Screening screening =
+        guard::screen(candidates, guard::Trials(settings, guard::Trials::Cache::use, observer));
+    for (const Finding& finding : screening.findings()) observer.on_finding(finding);
+    candidates = std::move(screening.safe);
   }
-  return discovery::open_source(candidates, own, findings);
+  return discovery::open_implementation(candidates, own_code(), observer);
 }
 
-void log_report(const Report& report) {
-  for (const Finding& finding : report.findings) {
-    if (finding.kind == "setting") continue;  // current_settings has spoken
-    const bool is_normal = finding.is_ok() || finding.verdict == "absent" || finding.verdict == "no-devices";
-    log(is_normal ? CLSHIM_LOG_INFO : CLSHIM_LOG_WARN, describe(finding));
-  }
-  const bool is_as_wished = report.status == CLSHIM_STATUS_READY || report.status == CLSHIM_STATUS_DISABLED;
-  log(is_as_wished ? CLSHIM_LOG_INFO : CLSHIM_LOG_WARN, report.summary);
-}
-
-const Loaded* load_now() {
-  std::vector<Finding> findings;
-  Settings settings = current_settings(findings);
+bool load_now() {
+  report::LogListener log_listener;
+  Journal journal({&log_listener});
+  const Settings settings = current_settings(journal);
   // An application that is its own helper may call OpenCL before main. That must not start helpers in turn.
-  if (!os::variable(os::kJobVariable).empty()) return nullptr;
+  if (!os::variable(os::kJobVariable).empty()) return false;
 
-  const discovery::OwnCode own(self());
-  dispatch::Machine& machine = dispatch::install(open(settings, own, findings), own, settings.max_version);
-  Report report = dispatch::describe(machine, findings);
-  if (settings.disable) report.status = CLSHIM_STATUS_DISABLED;
-  conclude(report);
-  log_report(report);
-  dispatch::add_tracing(machine, is_logged(CLSHIM_LOG_CALLS), settings.injections);
+  dispatch::install(open(settings, journal), own_code(), settings.max_version, journal);
+  const discovery::Implementation& opened = state().implementation;
+  if (opened.origin == Origin::library && is_logged(CLSHIM_LOG_DEBUG)) {
+    report::log_missing_exports(opened.library, opened.exports);
+  }
+  for (const dispatch::Platform& platform : state().platforms) journal.on_finding(judge_platform(platform));
+  state().report = dispatch::describe();
+  state().report.findings = std::move(journal.findings);
+  report::Conclusion conclusion = report::conclude(state().report);
+  if (settings.disable) conclusion = {CLSHIM_STATUS_DISABLED, report::summary_of(CLSHIM_STATUS_DISABLED)};
+  report::log_conclusion(conclusion);
+  state().status = conclusion.status;
+  state().summary = std::move(conclusion.summary);
 
-  const auto* kept = new Report(std::move(report));
-  return new Loaded{&machine, &machine.published, kept->status, kept->summary.c_str(), kept, os::process_id()};
+  state().injections = settings.injections;
+  if (is_logged(CLSHIM_LOG_CALLS)) state().log_call = &report::log_call;
+  for (const Injection& injection : settings.injections) report::log_injection(injection);
+  return true;
+}
+
+Phase reach_final_phase() noexcept try {
+  Shared& progress = shared();
+  if (progress.phase >= Phase::ready) return progress.phase;
+  const std::lock_guard lock(progress.loading);
+  if (progress.phase != Phase::waiting) return progress.phase;
+  {
+    const std::lock_guard options_lock(progress.options_mutex);
+    progress.phase = Phase::loading;
+  }
+  bool is_ready = false;
+  try {
+    is_ready = load_now();
+  } catch (...) {  // the status says so
+  }
+  if (is_ready) publish_routes();
+  return progress.phase = is_ready ? Phase::ready : Phase::failed;
+} catch (...) {
+  return Phase::failed;
 }
 
 }  // namespace
 
-const Loaded& load() noexcept try {
-  if (const Loaded* done = finished.load(std::memory_order_acquire)) return *done;
-  Shared& state = shared();
-  const std::lock_guard lock(state.loading);
-  if (const Loaded* done = finished.load(std::memory_order_acquire)) return *done;
-  if (state.has_begun) return kLoading;
-  {
-    const std::lock_guard options_lock(state.options_mutex);
-    state.has_begun = true;
-  }
-  const Loaded* result = nullptr;
-  try {
-    result = load_now();
-  } catch (...) {  // reported below
-  }
-  if (result == nullptr) result = &kFailed;
-  publish(*result->symbols);
-  finished.store(result, std::memory_order_release);
-  return *result;
-} catch (...) {
-  return kFailed;
+bool load() noexcept { return reach_final_phase() == Phase::ready; }
+
+clshim_status status() noexcept {
+  const Phase phase = reach_final_phase();
+  return phase == Phase::ready     ? state().status
+         : phase == Phase::loading ? CLSHIM_STATUS_LOADING
+                                   : CLSHIM_STATUS_FAILED;
 }
+
+const char* summary() noexcept { return load() ? state().summary.c_str() : report::summary_of(status()); }
 
 bool change_options(const std::function<void(Settings& options)>& change) {
-  Shared& state = shared();
-  const std::lock_guard lock(state.options_mutex);
-  if (!state.has_begun) change(state.options);
-  return !state.has_begun;
+  Shared& progress = shared();
+  const std::lock_guard lock(progress.options_mutex);
+  if (progress.phase == Phase::waiting) change(progress.options);
+  return progress.phase == Phase::waiting;
 }
 
-Settings current_settings(std::vector<Finding>& findings) {
+Settings current_settings(Observer& observer) {
   std::unique_lock lock(shared().options_mutex);
-  const Settings options = shared().options;
+  Settings settings = shared().options;
   lock.unlock();
-  Settings settings = with_variables(options, findings);
+  apply_variables(settings, observer);
   set_log_level(settings.log);
-  for (const Finding& finding : findings) complain(finding.subject + ' ' + finding.detail + ". It is ignored.");
   return settings;
 }
 
-}  // namespace clshim::api
+}  // namespace clshim_core::api

@@ -3,30 +3,24 @@
 
 #include <functional>
 
-#include "dispatch/machine.hpp"
+#include "dispatch/state.hpp"
 
-namespace clshim::api {
+namespace clshim_core::api {
 
-struct Loaded {
-  const dispatch::Machine* machine;  // null while loading, and if loading failed
-  const clshim_symbols* symbols;
-  clshim_status status;
-  const char* summary;
-  const Report* report;  // null exactly when `machine` is
-  unsigned long process;
-};
+// Whether dispatch::state() is ready. Never throws. It is not for a call from inside loading, nor if loading failed.
+bool load() noexcept;
 
-// Never throws. A call from inside loading gets a state in which every function fails.
-const Loaded& load() noexcept;
+// These load first.
+clshim_status status() noexcept;
+const char* summary() noexcept;
 
 // Applies `change` to the options, unless loading has begun.
 bool change_options(const std::function<void(Settings& options)>& change);
 
 // The options under the variables, with the log level applied and faults in the variables reported.
-Settings current_settings(std::vector<Finding>& findings);
+Settings current_settings(Observer& observer);
 
 // In definitions.cpp, which is compiled once for the static library and once for the drop-in.
-discovery::Self self();
-void publish(const clshim_symbols& symbols);
+discovery::OwnCode own_code();
 
-}  // namespace clshim::api
+}  // namespace clshim_core::api

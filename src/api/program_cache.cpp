@@ -1,9 +1,9 @@
 #include "api/loader.hpp"
 #include "base/cache_file.hpp"
-#include "base/log.hpp"
 #include "base/query.hpp"
+#include "report/load_log.hpp"
 
-namespace clshim::api {
+namespace clshim_core::api {
 namespace {
 
 constexpr cl_ulong kDefaultMaxBytes = cl_ulong{256} << 20;
@@ -49,11 +49,11 @@ std::string binary_of(cl_program program, cl_device_id device) {
 }
 
 }  // namespace
-}  // namespace clshim::api
+}  // namespace clshim_core::api
 
 cl_program clshim_build_cached(cl_context context, cl_device_id device, const char* source, const char* options,
                                const char* folder, cl_ulong max_bytes, cl_bool* from_cache, cl_int* errcode_ret) {
-  using namespace clshim;
+  using namespace clshim_core;
   if (from_cache != nullptr) *from_cache = CL_FALSE;
   if (source == nullptr) return fail<cl_program>(CL_INVALID_VALUE, errcode_ret);
   if (device == nullptr) return fail<cl_program>(CL_INVALID_DEVICE, errcode_ret);
@@ -73,7 +73,7 @@ cl_program clshim_build_cached(cl_context context, cl_device_id device, const ch
       program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
       if (status == CL_SUCCESS) status = clBuildProgram(program, 1, &device, options, nullptr, nullptr);
       const std::string binary = status == CL_SUCCESS ? api::binary_of(program, device) : "";
-      if (!binary.empty() && !cache.write(key, binary)) log(CLSHIM_LOG_INFO, "the program could not be cached");
+      if (!binary.empty() && !cache.write(key, binary)) report::log_uncached_program();
     }
   } catch (const std::exception&) {
     if (program == nullptr) status = CL_OUT_OF_HOST_MEMORY;

@@ -1,26 +1,31 @@
 // clshim_report as a view of a Report.
+#include <algorithm>
 #include <deque>
 #include <memory>
 
 #include "api/loader.hpp"
 #include "base/text.hpp"
-#include "discovery/diagnosis.hpp"
+#include "report/diagnosis.hpp"
+#include "report/load_log.hpp"
 
-namespace clshim::api {
+namespace clshim_core::api {
 namespace {
 
 // Owns everything that the C structs point to.
 class ReportView : public clshim_report {
  public:
-  explicit ReportView(const Report& report) : clshim_report{} {
-    status = report.status;
-    summary = text(report.summary);
-    source = text(report.source);
+  explicit ReportView(const report::Diagnosis& diagnosis) : clshim_report{} {
+    const Report& report = diagnosis.report;
+    status = diagnosis.conclusion.status;
+    summary = text(diagnosis.conclusion.summary);
+    source = report::word_of(report.origin);
     library = text(report.library);
     finding_count = report.findings.size();
     findings = list<clshim_finding>(report.findings, [&](const Finding& f, std::size_t /*index*/) {
-      return clshim_finding{text(f.kind), text(f.subject), text(f.file),  text(f.verdict),
-                            text(f.step), text(f.detail),  text(f.remedy)};
+      return clshim_finding{
+          report::word_of(f.subject.kind), text(report::name_of(f.subject)), text(f.subject.file),
+          report::word_of(f.verdict),      report::word_of(f.step),          text(report::detail_of(f)),
+          text(report::remedy_of(f))};
     });
     platform_count = report.platforms.size();
     platforms = list<clshim_platform_report>(
@@ -29,7 +34,7 @@ class ReportView : public clshim_report {
 
  private:
   clshim_platform_report view_of(const PlatformReport& platform) {
-    const cl_long age = std::max<cl_long>(0, seconds_now() - platform.seen_at);
+    const cl_long age = std::max<cl_long>(0, os::seconds_now() - platform.seen_at);
     const auto device = [&](const DeviceReport& d, std::size_t /*index*/) {
       return clshim_device_report{text(d.name),
                                   text(d.vendor),
@@ -42,8 +47,8 @@ class ReportView : public clshim_report {
     };
     const auto function = [&](const Support& support, std::size_t index) {
       const Function& f = kFunctions[index];
-      return clshim_function_report{f.name, f.extension.empty() ? text(version_text(f.since)) : text(f.extension),
-                                    support.level, text(support.note)};
+      return clshim_function_report{f.name, f.is_core() ? text(version_text(f.since)) : text(f.extension),
+                                    support.level, report::text_of(support.note)};
     };
     return {text(platform.name),
             text(platform.vendor),
@@ -72,37 +77,34 @@ class ReportView : public clshim_report {
   std::vector<std::shared_ptr<void>> arrays_;
 };
 
-Report loaded_report() {
-  const Loaded& loaded = load();
-  if (loaded.machine == nullptr) return {loaded.status, loaded.summary, "none", "", {}, {}};
-  Report report = *loaded.report;
-  dispatch::add_functions(*loaded.machine, report);
-  if (loaded.process != os::process_id() && !report.platforms.empty()) {
-    report.findings.push_back({"process", "fork", "", "forked", "",
-                               "copied drivers that had started, and most stop working then",
-                               "Make the first OpenCL call after the fork, or start workers with exec."});
+report::Diagnosis loaded_report() {
+  report::Diagnosis loaded{{}, {status(), summary()}};
+  if (!load()) return loaded;
+  loaded.report = dispatch::state().report;
+  if (dispatch::state().process != os::process_id() && !loaded.report.platforms.empty()) {
+    loaded.report.findings.push_back({{Subject::Kind::process, "fork"}, Verdict::forked});
   }
-  return report;
+  return loaded;
 }
 
-Report report_without_loading(clshim_report_kind kind) {
-  Report report;
-  const Settings settings = current_settings(report.findings);
+report::Diagnosis report_without_loading(clshim_report_kind kind) {
+  report::LogListener log_listener;
+  Journal journal({&log_listener});
+  const Settings settings = current_settings(journal);
   if (settings.disable) {
-    report.status = CLSHIM_STATUS_DISABLED;
-    conclude(report);
-    return report;
+    return {{Origin::none, "", journal.findings, {}},
+            {CLSHIM_STATUS_DISABLED, report::summary_of(CLSHIM_STATUS_DISABLED)}};
   }
-  const Candidates candidates = discovery::find_candidates(settings, self(), report.findings);
-  return kind == CLSHIM_REPORT_DIAGNOSIS ? discovery::diagnose(settings, candidates, report.findings)
-                                         : discovery::last_seen(settings, candidates);
+  const Candidates candidates = discovery::find_candidates(settings, own_code(), journal);
+  return kind == CLSHIM_REPORT_DIAGNOSIS ? report::diagnose(settings, candidates, journal)
+                                         : report::last_seen(settings, candidates);
 }
 
 }  // namespace
-}  // namespace clshim::api
+}  // namespace clshim_core::api
 
 const clshim_report* clshim_create_report(clshim_report_kind kind) try {
-  using namespace clshim::api;
+  using namespace clshim_core::api;
   if (kind == CLSHIM_REPORT_LOADED) return new ReportView(loaded_report());
   if (kind == CLSHIM_REPORT_DIAGNOSIS || kind == CLSHIM_REPORT_LAST_SEEN) {
     return new ReportView(report_without_loading(kind));
@@ -112,4 +114,6 @@ const clshim_report* clshim_create_report(clshim_report_kind kind) try {
   return nullptr;
 }
 
-void clshim_free_report(const clshim_report* report) { delete static_cast<const clshim::api::ReportView*>(report); }
+void clshim_free_report(const clshim_report* report) {
+  delete static_cast<const clshim_core::api::ReportView*>(report);
+}

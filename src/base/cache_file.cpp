@@ -8,7 +8,7 @@
 #include "os/files.hpp"
 #include "os/system.hpp"
 
-namespace clshim {
+namespace clshim_core {
 namespace {
 
 // FNV-1a. It detects damage; collisions are harmless, as an entry holds its whole key.
@@ -56,19 +56,31 @@ bool CacheFolder::write(std::string_view key, std::string_view content) const {
 
 void CacheFolder::trim(std::uint64_t max_bytes) const {
   // Only our own files count, with the temporaries of writers that died: the folder may hold the user's.
-  std::vector<std::pair<os::FileInfo, std::string>> entries;
-  for (const std::string& path : os::list_folder(folder_)) {
-    if (contains(std::string_view(path).substr(folder_.size()), format_)) {
-      entries.emplace_back(os::file_info(path), path);
+  struct Entry {
+    std::int64_t modified_ns;
+    std::uint64_t size;
+    const std::string* path;
+  };
+  const std::vector<std::string> paths = os::list_folder(folder_);
+  const std::string any_version = format_.substr(0, format_.find_last_not_of("0123456789") + 1);
+  std::vector<Entry> entries;
+  for (const std::string& path : paths) {
+    const std::string_view name = std::string_view(path).substr(folder_.size());
+    if (contains(name, format_)) {
+      const os::FileInfo info = os::file_info(path);
+      entries.push_back({info.modified_ns, info.size, &path});
+    } else if (const std::size_t at = name.find(any_version); at != std::string_view::npos) {
+      const auto version = parse_number(name.substr(at + any_version.size()));
+      if (version && version < parse_number(format_.substr(any_version.size()))) os::remove_file(path);
     }
   }
   std::sort(entries.begin(), entries.end(),
-            [](const auto& a, const auto& b) { return a.first.modified_ns > b.first.modified_ns; });
+            [](const Entry& a, const Entry& b) { return a.modified_ns > b.modified_ns; });
   std::uint64_t total = 0;
-  for (const auto& [info, path] : entries) {
-    total += std::max<std::uint64_t>(info.size, 1);
-    if (total > max_bytes) os::remove_file(path);
+  for (const Entry& entry : entries) {
+    total += std::max<std::uint64_t>(entry.size, 1);
+    if (total > max_bytes) os::remove_file(*entry.path);
   }
 }
 
-}  // namespace clshim
+}  // namespace clshim_core

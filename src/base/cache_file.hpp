@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace clshim {
+namespace clshim_core {
 
 class CacheFolder {
  public:
@@ -19,7 +19,7 @@ class CacheFolder {
   std::optional<std::string> read(std::string_view key) const;
   void mark_used(std::string_view key) const;
 
-  // Makes room by dropping the entries that were used least recently.
+  // Makes room by dropping the entries of older versions, and those that were used least recently.
   bool write(std::string_view key, std::string_view content) const;
   void clear() const { trim(0); }
 
@@ -32,4 +32,4 @@ class CacheFolder {
   std::uint64_t max_bytes_;
 };
 
-}  // namespace clshim
+}  // namespace clshim_core

@@ -5,7 +5,7 @@
 
 #include <type_traits>
 
-namespace clshim {
+namespace clshim_core {
 
 template <class First, class... Rest>
 auto& last_of([[maybe_unused]] First& first, Rest&... rest) {
@@ -38,4 +38,4 @@ Result fail([[maybe_unused]] cl_int code, [[maybe_unused]] Args... args) {
   }
 }
 
-}  // namespace clshim
+}  // namespace clshim_core

@@ -11,24 +11,27 @@
 
 #include "base/version.hpp"
 
-namespace clshim {
+namespace clshim_core {
 
-enum class Fn : std::size_t {
+enum class Fn : unsigned char {
 #define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) name,
   CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 #undef CLSHIM_ROW
 };
 
+// The names are arrays because a pointer in a table costs more than they waste: it must be relocated.
 struct Function {
   Fn id;
-  const char* name;
-  std::size_t slot;
-  Version since;
-  std::string_view extension;  // empty for core functions
+  unsigned char slot;
+  unsigned short since;
+  char name[41];
+  char extension[23];  // empty for core functions
+
+  constexpr bool is_core() const { return extension[0] == '\0'; }
 };
 
 inline constexpr Function kFunctions[] = {
-#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) {Fn::name, #name, slot, since, extension},
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) {Fn::name, slot, since, #name, extension},
     CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 #undef CLSHIM_ROW
 };
@@ -58,12 +61,17 @@ CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 template <Fn F>
 using Pointer = typename Entry<F>::Pointer;
 
-// The table that holds Route<F>::call for every function F.
+// Route<F>::call for the function F. A switch is a third of the size of a table, whose pointers must be relocated.
 template <template <Fn, class> class Route>
-constexpr clshim_symbols table_of() {
-#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) &Route<Fn::name, Pointer<Fn::name>>::call,
-  return {CLSHIM_ENTRY_POINTS(CLSHIM_ROW)};
+void* address_of(Fn id) {
+  switch (id) {
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) \
+  case Fn::name:                                                            \
+    return reinterpret_cast<void*>(&Route<Fn::name, Pointer<Fn::name>>::call);
+    CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 #undef CLSHIM_ROW
+  }
+  return nullptr;
 }
 
 // Members by number, for code that treats all functions alike.
@@ -79,7 +87,11 @@ inline void set(clshim_symbols& table, Fn id, void* address) {
   std::memcpy(reinterpret_cast<char*>(&table) + index_of(id) * sizeof address, &address, sizeof address);
 }
 
+inline void fill(clshim_symbols& table, void* (*address)(Fn id)) {
+  for (const Function& function : kFunctions) set(table, function.id, address(function.id));
+}
+
 // cl_khr_icd: the first word of a handle points to its driver's table.
 inline void* const* dispatch_table(const void* handle) { return *static_cast<void* const* const*>(handle); }
 
-}  // namespace clshim
+}  // namespace clshim_core

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace clshim {
+namespace clshim_core {
 namespace {
 
 std::atomic<clshim_log_level> setting_level{CLSHIM_LOG_OFF};
@@ -31,7 +31,7 @@ void emit(clshim_log_level level, std::string_view message) {
   Sink& to = sink();
   const std::lock_guard lock(to.mutex);
   if (to.callback == nullptr) {
-    std::fprintf(stderr, "clshim: %s%s\n", level == CLSHIM_LOG_WARN ? "warning: " : "", line.c_str());
+    std::fputs(concat({"clshim: ", level == CLSHIM_LOG_WARN ? "warning: " : "", line, "\n"}).c_str(), stderr);
     return;
   }
   if (to.busy) return;  // a callback that calls OpenCL would log without end
@@ -63,4 +63,4 @@ void log(clshim_log_level level, std::string_view message) {
 
 void complain(std::string_view message) { emit(CLSHIM_LOG_WARN, message); }
 
-}  // namespace clshim
+}  // namespace clshim_core

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace clshim {
+namespace clshim_core {
 
 // The level that CLSHIM_LOG or its option asks for.
 void set_log_level(clshim_log_level level);
@@ -16,4 +16,4 @@ void log(clshim_log_level level, std::string_view message);
 // A warning that is shown at any level: the answer to someone who set a CLSHIM_ variable wrongly.
 void complain(std::string_view message);
 
-}  // namespace clshim
+}  // namespace clshim_core

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace clshim {
+namespace clshim_core {
 
 // `target` is the object and, for some queries, a device, followed by the parameter's name.
 template <class Value, class Query, class... Target>
@@ -62,4 +62,4 @@ inline cl_int answer_text(const char* text, std::size_t room, void* value, std::
   return CL_SUCCESS;
 }
 
-}  // namespace clshim
+}  // namespace clshim_core

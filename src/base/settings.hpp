@@ -1,4 +1,4 @@
-// Options and their variables.
+// What the options and their variables ask for. api/options.cpp reads them.
 #pragma once
 
 #include <clshim/clshim.h>
@@ -6,19 +6,19 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/functions.hpp"
-#include "base/report.hpp"
 
-namespace clshim {
+namespace clshim_core {
 
 struct Injection {
   Fn function;
   std::uint64_t call;  // counted from 1
   cl_int error;
 };
+
+inline constexpr std::uint64_t kMaxTimeoutMs = 3'600'000;
 
 struct Settings {
   bool disable = false;
@@ -36,10 +36,4 @@ struct Settings {
   bool is_own_helper = false;
 };
 
-// Returns what is wrong, or nothing. An empty value restores the default; a wrong one changes nothing.
-std::string apply_option(Settings& settings, std::string_view name, std::string_view value);
-
-// Lays the CLSHIM_ variables over `settings`, with a finding for each that is not followed.
-Settings with_variables(Settings settings, std::vector<Finding>& findings);
-
-}  // namespace clshim
+}  // namespace clshim_core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-namespace clshim {
+namespace clshim_core {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n\v\f";
@@ -82,6 +82,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string concat(std::initializer_list<std::string_view> parts) {
+  std::string text;
+  for (const std::string_view part : parts) text += part;
+  return text;
+}
+
 bool has_token(std::string_view list, std::string_view token) {
   const auto is_edge = [&](std::size_t at) { return at >= list.size() || contains(kBlanks, list.substr(at, 1)); };
   for (std::size_t at = list.find(token); at != std::string_view::npos; at = list.find(token, at + 1)) {
@@ -112,4 +118,4 @@ std::string shell_word(std::string_view text) {
   return '\'' + join(split(text, '\''), "'\\''") + '\'';
 }
 
-}  // namespace clshim
+}  // namespace clshim_core

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace clshim {
+namespace clshim_core {
 
 inline bool starts_with(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
@@ -15,6 +16,9 @@ inline bool ends_with(std::string_view text, std::string_view suffix) {
   return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
 }
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+// The text after `text` in a table such as "one\0two\0", which needs no pointers and so no relocation.
+inline const char* next_packed(const char* text) { return text + std::string_view(text).size() + 1; }
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
@@ -25,6 +29,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 // Empty parts are dropped and the others trimmed.
 std::vector<std::string> split_list(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// Far less code than a chain of operator+.
+std::string concat(std::initializer_list<std::string_view> parts);
 
 // Whether a list such as CL_DEVICE_EXTENSIONS holds `token` as a whole word.
 bool has_token(std::string_view list, std::string_view token);
@@ -42,4 +49,4 @@ std::string printable(std::string_view text);
 // As one word of a POSIX shell command.
 std::string shell_word(std::string_view text);
 
-}  // namespace clshim
+}  // namespace clshim_core

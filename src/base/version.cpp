@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace clshim {
+namespace clshim_core {
 
 std::optional<Version> parse_version(std::string_view text) {
   const std::size_t dot = text.find('.');
@@ -29,4 +29,4 @@ std::string version_text(Version version) {
   return std::to_string(version / 100) + '.' + std::to_string(version / 10 % 10);
 }
 
-}  // namespace clshim
+}  // namespace clshim_core

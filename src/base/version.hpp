@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace clshim {
+namespace clshim_core {
 
 // As CL_TARGET_OPENCL_VERSION writes it: 120 is OpenCL 1.2.
 using Version = unsigned;
@@ -19,4 +19,4 @@ std::optional<Version> parse_reported_version(std::string_view text);
 
 std::string version_text(Version version);
 
-}  // namespace clshim
+}  // namespace clshim_core

@@ -1,87 +1,75 @@
 // Drivers opened directly, as cl_khr_icd describes.
 #include "base/query.hpp"
 #include "base/text.hpp"
-#include "discovery/source.hpp"
-#include "guard/protocol.hpp"
+#include "discovery/implementation.hpp"
 
-namespace clshim::discovery {
+namespace clshim_core::discovery {
 namespace {
 
-// The platforms of one loaded driver. What is wrong with it goes to `findings`.
-std::vector<FoundPlatform> platforms_of(void* driver, Finding about, const OwnCode& own,
-                                        std::vector<Finding>& findings) {
-  const auto reject = [&](const char* verdict, const char* step, const std::string& detail, const char* remedy) {
-    findings.push_back(about.judged(verdict, step, detail, remedy));
+// The platforms of one loaded driver.
+std::vector<FoundPlatform> platforms_of(void* driver, Subject subject, const OwnCode& own, Observer& observer) {
+  const auto reject = [&](Verdict verdict, Step step = Step::resolve, Facts facts = {}) {
+    observer.found(subject, verdict, step, facts);
     return std::vector<FoundPlatform>();
   };
-  const auto not_a_driver = [&](const std::string& reason) {
-    return reject("not-opencl", "resolve", "is not an OpenCL driver: " + reason,
-                  "Name a driver's library, or remove the entry.");
-  };
+  const auto lacks = [&](const char* name) { return reject(Verdict::driver_lacks_function, Step::resolve, {name}); };
 
   void* const lookup_address = own.unless_own(os::library_symbol(driver, "clGetExtensionFunctionAddress"));
   const auto lookup = reinterpret_cast<Lookup>(lookup_address);
-  if (lookup == nullptr) return not_a_driver("it lacks clGetExtensionFunctionAddress");
-  about.file = os::image_path(lookup_address);
+  if (lookup == nullptr) return lacks("clGetExtensionFunctionAddress");
+  subject.file = os::image_path(lookup_address);
   const auto find = [&](const char* name) {
     void* address = own.unless_own(lookup(name));
     return address != nullptr ? address : own.unless_own(os::library_symbol(driver, name));
   };
   const auto get_ids = reinterpret_cast<Pointer<Fn::clGetPlatformIDs>>(find("clIcdGetPlatformIDsKHR"));
   const auto get_info = reinterpret_cast<Pointer<Fn::clGetPlatformInfo>>(find("clGetPlatformInfo"));
-  if (get_ids == nullptr) return not_a_driver("it lacks clIcdGetPlatformIDsKHR");
-  if (get_info == nullptr) return not_a_driver("it lacks clGetPlatformInfo");
+  if (get_ids == nullptr) return lacks("clIcdGetPlatformIDsKHR");
+  if (get_info == nullptr) return lacks("clGetPlatformInfo");
 
-  guard::announce("list platforms", about.subject);
+  observer.on_step(Step::list_platforms, subject);
   std::vector<FoundPlatform> platforms;
   for (cl_platform_id id : query_handles<cl_platform_id>(get_ids)) {
     if (!has_token(query_text(get_info, id, CL_PLATFORM_EXTENSIONS), "cl_khr_icd")) {
-      return not_a_driver("its platform does not list cl_khr_icd");
+      return reject(Verdict::driver_lacks_icd);
     }
-    FoundPlatform platform{id, get_info, about.subject, about.file, driver, lookup};
+    FoundPlatform platform{id, get_info, subject, driver, lookup};
     if (const int tags = count_icd2_tags(id); tags > 0) {
       // The dispatch data is never set: it belongs to whichever system loader shares this process.
       platform.icd2_lookup = reinterpret_cast<PlatformLookup>(find("clIcdGetFunctionAddressForPlatformKHR"));
-      if (tags == 1 || platform.icd2_lookup == nullptr) return not_a_driver("its ICD 2 interface is incomplete");
+      if (tags == 1 || platform.icd2_lookup == nullptr) return reject(Verdict::driver_half_icd2);
     }
     platforms.push_back(platform);
   }
   if (!platforms.empty()) return platforms;
-  return reject("no-platform", "list platforms", "loads but offers no platform",
-                "Check that its hardware is present and its kernel driver is loaded, or remove the driver.");
+  return reject(Verdict::driver_without_platform, Step::list_platforms);
 }
 
 }  // namespace
 
-Source open_drivers(const std::vector<Candidate>& drivers, const OwnCode& own, std::vector<Finding>& findings) {
-  Source source;
-  for (const Candidate& candidate : drivers) {
-    guard::announce("load", candidate.subject);
-    const Finding about{"driver", candidate.subject};
+Implementation open_drivers(const std::vector<Subject>& drivers, const OwnCode& own, Observer& observer) {
+  Implementation opened;
+  for (const Subject& candidate : drivers) {
+    observer.on_step(Step::load, candidate);
     std::string error;
     void* driver = os::open_library(candidate.library, error);
     if (driver == nullptr) {
-      findings.push_back(explain_failure(about, candidate.library, error));
+      observer.on_finding(explain_failure(candidate, error));
       continue;
     }
     // By handle, never by name: two drivers may well give their platforms one name.
-    for (const FoundPlatform& platform : platforms_of(driver, about, own, findings)) {
-      const auto twin = std::find_if(source.platforms.begin(), source.platforms.end(),
+    for (const FoundPlatform& platform : platforms_of(driver, candidate, own, observer)) {
+      const auto twin = std::find_if(opened.platforms.begin(), opened.platforms.end(),
                                      [&](const FoundPlatform& known) { return known.id == platform.id; });
-      if (twin != source.platforms.end()) {
-        findings.push_back(duplicate_of(twin->subject, {"driver", platform.subject, platform.file}));
+      if (twin != opened.platforms.end()) {
+        observer.found(platform.subject, Verdict::duplicate, Step::load, {twin->subject.name});
         continue;
       }
-      source.platforms.push_back(platform);
-      source.kind = Source::Kind::drivers;
+      opened.platforms.push_back(platform);
+      opened.origin = Origin::drivers;
     }
   }
-  return source;
+  return opened;
 }
 
-Finding duplicate_of(const std::string& original, const Finding& about) {
-  return about.judged("duplicate", "load", "names the same driver as " + original,
-                      "Remove one of the two: some loaders list the platform twice.");
-}
-
-}  // namespace clshim::discovery
+}  // namespace clshim_core::discovery

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace clshim::discovery {
+namespace clshim_core::discovery {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -71,21 +71,14 @@ IcdFile parse_icd_file(std::string_view bytes) {
   while (!text.empty() && (text.back() == '\0' || text.back() == '\x1a')) text.pop_back();
   const auto is_control = [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < ' ') || byte == 0x7f; };
 
-  IcdFile file;
-  if (std::any_of(text.begin(), text.end(), is_control)) {
-    file.fault = IcdFile::Fault::binary;
-    return file;
-  }
-  file.library = first_name(text);
-  if (file.library.empty()) {
-    file.fault = IcdFile::Fault::empty;
-  } else if (bytes != file.library && bytes != file.library + '\n') {
-    file.oddity = utf16                                ? "is saved as UTF-16"
-                  : starts_with(bytes, kByteOrderMark) ? "starts with a byte-order mark"
-                  : contains(bytes, "\r")              ? "has Windows line ends"
-                                                       : "holds more than the name of a library";
-  }
-  return file;
+  if (std::any_of(text.begin(), text.end(), is_control)) return {"", Verdict::registration_is_binary};
+  const std::string library = first_name(text);
+  if (library.empty()) return {"", Verdict::registration_is_empty};
+  if (bytes == library || bytes == library + '\n') return {library, Verdict::ok};
+  return {library, utf16                                ? Verdict::saved_as_utf16
+                   : starts_with(bytes, kByteOrderMark) ? Verdict::saved_with_mark
+                   : contains(bytes, "\r")              ? Verdict::saved_with_carriage_return
+                                                        : Verdict::saved_with_more};
 }
 
-}  // namespace clshim::discovery
+}  // namespace clshim_core::discovery

@@ -3,18 +3,18 @@
 #include <string>
 #include <string_view>
 
-namespace clshim::discovery {
+#include "base/finding.hpp"
+
+namespace clshim_core::discovery {
 
 inline constexpr std::size_t kMaxIcdFileBytes = std::size_t{64} * 1024;
 
 struct IcdFile {
-  enum class Fault { none, empty, binary };
-  Fault fault = Fault::none;
-  std::string library;
-  std::string oddity;  // what a system loader would trip over, if anything
+  std::string library;  // empty if it names none
+  Verdict verdict;      // why it names none, or what a system loader would trip over, or ok
 };
 
 // The library is the first line that is neither blank nor a comment, in whichever way an editor saved it.
 IcdFile parse_icd_file(std::string_view bytes);
 
-}  // namespace clshim::discovery
+}  // namespace clshim_core::discovery

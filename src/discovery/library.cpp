@@ -1,103 +1,102 @@
 // Functions from a library's exports, or from the application's resolver.
-#include "base/log.hpp"
 #include "base/query.hpp"
-#include "base/text.hpp"
-#include "discovery/source.hpp"
-#include "guard/protocol.hpp"
+#include "discovery/implementation.hpp"
 
-namespace clshim::discovery {
+namespace clshim_core::discovery {
 namespace {
 
 // Without these nothing can be found out. Any other gap becomes a fallback or an error.
 constexpr Fn kRequired[] = {Fn::clGetPlatformIDs, Fn::clGetPlatformInfo, Fn::clGetDeviceIDs, Fn::clGetDeviceInfo};
 
-// Fills `source` from `resolve`, and judges the result.
-template <class Resolve>
-Finding examine(Source& source, const Finding& about, const OwnCode& own, Resolve resolve) {
-  for (const Function& function : kFunctions) set(source.exports, function.id, own.unless_own(resolve(function.name)));
+// Fills `opened` from `resolve`, and judges the result.
+void examine(Implementation& opened, const Subject& subject, clshim_resolver resolve, void* resolver_data,
+             const OwnCode& own, Observer& observer) {
+  clshim_symbols& exports = opened.exports;
+  for (const Function& function : kFunctions) {
+    set(exports, function.id, own.unless_own(resolve(function.name, resolver_data)));
+  }
   for (const Fn id : kRequired) {
-    if (get(source.exports, id) != nullptr) continue;
-    source = {};
-    return about.judged("not-opencl", "resolve", std::string("does not provide ") + function_of(id).name,
-                        "Remove it, or name an OpenCL loader. A driver is named with CLSHIM_DRIVERS.");
+    if (get(exports, id) != nullptr) continue;
+    opened = {};
+    return observer.found(subject, Verdict::lacks_function, Step::resolve, {function_of(id).name});
   }
 
-  for (cl_platform_id id : query_handles<cl_platform_id>(source.exports.clGetPlatformIDs)) {
+  observer.on_step(Step::list_platforms, subject);
+  for (cl_platform_id id : query_handles<cl_platform_id>(exports.clGetPlatformIDs)) {
     const auto is_same = [&](const FoundPlatform& known) { return known.id == id; };
-    if (std::any_of(source.platforms.begin(), source.platforms.end(), is_same)) {
-      source.lists_a_platform_twice = true;
+    if (std::any_of(opened.platforms.begin(), opened.platforms.end(), is_same)) {
+      opened.lists_a_platform_twice = true;
     } else {
-      source.platforms.push_back({id, source.exports.clGetPlatformInfo});
+      opened.platforms.push_back({id, exports.clGetPlatformInfo});
     }
   }
-  if (source.platforms.empty()) {
-    return about.judged("no-platform", "list platforms", "found no OpenCL driver",
-                        "Install the OpenCL driver for your GPU, or PoCL to use the processor.");
-  }
+  if (opened.platforms.empty()) return observer.found(subject, Verdict::library_without_platform, Step::list_platforms);
 
   // The Khronos loader hands out extension functions by lookup only.
   for (const Function& function : kFunctions) {
-    if (get(source.exports, function.id) != nullptr) continue;
-    if (!function.extension.empty() && source.exports.clGetExtensionFunctionAddress != nullptr) {
-      set(source.exports, function.id, own.unless_own(source.exports.clGetExtensionFunctionAddress(function.name)));
+    if (get(exports, function.id) == nullptr && !function.is_core() &&
+        exports.clGetExtensionFunctionAddress != nullptr) {
+      set(exports, function.id, own.unless_own(exports.clGetExtensionFunctionAddress(function.name)));
     }
-    if (get(source.exports, function.id) == nullptr) log(CLSHIM_LOG_DEBUG, about.subject + " lacks " + function.name);
   }
-  return about;
+  observer.found(subject, Verdict::ok);
 }
 
-Finding examine_library(Source& source, void* library, Finding about, const OwnCode& own) {
+void examine_library(Implementation& opened, void* library, Subject subject, const OwnCode& own, Observer& observer) {
   // Google's Pixel library exports these two in place of the cl* names.
   const auto enable = reinterpret_cast<void (*)()>(os::library_symbol(library, "enableOpenCL"));
-  const auto load_pointer = reinterpret_cast<void* (*)(const char*)>(os::library_symbol(library, "loadOpenCLPointer"));
+  void* const load_pointer = os::library_symbol(library, "loadOpenCLPointer");
   if (load_pointer != nullptr && enable != nullptr) enable();
+  const clshim_resolver by_pixel = [](const char* name, void* load) {
+    return reinterpret_cast<void* (*)(const char*)>(load)(name);
+  };
+  const clshim_resolver by_export = [](const char* name, void* from) { return os::library_symbol(from, name); };
 
-  source.kind = Source::Kind::library;
-  source.has_opaque_handles = load_pointer != nullptr;
-  source.library = os::image_path(load_pointer != nullptr ? reinterpret_cast<void*>(load_pointer)
-                                                          : os::library_symbol(library, "clGetPlatformIDs"));
-  about.file = source.library;
-  return examine(source, about, own, [&](const char* name) {
-    return load_pointer != nullptr ? load_pointer(name) : os::library_symbol(library, name);
-  });
+  const bool is_pixel = load_pointer != nullptr;
+  opened.origin = Origin::library;
+  opened.has_opaque_handles = is_pixel;
+  opened.library = os::image_path(is_pixel ? load_pointer : os::library_symbol(library, "clGetPlatformIDs"));
+  subject.file = opened.library;
+  examine(opened, subject, is_pixel ? by_pixel : by_export, is_pixel ? load_pointer : library, own, observer);
 }
 
 }  // namespace
 
-Source open_library(const Candidates& candidates, const OwnCode& own, std::vector<Finding>& findings,
-                    const os::Host& host) {
-  Source first_without_platform;
+Implementation open_library(const Candidates& candidates, const OwnCode& own, Observer& observer,
+                            const os::Host& host) {
+  Implementation first_without_platform;
   std::vector<void*> seen;
-  for (const Candidate& candidate : candidates.libraries) {
-    guard::announce("load", candidate.subject);
-    const Finding about{"library", candidate.subject};
+  for (const Subject& candidate : candidates.libraries) {
+    observer.on_step(Step::load, candidate);
     std::string error;
     void* library = host.open(candidate.library, error);
     if (library == nullptr) {
-      const Finding failure = explain_failure(about, candidate.library, error, host);
-      const bool just_absent = failure.verdict == "stale-path" && !candidates.library_was_chosen;
-      findings.push_back(just_absent ? about.judged("absent", "load", "is not installed", "") : failure);
+      Finding failure = explain_failure(candidate, error, host);
+      const bool has_no_file = failure.subject.file.empty();
+      if (has_no_file && !candidates.library_was_chosen) failure.verdict = Verdict::absent;
+      observer.on_finding(failure);
       continue;
     }
     if (std::find(seen.begin(), seen.end(), library) != seen.end()) continue;
     seen.push_back(library);
 
-    Source source;
-    findings.push_back(examine_library(source, library, about, own));
-    if (host.family == os::Family::apple || host.family == os::Family::android) source.has_opaque_handles = true;
-    if (!source.platforms.empty()) return source;
-    if (first_without_platform.kind == Source::Kind::none) first_without_platform = source;
+    Implementation opened;
+    examine_library(opened, library, candidate, own, observer);
+    if (host.family == os::Family::apple || host.family == os::Family::android) opened.has_opaque_handles = true;
+    if (!opened.platforms.empty()) return opened;
+    if (first_without_platform.origin == Origin::none) first_without_platform = std::move(opened);
   }
   return first_without_platform;
 }
 
-Source open_resolver(const Settings& settings, const OwnCode& own, std::vector<Finding>& findings) {
-  Source source;
-  source.kind = Source::Kind::resolver;
-  source.has_opaque_handles = os::kFamily == os::Family::apple || os::kFamily == os::Family::android;
-  findings.push_back(examine(source, {"library", "of the application's resolver"}, own,
-                             [&](const char* name) { return settings.resolver(name, settings.resolver_data); }));
-  return source;
+Implementation open_resolver(const Settings& settings, const OwnCode& own, Observer& observer) {
+  const Subject subject(Subject::Kind::resolver, "");
+  Implementation opened;
+  opened.origin = Origin::resolver;
+  opened.has_opaque_handles = os::kFamily == os::Family::apple || os::kFamily == os::Family::android;
+  observer.on_step(Step::resolve, subject);
+  examine(opened, subject, settings.resolver, settings.resolver_data, own, observer);
+  return opened;
 }
 
-}  // namespace clshim::discovery
+}  // namespace clshim_core::discovery

@@ -1,20 +1,22 @@
 // Which drivers this machine, or the user, names. Nothing here loads code.
 #pragma once
 
-#include "base/candidates.hpp"
-#include "base/report.hpp"
+#include "base/observer.hpp"
 
-namespace clshim::discovery {
+namespace clshim_core::discovery {
 
 inline constexpr char kSystemVendorFolder[] = "/etc/OpenCL/vendors";
 
+struct Registrations {
+  std::vector<Subject> drivers;
+  bool has_unusable_file = false;
+  bool has_special_file = false;
+};
+
 // As the reference loaders find them. A registration that cannot be read is a finding instead.
-std::vector<Candidate> registered_drivers(std::vector<Finding>& findings);
+Registrations registered_drivers(Observer& observer);
 
 // Each item is a library, an .icd file, a folder of them, or the word "registered".
-std::vector<Candidate> chosen_drivers(const std::vector<std::string>& items, std::vector<Finding>& findings);
+Registrations chosen_drivers(const std::vector<std::string>& items, Observer& observer);
 
-// The remedy that writes a clean registration.
-std::string register_command(const std::string& library, const std::string& icd_file);
-
-}  // namespace clshim::discovery
+}  // namespace clshim_core::discovery

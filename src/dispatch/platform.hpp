@@ -1,29 +1,27 @@
 // What each platform, and each kind of device on it, can do.
 #pragma once
 
-#include "discovery/source.hpp"
+#include "discovery/implementation.hpp"
 #include "fallback/catalogue.hpp"
 
-namespace clshim::dispatch {
+namespace clshim_core::dispatch {
 
 struct Route {
   const fallback::Fallback* fallback = nullptr;
-  const char* obstacle = "";  // why the function is not native
-  bool is_in_table = false;   // the native function is the one in the handles' own dispatch table
+  Note obstacle = Note::none;  // why the function is not native
+  bool is_in_table = false;    // the native function is the one in the handles' own dispatch table
 };
 
 // How calls are served for the devices of one platform that are alike.
-struct Profile {
-  fallback::Backend backend;
+struct Capabilities {
+  fallback::Driver driver;
   std::array<Route, kFunctionCount> routes;
+  clshim_symbols targets{};  // where the gate jumps to
 
-  clshim_support support(Fn id) const {
-    if (const fallback::Fallback* fallback = routes[index_of(id)].fallback) return fallback->level;
-    return backend.has(id) ? CLSHIM_SUPPORT_NATIVE : CLSHIM_SUPPORT_UNAVAILABLE;
-  }
-  const char* note(Fn id) const {
+  Support support(Fn id) const {
     const Route& route = routes[index_of(id)];
-    return route.fallback != nullptr ? route.fallback->note : route.obstacle;
+    if (route.fallback != nullptr) return {route.fallback->level, route.fallback->note};
+    return {driver.has(id) ? CLSHIM_SUPPORT_NATIVE : CLSHIM_SUPPORT_UNAVAILABLE, route.obstacle};
   }
 };
 
@@ -35,28 +33,19 @@ struct Platform {
   void* const* table = nullptr;  // null where handles are opaque
 
   std::vector<cl_device_id> devices;
-  std::vector<std::size_t> device_profiles;
-  std::vector<Profile> profiles;  // at least one
+  std::vector<Capabilities> device_classes;  // at least one; devices that are alike share theirs
+  std::vector<std::size_t> device_class_of;
 
-  const Profile& oldest_profile() const;
-  const Profile& profile_of(cl_device_id device) const;
+  const Capabilities& oldest_capabilities() const;
+  const Capabilities& capabilities_of(cl_device_id device) const;
 };
 
-struct Surroundings {
-  const discovery::Source& source;
-  const discovery::OwnCode& own;
-  Version max_version;
-  const clshim_symbols* portable;
-  clshim_symbols other_loader;  // what a driver's references to cl* names bind to, if anything
-};
+struct State;
 
 // Lists the platform's devices, which also serialises the first enumeration for drivers that race in it.
-Platform examine_platform(const discovery::FoundPlatform& found, const Surroundings& surroundings);
+Platform examine_platform(const discovery::FoundPlatform& found, const State& state, Observer& observer);
 
-// Whether it has devices, and if not, what the user can do.
+// Whether it has devices.
 Finding judge_platform(const Platform& platform);
 
-// Every function's error stub.
-extern const clshim_symbols kRefusals;
-
-}  // namespace clshim::dispatch
+}  // namespace clshim_core::dispatch

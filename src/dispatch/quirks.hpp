@@ -3,9 +3,9 @@
 
 #include "dispatch/platform.hpp"
 
-namespace clshim::dispatch {
+namespace clshim_core::dispatch {
 
-// The description of the quirk that forbids `function`, or null. `backend` has its version and uncapped barrier.
-const char* forbidding_quirk(Fn function, const Platform& platform, const fallback::Backend& backend);
+// The quirk that forbids `function`, if any. `driver` has its version and uncapped barrier.
+Note forbidding_quirk(Fn function, const Platform& platform, const fallback::Driver& driver);
 
-}  // namespace clshim::dispatch
+}  // namespace clshim_core::dispatch

@@ -1,16 +1,13 @@
 #pragma once
 
-#include "dispatch/machine.hpp"
+#include "dispatch/state.hpp"
 
-namespace clshim::dispatch {
+namespace clshim_core::dispatch {
 
 // For each function, the cheapest route that is safe on every platform of `loaded`.
-clshim_symbols choose_routes(const Machine& loaded);
-
-// Every function behind its gate.
-extern const clshim_symbols kGates;
+void choose_routes(State& loaded);
 
 // Replaces the routes of the functions that a loader answers itself.
-void add_loader_functions(const Machine& loaded, clshim_symbols& routes);
+void add_loader_functions(State& loaded);
 
-}  // namespace clshim::dispatch
+}  // namespace clshim_core::dispatch

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 
 cl_int check_wait_list(cl_uint count, const cl_event* list) {
   if (list == nullptr) return count == 0 ? CL_SUCCESS : CL_INVALID_EVENT_WAIT_LIST;
   return count == 0 || std::find(list, list + count, nullptr) != list + count ? CL_INVALID_EVENT_WAIT_LIST : CL_SUCCESS;
 }
 
-cl_int check_memory(const Backend& cl, cl_command_queue queue, cl_mem object) {
+cl_int check_memory(const Driver& cl, cl_command_queue queue, cl_mem object) {
   cl_context of_queue = nullptr;
   cl_context of_object = nullptr;
   if (const cl_int error = query_into(of_queue, cl.native.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT)) return error;
@@ -19,7 +19,7 @@ cl_int check_memory(const Backend& cl, cl_command_queue queue, cl_mem object) {
   return of_queue == of_object ? CL_SUCCESS : CL_INVALID_CONTEXT;
 }
 
-cl_int check_buffer(const Backend& cl, cl_command_queue queue, cl_mem buffer, std::size_t& size) {
+cl_int check_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, std::size_t& size) {
   if (const cl_int error = check_memory(cl, queue, buffer)) return error;
   if (query_value<cl_mem_object_type>(cl.native.clGetMemObjectInfo, buffer, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
     return CL_INVALID_MEM_OBJECT;
@@ -27,7 +27,7 @@ cl_int check_buffer(const Backend& cl, cl_command_queue queue, cl_mem buffer, st
   return query_into(size, cl.native.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
 }
 
-Staging::Staging(const Backend& cl, cl_command_queue queue, void* data, std::size_t size) : cl_(cl) {
+Staging::Staging(const Driver& cl, cl_command_queue queue, void* data, std::size_t size) : cl_(cl) {
   cl_context context = nullptr;
   status = query_into(context, cl.native.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
   if (status != CL_SUCCESS) return;
@@ -38,8 +38,7 @@ Staging::~Staging() {
   if (buffer != nullptr) cl_.native.clReleaseMemObject(buffer);
 }
 
-cl_int enqueue_nothing(const Backend& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
-                       cl_event* event) {
+cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event) {
   if (const cl_int error = check_wait_list(count, list)) return error;
   char bytes[2] = {};
   const Staging staging(cl, queue, bytes, sizeof bytes);
@@ -66,4 +65,4 @@ cl_int Chain::finish(cl_event* event, cl_bool blocking) {
   return status_;
 }
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

@@ -2,39 +2,39 @@
 #include "fallback/commands.hpp"
 #include "fallback/fallbacks.hpp"
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 namespace {
 
-bool is_in_order(const Backend& cl, cl_command_queue queue) {
+bool is_in_order(const Driver& cl, cl_command_queue queue) {
   const auto properties =
       query_value<cl_command_queue_properties>(cl.native.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
   return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
 }
 
 // The old call insists on returning an event.
-cl_int enqueue_old_marker(const Backend& cl, cl_command_queue queue, cl_event* event) {
+cl_int enqueue_old_marker(const Driver& cl, cl_command_queue queue, cl_event* event) {
   cl_event unwanted = nullptr;
   const cl_int status = cl.native.clEnqueueMarker(queue, event != nullptr ? event : &unwanted);
   if (unwanted != nullptr) cl.native.clReleaseEvent(unwanted);
   return status;
 }
 
-cl_int hold_queue_for(const Backend& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
+cl_int hold_queue_for(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
   const cl_int status = cl.portable->clEnqueueWaitForEvents(queue, count, list);
   return status == CL_INVALID_EVENT ? CL_INVALID_EVENT_WAIT_LIST : status;
 }
 
 }  // namespace
 
-cl_int enqueue_marker(const Backend& cl, cl_command_queue queue, cl_event* event) {
+cl_int enqueue_marker(const Driver& cl, cl_command_queue queue, cl_event* event) {
   return event == nullptr ? CL_INVALID_VALUE : cl.native.clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
 }
 
-cl_int enqueue_barrier(const Backend& cl, cl_command_queue queue) {
+cl_int enqueue_barrier(const Driver& cl, cl_command_queue queue) {
   return cl.native.clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr);
 }
 
-cl_int enqueue_wait_for_events(const Backend& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
+cl_int enqueue_wait_for_events(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
   if (count == 0 || list == nullptr) return CL_INVALID_VALUE;
   cl_int status = check_wait_list(count, list);
   if (status == CL_SUCCESS) {
@@ -49,7 +49,7 @@ cl_int enqueue_wait_for_events(const Backend& cl, cl_command_queue queue, cl_uin
   return status == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : status;
 }
 
-cl_int enqueue_marker_with_wait_list(const Backend& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
+cl_int enqueue_marker_with_wait_list(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
                                      cl_event* event) {
   if (const cl_int error = check_wait_list(count, list)) return error;
   if (count > 0) {
@@ -59,7 +59,7 @@ cl_int enqueue_marker_with_wait_list(const Backend& cl, cl_command_queue queue, 
   return enqueue_old_marker(cl, queue, event);
 }
 
-cl_int enqueue_barrier_with_wait_list(const Backend& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
+cl_int enqueue_barrier_with_wait_list(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
                                       cl_event* event) {
   if (const cl_int error = check_wait_list(count, list)) return error;
   if (event == nullptr) return count == 0 ? cl.native.clEnqueueBarrier(queue) : hold_queue_for(cl, queue, count, list);
@@ -79,7 +79,7 @@ cl_int enqueue_barrier_with_wait_list(const Backend& cl, cl_command_queue queue,
   return status;
 }
 
-cl_int enqueue_migrate(const Backend& cl, cl_command_queue queue, cl_uint object_count, const cl_mem* objects,
+cl_int enqueue_migrate(const Driver& cl, cl_command_queue queue, cl_uint object_count, const cl_mem* objects,
                        cl_mem_migration_flags flags, cl_uint count, const cl_event* list, cl_event* event) {
   constexpr cl_mem_migration_flags kKnown = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
   if (object_count == 0 || objects == nullptr || (flags & ~kKnown) != 0) return CL_INVALID_VALUE;
@@ -90,4 +90,4 @@ cl_int enqueue_migrate(const Backend& cl, cl_command_queue queue, cl_uint object
   return enqueue_nothing(cl, queue, count, list, event);
 }
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

@@ -1,9 +1,9 @@
 // Every fallback, by the file that defines it. catalogue.cpp says when each is used.
 #pragma once
 
-#include "fallback/backend.hpp"
+#include "fallback/driver.hpp"
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 
 // images.cpp
 For<Fn::clCreateImage> create_image;
@@ -61,4 +61,4 @@ For<Fn::clReleaseDevice> release_device;
 For<Fn::clUnloadPlatformCompiler> unload_platform_compiler;
 For<Fn::clGetExtensionFunctionAddressForPlatform> look_up_for_platform;
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

@@ -5,7 +5,7 @@
 #include "fallback/fallbacks.hpp"
 #include "fallback/pixel.hpp"
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 namespace {
 
 // With our copy and up to two of the driver's, a fill of any size stages at most 12 MiB.
@@ -14,7 +14,7 @@ constexpr size_t kMaxPatternBytes = 128;
 
 using Extent = std::array<size_t, 3>;
 
-Staging stage_repeated(const Backend& cl, cl_command_queue queue, const void* pattern, size_t pattern_size,
+Staging stage_repeated(const Driver& cl, cl_command_queue queue, const void* pattern, size_t pattern_size,
                        size_t size) {
   std::vector<unsigned char> block(size);
   std::memcpy(block.data(), pattern, pattern_size);
@@ -25,7 +25,7 @@ Staging stage_repeated(const Backend& cl, cl_command_queue queue, const void* pa
 }
 
 // All zero for an object that is no image.
-Extent extent_of(const Backend& cl, cl_mem image) {
+Extent extent_of(const Driver& cl, cl_mem image) {
   const auto size = [&](cl_image_info name) { return query_value<size_t>(cl.native.clGetImageInfo, image, name); };
   switch (query_value<cl_mem_object_type>(cl.native.clGetMemObjectInfo, image, CL_MEM_TYPE)) {
     case CL_MEM_OBJECT_IMAGE1D:
@@ -46,7 +46,7 @@ Extent extent_of(const Backend& cl, cl_mem image) {
 
 }  // namespace
 
-cl_int enqueue_fill_buffer(const Backend& cl, cl_command_queue queue, cl_mem buffer, const void* pattern,
+cl_int enqueue_fill_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, const void* pattern,
                            size_t pattern_size, size_t offset, size_t size, cl_uint count, const cl_event* list,
                            cl_event* event) {
   size_t capacity = 0;
@@ -70,7 +70,7 @@ cl_int enqueue_fill_buffer(const Backend& cl, cl_command_queue queue, cl_mem buf
   return chain.finish(event);
 }
 
-cl_int enqueue_fill_image(const Backend& cl, cl_command_queue queue, cl_mem image, const void* colour,
+cl_int enqueue_fill_image(const Driver& cl, cl_command_queue queue, cl_mem image, const void* colour,
                           const size_t* origin, const size_t* region, cl_uint count, const cl_event* list,
                           cl_event* event) {
   if (const cl_int error = check_memory(cl, queue, image)) return error;
@@ -111,4 +111,4 @@ cl_int enqueue_fill_image(const Backend& cl, cl_command_queue queue, cl_mem imag
   return chain.finish(event);
 }
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

@@ -1,7 +1,7 @@
 // Creating images, from memory and from OpenGL textures.
 #include "fallback/fallbacks.hpp"
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 namespace {
 
 constexpr cl_uint kGlTexture2d = 0x0DE1;
@@ -16,7 +16,7 @@ bool is_flat_target(cl_uint target) {
 }
 
 // The old calls have no descriptor, so faults in it are faults of size.
-cl_mem create_described(const Backend& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
+cl_mem create_described(const Driver& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                         const cl_image_desc& description, void* host, cl_int* errcode) {
   cl_mem image = cl.native.clCreateImage(context, flags, format, &description, host, errcode);
   if (errcode != nullptr && *errcode == CL_INVALID_IMAGE_DESCRIPTOR) *errcode = CL_INVALID_IMAGE_SIZE;
@@ -25,7 +25,7 @@ cl_mem create_described(const Backend& cl, cl_context context, cl_mem_flags flag
 
 }  // namespace
 
-cl_mem create_image(const Backend& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
+cl_mem create_image(const Driver& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                     const cl_image_desc* description, void* host, cl_int* errcode) {
   if (description == nullptr || description->num_mip_levels != 0 || description->num_samples != 0) {
     return fail<cl_mem>(CL_INVALID_IMAGE_DESCRIPTOR, errcode);
@@ -51,7 +51,7 @@ cl_mem create_image(const Backend& cl, cl_context context, cl_mem_flags flags, c
   return fail<cl_mem>(CL_INVALID_IMAGE_DESCRIPTOR, errcode);
 }
 
-cl_mem create_image_2d(const Backend& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
+cl_mem create_image_2d(const Driver& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                        size_t width, size_t height, size_t row_pitch, void* host, cl_int* errcode) {
   cl_image_desc description{};
   description.image_type = CL_MEM_OBJECT_IMAGE2D;
@@ -61,7 +61,7 @@ cl_mem create_image_2d(const Backend& cl, cl_context context, cl_mem_flags flags
   return create_described(cl, context, flags, format, description, host, errcode);
 }
 
-cl_mem create_image_3d(const Backend& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
+cl_mem create_image_3d(const Driver& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                        size_t width, size_t height, size_t depth, size_t row_pitch, size_t slice_pitch, void* host,
                        cl_int* errcode) {
   if (depth < 2) return fail<cl_mem>(CL_INVALID_IMAGE_SIZE, errcode);
@@ -75,23 +75,23 @@ cl_mem create_image_3d(const Backend& cl, cl_context context, cl_mem_flags flags
   return create_described(cl, context, flags, format, description, host, errcode);
 }
 
-cl_mem create_from_gl_texture(const Backend& cl, cl_context context, cl_mem_flags flags, cl_uint target, cl_int level,
+cl_mem create_from_gl_texture(const Driver& cl, cl_context context, cl_mem_flags flags, cl_uint target, cl_int level,
                               cl_uint texture, cl_int* errcode) {
   if (target != kGlTexture3d && !is_flat_target(target)) return fail<cl_mem>(CL_INVALID_VALUE, errcode);
   const auto create = target == kGlTexture3d ? cl.native.clCreateFromGLTexture3D : cl.native.clCreateFromGLTexture2D;
   return create(context, flags, target, level, texture, errcode);
 }
 
-cl_mem create_from_gl_texture_2d(const Backend& cl, cl_context context, cl_mem_flags flags, cl_uint target,
-                                 cl_int level, cl_uint texture, cl_int* errcode) {
+cl_mem create_from_gl_texture_2d(const Driver& cl, cl_context context, cl_mem_flags flags, cl_uint target, cl_int level,
+                                 cl_uint texture, cl_int* errcode) {
   if (!is_flat_target(target)) return fail<cl_mem>(CL_INVALID_VALUE, errcode);
   return cl.native.clCreateFromGLTexture(context, flags, target, level, texture, errcode);
 }
 
-cl_mem create_from_gl_texture_3d(const Backend& cl, cl_context context, cl_mem_flags flags, cl_uint target,
-                                 cl_int level, cl_uint texture, cl_int* errcode) {
+cl_mem create_from_gl_texture_3d(const Driver& cl, cl_context context, cl_mem_flags flags, cl_uint target, cl_int level,
+                                 cl_uint texture, cl_int* errcode) {
   if (target != kGlTexture3d) return fail<cl_mem>(CL_INVALID_VALUE, errcode);
   return cl.native.clCreateFromGLTexture(context, flags, target, level, texture, errcode);
 }
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

@@ -8,7 +8,7 @@
 #include <limits>
 #include <string_view>
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 namespace {
 
 using Bytes = std::vector<unsigned char>;
@@ -143,4 +143,4 @@ Bytes pack_pixel(const cl_image_format& format, const void* colour) {
   return bytes;
 }
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

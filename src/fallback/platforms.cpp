@@ -4,11 +4,11 @@
 #include "base/query.hpp"
 #include "fallback/fallbacks.hpp"
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 namespace {
 
 // Root devices are not counted. Before OpenCL 1.2, only cl_ext_device_fission makes others.
-cl_int count_reference(const Backend& cl, cl_device_id device, Fn extension, Fn core) {
+cl_int count_reference(const Driver& cl, cl_device_id device, Fn extension, Fn core) {
   if (std::find(cl.root_devices.begin(), cl.root_devices.end(), device) != cl.root_devices.end()) return CL_SUCCESS;
   for (const Fn id : {core, extension}) {
     if (cl.has(id)) return reinterpret_cast<Pointer<Fn::clRetainDevice>>(get(cl.native, id))(device);
@@ -19,19 +19,19 @@ cl_int count_reference(const Backend& cl, cl_device_id device, Fn extension, Fn 
 
 }  // namespace
 
-cl_int retain_device(const Backend& cl, cl_device_id device) {
+cl_int retain_device(const Driver& cl, cl_device_id device) {
   return count_reference(cl, device, Fn::clRetainDeviceEXT, Fn::clRetainDevice);
 }
 
-cl_int release_device(const Backend& cl, cl_device_id device) {
+cl_int release_device(const Driver& cl, cl_device_id device) {
   return count_reference(cl, device, Fn::clReleaseDeviceEXT, Fn::clReleaseDevice);
 }
 
 // Only a hint, and the gate has checked the platform.
-cl_int unload_platform_compiler(const Backend& /*cl*/, cl_platform_id /*platform*/) { return CL_SUCCESS; }
+cl_int unload_platform_compiler(const Driver& /*cl*/, cl_platform_id /*platform*/) { return CL_SUCCESS; }
 
-void* look_up_for_platform(const Backend& cl, cl_platform_id /*platform*/, const char* name) {
+void* look_up_for_platform(const Driver& cl, cl_platform_id /*platform*/, const char* name) {
   return cl.own_lookup(name);
 }
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

@@ -4,7 +4,7 @@
 
 #include "fallback/fallbacks.hpp"
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 namespace {
 
 constexpr cl_ulong kHostQueueBits = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
@@ -30,14 +30,14 @@ bool read_properties(const cl_ulong* list, std::initializer_list<Property> known
 
 }  // namespace
 
-cl_command_queue create_queue(const Backend& cl, cl_context context, cl_device_id device,
+cl_command_queue create_queue(const Driver& cl, cl_context context, cl_device_id device,
                               cl_command_queue_properties bits, cl_int* errcode) {
   if ((bits & kDeviceQueueBits) != 0) return fail<cl_command_queue>(CL_INVALID_VALUE, errcode);
   const cl_ulong list[] = {CL_QUEUE_PROPERTIES, bits, 0};
   return cl.native.clCreateCommandQueueWithProperties(context, device, bits != 0 ? list : nullptr, errcode);
 }
 
-cl_command_queue create_queue_with_properties(const Backend& cl, cl_context context, cl_device_id device,
+cl_command_queue create_queue_with_properties(const Driver& cl, cl_context context, cl_device_id device,
                                               const cl_ulong* list, cl_int* errcode) {
   if (cl.create_queue_khr != nullptr) return cl.create_queue_khr(context, device, list, errcode);
   constexpr cl_ulong kNoSize = ~cl_ulong{0};
@@ -53,7 +53,7 @@ cl_command_queue create_queue_with_properties(const Backend& cl, cl_context cont
   return cl.native.clCreateCommandQueue(context, device, bits, errcode);
 }
 
-cl_sampler create_sampler(const Backend& cl, cl_context context, cl_bool normalized, cl_addressing_mode addressing,
+cl_sampler create_sampler(const Driver& cl, cl_context context, cl_bool normalized, cl_addressing_mode addressing,
                           cl_filter_mode filter, cl_int* errcode) {
   const cl_ulong list[] = {CL_SAMPLER_NORMALIZED_COORDS,
                            normalized,
@@ -65,8 +65,7 @@ cl_sampler create_sampler(const Backend& cl, cl_context context, cl_bool normali
   return cl.native.clCreateSamplerWithProperties(context, list, errcode);
 }
 
-cl_sampler create_sampler_with_properties(const Backend& cl, cl_context context, const cl_ulong* list,
-                                          cl_int* errcode) {
+cl_sampler create_sampler_with_properties(const Driver& cl, cl_context context, const cl_ulong* list, cl_int* errcode) {
   cl_ulong normalized = CL_TRUE;
   cl_ulong addressing = CL_ADDRESS_CLAMP;
   cl_ulong filter = CL_FILTER_NEAREST;
@@ -79,17 +78,17 @@ cl_sampler create_sampler_with_properties(const Backend& cl, cl_context context,
                                    errcode);
 }
 
-cl_mem create_buffer_with_properties(const Backend& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
+cl_mem create_buffer_with_properties(const Driver& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
                                      size_t size, void* host, cl_int* errcode) {
   if (!read_properties(list, {})) return fail<cl_mem>(CL_INVALID_PROPERTY, errcode);
   return cl.portable->clCreateBuffer(context, flags, size, host, errcode);
 }
 
-cl_mem create_image_with_properties(const Backend& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
+cl_mem create_image_with_properties(const Driver& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
                                     const cl_image_format* format, const cl_image_desc* description, void* host,
                                     cl_int* errcode) {
   if (!read_properties(list, {})) return fail<cl_mem>(CL_INVALID_PROPERTY, errcode);
   return cl.portable->clCreateImage(context, flags, format, description, host, errcode);
 }
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

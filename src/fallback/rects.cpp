@@ -4,7 +4,7 @@
 #include "fallback/commands.hpp"
 #include "fallback/fallbacks.hpp"
 
-namespace clshim::fallback {
+namespace clshim_core::fallback {
 namespace {
 
 constexpr size_t kUnbounded = std::numeric_limits<size_t>::max();
@@ -75,7 +75,7 @@ void for_each_run(const Layout& a, const Layout& b, const size_t* region, Transf
 }
 
 template <class Enqueue, class Byte>
-cl_int transfer_with_host(const Backend& cl, Enqueue enqueue, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+cl_int transfer_with_host(const Driver& cl, Enqueue enqueue, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                           const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
                           const std::array<size_t, 4>& pitches, Byte* host, cl_uint count, const cl_event* list,
                           cl_event* event) {
@@ -95,7 +95,7 @@ cl_int transfer_with_host(const Backend& cl, Enqueue enqueue, cl_command_queue q
 
 }  // namespace
 
-cl_int enqueue_read_rect(const Backend& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+cl_int enqueue_read_rect(const Driver& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                          const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
                          size_t buffer_row, size_t buffer_slice, size_t host_row, size_t host_slice, void* host,
                          cl_uint count, const cl_event* list, cl_event* event) {
@@ -104,7 +104,7 @@ cl_int enqueue_read_rect(const Backend& cl, cl_command_queue queue, cl_mem buffe
                             list, event);
 }
 
-cl_int enqueue_write_rect(const Backend& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+cl_int enqueue_write_rect(const Driver& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                           const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
                           size_t buffer_row, size_t buffer_slice, size_t host_row, size_t host_slice, const void* host,
                           cl_uint count, const cl_event* list, cl_event* event) {
@@ -113,7 +113,7 @@ cl_int enqueue_write_rect(const Backend& cl, cl_command_queue queue, cl_mem buff
                             count, list, event);
 }
 
-cl_int enqueue_copy_rect(const Backend& cl, cl_command_queue queue, cl_mem source, cl_mem target,
+cl_int enqueue_copy_rect(const Driver& cl, cl_command_queue queue, cl_mem source, cl_mem target,
                          const size_t* source_origin, const size_t* target_origin, const size_t* region,
                          size_t source_row, size_t source_slice, size_t target_row, size_t target_slice, cl_uint count,
                          const cl_event* list, cl_event* event) {
@@ -137,4 +137,4 @@ cl_int enqueue_copy_rect(const Backend& cl, cl_command_queue queue, cl_mem sourc
   return chain.finish(event);
 }
 
-}  // namespace clshim::fallback
+}  // namespace clshim_core::fallback

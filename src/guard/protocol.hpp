@@ -1,13 +1,14 @@
-// What the guard and its helpers say to each other: lines of tab-separated, escaped fields.
+// What the guard and its helpers say to each other.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
 #include "base/candidates.hpp"
+#include "base/observer.hpp"
 #include "base/report.hpp"
 
-namespace clshim::guard {
+namespace clshim_core::guard {
 
 struct Job {
   Candidates candidates;
@@ -19,15 +20,18 @@ std::string encode_job(const Job& job);
 // Nothing for a job from another version of clshim.
 std::optional<Job> decode_job(std::string_view text);
 
-// In a helper: greets the parent, after which announce() tells it which step is about to be risked.
-void begin_transcript();
-void announce(const char* step, const std::string& subject);
-void end_transcript(const Report& report);
+// In a helper: greets the parent, then tells it each step that is about to be risked.
+class TranscriptWriter final : public Observer {
+ public:
+  TranscriptWriter();
+  void on_step(Step step, const Subject& subject) override;
+  static void finish(const Report& report);
+};
 
 struct Transcript {
   bool greeted = false;
   bool complete = false;
-  std::string step = "start";
+  Step step = Step::start;
   std::string subject;
   Report report;
 };
@@ -35,4 +39,4 @@ struct Transcript {
 // Accepts any bytes, and a transcript that stops anywhere.
 Transcript read_transcript(std::string_view text);
 
-}  // namespace clshim::guard
+}  // namespace clshim_core::guard

@@ -1,24 +1,26 @@
 #include "guard/screening.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "base/text.hpp"
 #include "os/libraries.hpp"
 
-namespace clshim::guard {
+namespace clshim_core::guard {
 namespace {
 
 using Indices = std::vector<std::size_t>;
 
 Candidates only_libraries(const Candidates& all) { return {all.libraries, {}, all.library_was_chosen}; }
 
-bool has_gpu(const Report& report) {
+// 2 with a GPU, 1 with another device, and 0 with none.
+int worth_of(const Report& report) {
+  int worth = 0;
   for (const PlatformReport& platform : report.platforms) {
     for (const DeviceReport& device : platform.devices) {
-      if ((device.type & CL_DEVICE_TYPE_GPU) != 0) return true;
+      worth = std::max(worth, (device.type & CL_DEVICE_TYPE_GPU) != 0 ? 2 : 1);
     }
   }
-  return false;
+  return worth;
 }
 
 bool is_fault(const Outcome& outcome) { return outcome.fault.has_value(); }
@@ -61,12 +63,13 @@ class Screener {
   }
 
   // Each group loads in the order of registration, as it will in the application.
-  std::vector<Outcome> try_drivers(std::vector<Indices> groups) {
+  std::vector<Outcome> try_drivers(const std::vector<Indices>& groups) {
     std::vector<Candidates> sets;
-    for (Indices& group : groups) {
-      std::sort(group.begin(), group.end());
+    for (const Indices& group : groups) {
       Candidates& set = sets.emplace_back();
-      for (const std::size_t i : group) set.drivers.push_back(candidates_.drivers[i]);
+      for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) {
+        if (std::count(group.begin(), group.end(), i) != 0) set.drivers.push_back(candidates_.drivers[i]);
+      }
     }
     return noted(trials_.run(sets));
   }
@@ -74,16 +77,13 @@ class Screener {
   // The drivers that got into a process and survived, those most worth keeping first.
   Indices survivors() const {
     Indices loaded;
-    for (std::size_t i = 0; i < screening_.drivers.size(); ++i) {
-      const Outcome& alone = screening_.drivers[i];
-      const bool opened = alone.report.findings.empty() || alone.report.findings[0].step != "load";
-      if (!alone.fault && opened) loaded.push_back(i);
+    for (const int worth : {2, 1, 0}) {
+      for (std::size_t i = 0; i < screening_.drivers.size(); ++i) {
+        const Outcome& alone = screening_.drivers[i];
+        const bool opened = alone.report.findings.empty() || alone.report.findings[0].step != Step::load;
+        if (!alone.fault && opened && worth_of(alone.report) == worth) loaded.push_back(i);
+      }
     }
-    const auto worth = [&](std::size_t i) {
-      const Report& report = screening_.drivers[i].report;
-      return has_gpu(report) ? 2 : !report.platforms.empty() && !report.platforms[0].devices.empty() ? 1 : 0;
-    };
-    std::stable_sort(loaded.begin(), loaded.end(), [&](std::size_t a, std::size_t b) { return worth(a) > worth(b); });
     return loaded;
   }
 
@@ -111,20 +111,14 @@ class Screener {
     for (auto other = group.begin(); other != loser; ++other) pairs.push_back({*other, *loser});
     const std::vector<Outcome> paired = pairs.size() > 1 ? try_drivers(pairs) : std::vector<Outcome>(1);
     const bool has_one_partner = std::any_of(paired.begin(), paired.end(), is_fault);
-    std::vector<std::string> partners;
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      if (paired[i].fault || !has_one_partner) partners.push_back(candidates_.drivers[group[i]].subject);
+      if (paired[i].fault || !has_one_partner) fault.facts.push_back(candidates_.drivers[group[i]].name);
     }
 
-    const Candidate& driver = candidates_.drivers[*loser];
-    screening_.drivers[*loser].fault =
-        Finding{"driver",
-                driver.subject,
-                os::locate_library(driver.library),
-                "clash",
-                fault.step,
-                "works alone, but together with " + join(partners, " and ") + " it " + fault.detail,
-                "Remove one of these drivers. CLSHIM_GUARD=1 makes programs that use clshim leave this one out."};
+    fault.subject = candidates_.drivers[*loser];
+    fault.subject.file = os::locate_library(fault.subject.library);
+    fault.ending = std::exchange(fault.verdict, Verdict::clash);
+    screening_.drivers[*loser].fault = fault;
   }
 
   const Candidates& candidates_;
@@ -139,7 +133,8 @@ std::vector<Finding> Screening::findings() const {
   const auto add = [&](const Outcome& outcome, bool with_errors) {
     if (outcome.fault) found.push_back(*outcome.fault);
     for (const Finding& finding : outcome.report.findings) {
-      if (with_errors && finding.verdict == "error") found.push_back(finding);
+      if (with_errors && (finding.verdict == Verdict::trial_error || finding.verdict == Verdict::wrong_result))
+        found.push_back(finding);
     }
   };
   for (const Outcome& outcome : drivers) add(outcome, true);
@@ -150,24 +145,4 @@ std::vector<Finding> Screening::findings() const {
 
 Screening screen(const Candidates& candidates, const Trials& trials) { return Screener(candidates, trials).run(); }
 
-Report recall(const Candidates& candidates, const Trials& trials) {
-  std::vector<Candidates> sets;
-  std::vector<std::string> files;
-  for (const Candidate& driver : candidates.drivers) {
-    const std::string file = os::real_library_file(driver.library);
-    if (std::find(files.begin(), files.end(), file) == files.end()) sets.push_back({{}, {driver}});
-    files.push_back(file);
-  }
-  if (sets.empty() && !candidates.libraries.empty()) sets.push_back(only_libraries(candidates));
-
-  Report seen;
-  for (const Candidates& set : sets) {
-    const std::optional<Outcome> outcome = trials.recall(set);
-    if (!outcome) continue;
-    const std::vector<PlatformReport>& platforms = outcome->report.platforms;
-    seen.platforms.insert(seen.platforms.end(), platforms.begin(), platforms.end());
-  }
-  return seen;
-}
-
-}  // namespace clshim::guard
+}  // namespace clshim_core::guard

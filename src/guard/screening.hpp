@@ -3,7 +3,7 @@
 
 #include "guard/trials.hpp"
 
-namespace clshim::guard {
+namespace clshim_core::guard {
 
 struct Screening {
   Candidates safe;
@@ -18,7 +18,4 @@ struct Screening {
 
 Screening screen(const Candidates& candidates, const Trials& trials);
 
-// The platforms of cached trials, expired or not.
-Report recall(const Candidates& candidates, const Trials& trials);
-
-}  // namespace clshim::guard
+}  // namespace clshim_core::guard

@@ -2,20 +2,19 @@
 
 #include <algorithm>
 
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "os/libraries.hpp"
 
-namespace clshim::guard {
+namespace clshim_core::guard {
 namespace {
 
 constexpr const char* kHelperName = os::kFamily == os::Family::windows ? "clshim-helper.exe" : "clshim-helper";
 
-std::string identities(const std::vector<Candidate>& candidates) {
+std::string identities(const std::vector<Subject>& candidates) {
   std::string text;
-  for (const Candidate& candidate : candidates) {
+  for (const Subject& candidate : candidates) {
     const std::string file = os::locate_library(candidate.library);
-    text += file + '=' + os::file_info(file).identity + ' ' + os::file_info(candidate.subject).identity + '\n';
+    text += file + '=' + os::file_info(file).identity + ' ' + os::file_info(candidate.name).identity + '\n';
   }
   return text;
 }
@@ -31,8 +30,8 @@ std::string last_words(const std::string& output) {
 
 Job Trials::job_for(Candidates set) const {
   // The helper must try the files that this process would open, and its own search path may differ.
-  for (std::vector<Candidate>* list : {&set.libraries, &set.drivers}) {
-    for (Candidate& candidate : *list) {
+  for (std::vector<Subject>* list : {&set.libraries, &set.drivers}) {
+    for (Subject& candidate : *list) {
       if (std::string file = os::locate_library(candidate.library); !file.empty()) candidate.library = std::move(file);
     }
   }
@@ -58,38 +57,26 @@ Outcome Trials::judge(const Job& job, const os::Child& child) const {
 
   // A helper that was too slow even to greet counts as a hang, which errs on the safe side.
   if (!transcript.greeted && child.end != os::Child::End::timed_out) {
-    const std::string detail =
-        child.end == os::Child::End::not_started
-            ? "cannot be started (" + child.cause + "), so drivers load unguarded"
-            : "is not a helper for this version of clshim (" + child.cause + "), so drivers load unguarded";
-    return {{},
-            std::nullopt,
-            Finding{"process", find_helper(), "", "no-helper", "start", detail,
-                    "Install clshim-helper beside the application, or set CLSHIM_GUARD_HELPER."}};
+    const Verdict verdict =
+        child.end == os::Child::End::not_started ? Verdict::helper_not_started : Verdict::not_a_helper;
+    return {{}, std::nullopt, Finding({Subject::Kind::process, find_helper()}, verdict, Step::start, {child.cause})};
   }
 
-  const bool is_library = !job.candidates.libraries.empty();
-  const std::vector<Candidate>& tried = is_library ? job.candidates.libraries : job.candidates.drivers;
+  const std::vector<Subject>& tried =
+      job.candidates.libraries.empty() ? job.candidates.drivers : job.candidates.libraries;
   const auto named =
-      std::find_if(tried.begin(), tried.end(), [&](const Candidate& c) { return c.subject == transcript.subject; });
-  const Candidate& culprit = named != tried.end() ? *named : tried.front();
-  Finding fault{is_library ? "library" : "driver", culprit.subject, culprit.library, "", transcript.step};
-  fault.remedy = "Update or remove it. CLSHIM_GUARD=1 makes programs that use clshim leave it out.";
-  if (child.end == os::Child::End::timed_out) {
-    fault.verdict = "hang";
-    fault.detail = "did not answer within " + std::to_string(settings_.guard_timeout.count()) + " ms";
-    fault.remedy += " If it is only slow, raise CLSHIM_GUARD_TIMEOUT_MS.";
-  } else {
-    const bool crashed = child.end == os::Child::End::crashed;
-    fault.verdict = crashed ? "crash" : "exit";
-    fault.detail = (crashed ? "crashed (" : "ended the process (") + child.cause + ')';
-  }
-  fault.detail += " at the step \"" + transcript.step + '"';
-  if (const std::string words = last_words(child.output); !words.empty()) fault.detail += ", after printing: " + words;
-  return {{}, fault, std::nullopt};
+      std::find_if(tried.begin(), tried.end(), [&](const Subject& one) { return one.name == transcript.subject; });
+  Subject culprit = named != tried.end() ? *named : tried.front();
+  culprit.file = culprit.library;
+  const bool has_hung = child.end == os::Child::End::timed_out;
+  const Verdict verdict = has_hung                               ? Verdict::hang
+                          : child.end == os::Child::End::crashed ? Verdict::crash
+                                                                 : Verdict::exit;
+  const std::string cause = has_hung ? std::to_string(settings_.guard_timeout.count()) : child.cause;
+  return {{}, Finding(culprit, verdict, transcript.step, {cause, last_words(child.output)}), std::nullopt};
 }
 
-std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std::vector<Candidate>& drivers) const {
+std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std::vector<Subject>& drivers) const {
   struct Pending {
     std::size_t index;
     Job job;
@@ -103,7 +90,7 @@ std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std:
     const Job job = job_for(sets[i]);
     const Circumstances circumstances{
         boot, identities(job.candidates.libraries) + identities(job.candidates.drivers) + identities(drivers),
-        settings_.guard_timeout, seconds_now()};
+        settings_.guard_timeout, os::seconds_now()};
     std::string request = encode_job(job);
     if (const auto known = use_cache_ ? cache_.find(request, &circumstances) : std::nullopt) {
       outcomes[i] = judge(job, *known);
@@ -115,7 +102,7 @@ std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std:
   if (pending.empty()) return outcomes;
 
   const std::string helper = find_helper();
-  log(CLSHIM_LOG_DEBUG, "guard: starting " + helper + " for " + std::to_string(pending.size()) + " trial(s)");
+  observer_.on_step(Step::start, {Subject::Kind::process, helper});
   const std::vector<os::Child> children = os::run_helpers(helper, requests, settings_.guard_timeout);
   for (std::size_t i = 0; i < pending.size(); ++i) {
     outcomes[pending[i].index] = judge(pending[i].job, children[i]);
@@ -130,4 +117,4 @@ std::optional<Outcome> Trials::recall(const Candidates& set) const {
   return known ? std::optional(judge(job, *known)) : std::nullopt;
 }
 
-}  // namespace clshim::guard
+}  // namespace clshim_core::guard

@@ -5,7 +5,7 @@
 #include "guard/protocol.hpp"
 #include "guard/verdict_cache.hpp"
 
-namespace clshim::guard {
+namespace clshim_core::guard {
 
 struct Outcome {
   Report report;
@@ -16,10 +16,11 @@ struct Outcome {
 class Trials {
  public:
   enum class Cache { use, refresh };
-  Trials(Settings settings, Cache cache) : settings_(std::move(settings)), use_cache_(cache == Cache::use) {}
+  Trials(const Settings& settings, Cache cache, Observer& observer)
+      : settings_(settings), use_cache_(cache == Cache::use), observer_(observer) {}
 
   // One outcome for each set of candidates, all tried side by side. A trial of libraries also depends on `drivers`.
-  std::vector<Outcome> run(const std::vector<Candidates>& sets, const std::vector<Candidate>& drivers = {}) const;
+  std::vector<Outcome> run(const std::vector<Candidates>& sets, const std::vector<Subject>& drivers = {}) const;
 
   // From the cache alone, expired or not.
   std::optional<Outcome> recall(const Candidates& set) const;
@@ -29,9 +30,10 @@ class Trials {
   std::string find_helper() const;
   Outcome judge(const Job& job, const os::Child& child) const;
 
-  Settings settings_;
+  const Settings& settings_;
   bool use_cache_;
+  Observer& observer_;
   VerdictCache cache_;
 };
 
-}  // namespace clshim::guard
+}  // namespace clshim_core::guard

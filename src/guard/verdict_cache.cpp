@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "os/system.hpp"
 
-namespace clshim::guard {
+namespace clshim_core::guard {
 namespace {
 
 constexpr std::uint64_t kMaxCacheBytes = std::uint64_t{8} << 20;
@@ -32,7 +32,7 @@ enum Part { kBoot, kFiles, kDeadline, kTime, kEnd, kCause, kChannel, kOutput };
 }  // namespace
 
 VerdictCache::VerdictCache()
-    : folder_(CacheFolder::for_user("verdicts"), "verdict1", kMaxCacheBytes), environment_(driver_environment()) {}
+    : folder_(CacheFolder::for_user("verdicts"), "verdict2", kMaxCacheBytes), environment_(driver_environment()) {}
 
 std::optional<os::Child> VerdictCache::find(const std::string& job, const Circumstances* circumstances) const {
   const std::vector<std::string> parts = split(folder_.read(job + environment_).value_or(""), '\0');
@@ -57,4 +57,4 @@ void VerdictCache::store(const std::string& job, const Circumstances& circumstan
                      std::string_view("\0", 1)));
 }
 
-}  // namespace clshim::guard
+}  // namespace clshim_core::guard

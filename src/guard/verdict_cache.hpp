@@ -7,7 +7,7 @@
 #include "base/report.hpp"
 #include "os/processes.hpp"
 
-namespace clshim::guard {
+namespace clshim_core::guard {
 
 // What a verdict holds for.
 struct Circumstances {
@@ -34,4 +34,4 @@ class VerdictCache {
   std::string environment_;
 };
 
-}  // namespace clshim::guard
+}  // namespace clshim_core::guard

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace clshim::os {
+namespace clshim_core::os {
 
 enum class FileKind { missing, forbidden, regular, folder, special };
 
@@ -38,4 +38,4 @@ std::string parent_folder(const std::string& path);
 // With links resolved, or `path` itself where that fails.
 std::string real_path(const std::string& path);
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -2,16 +2,16 @@
 
 #include <cstdint>
 
-namespace clshim::os {
+namespace clshim_core::os {
 namespace {
 
-struct Machine {
+struct Architecture {
   std::uint32_t elf;
   std::uint32_t pe;
   const char* name;
 };
 
-constexpr Machine kMachines[] = {
+constexpr Architecture kArchitectures[] = {
     {3, 0x14c, "32-bit x86"}, {62, 0x8664, "64-bit x86"}, {40, 0x1c4, "32-bit Arm"}, {183, 0xaa64, "64-bit Arm"}};
 
 std::uint32_t little_endian(const std::string& bytes, std::size_t offset, std::size_t size) {
@@ -26,8 +26,8 @@ std::string architecture(const std::string& file) {
   const bool elf = header.rfind("\177ELF", 0) == 0;
   if (!elf && header.rfind("MZ", 0) != 0) return {};
   const std::uint32_t code = little_endian(header, elf ? 18 : little_endian(header, 0x3c, 4) + 4, 2);
-  for (const Machine& machine : kMachines) {
-    if (code == (elf ? machine.elf : machine.pe)) return machine.name;
+  for (const Architecture& known : kArchitectures) {
+    if (code == (elf ? known.elf : known.pe)) return known.name;
   }
   return "machine type " + std::to_string(code);
 }
@@ -47,4 +47,4 @@ std::string locate_library(const std::string& name) {
   return {};
 }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -7,7 +7,7 @@
 #include "os/files.hpp"
 #include "os/system.hpp"
 
-namespace clshim::os {
+namespace clshim_core::os {
 
 // Null on failure, with the system's message in `error`.
 void* open_library(const std::string& name, std::string& error);
@@ -46,4 +46,4 @@ struct Host {
   std::vector<std::string> (*files)(const std::string& name) = &library_files;
 };
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace clshim::os {
+namespace clshim_core::os {
 
 // A helper gets its job in this variable, which needs neither quoting nor access to main's arguments.
 inline constexpr char kJobVariable[] = "CLSHIM_HELPER_JOB";
@@ -44,4 +44,4 @@ void send_to_parent(std::string_view bytes);
 // Ends the process without running destructors, in which some drivers crash.
 [[noreturn]] void finish_worker();
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -1,11 +1,12 @@
 // Facts about this process and this machine.
 #pragma once
 
-#include <optional>
+#include <cstdint>
+#include <ctime>
 #include <string>
 #include <vector>
 
-namespace clshim::os {
+namespace clshim_core::os {
 
 enum class Family { unix_like, apple, android, windows };
 
@@ -37,6 +38,9 @@ inline std::string trusted_variable(const char* name) { return is_privileged() ?
 unsigned long process_id();
 std::string executable_path();
 
+// Since 1970.
+inline std::int64_t seconds_now() { return std::time(nullptr); }
+
 // Differs after a reboot.
 std::string boot_id();
 
@@ -54,4 +58,4 @@ struct RegistryEntry {
 // The drivers in the Windows registry.
 std::vector<RegistryEntry> registry_drivers();
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

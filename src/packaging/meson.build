@@ -39,17 +39,21 @@ if get_option('drop_in').require(is_elf, error_message: 'the drop-in needs ELF s
   drop_in = shared_library(
     'OpenCL',
     '../api/definitions.cpp',
-    objects: core.extract_all_objects(recursive: false),
+    objects: core_objects,
+    link_whole: runtime_hooks,
     soversion: 1,
-    cpp_args: '-DCLSHIM_IS_DROP_IN=true',
+    cpp_args: ['-DCLSHIM_IS_DROP_IN=true', frameless_args],
     link_args: [
       '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',
-      '-Wl,-Bsymbolic-functions,-z,nodelete',
+      '-Wl,-Bsymbolic-functions,-z,nodelete' + (has_private_runtime ? ',-z,muldefs' : ''),
+      static_runtime_args,
       runtime_libraries,
     ],
     link_depends: exports,
     install: true,
     install_dir: get_option('libdir') / 'clshim',
-    kwargs: common,
+    include_directories: private_headers,
+    dependencies: opencl_headers,
+    override_options: for_speed['override_options'],
   )
 endif

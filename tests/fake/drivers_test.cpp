@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::string_literals;
 
-const std::string kSeparator(1, clshim::os::kListSeparator);
+const std::string kSeparator(1, clshim_core::os::kListSeparator);
 
 class Drivers : public testing::Test {
  protected:
@@ -98,15 +98,16 @@ TEST_F(Drivers, AnIcdFileWorksHoweverItWasSaved) {
                          "be@"};
   for (size_t i = 0; i < forms.size(); ++i) {
     const std::string name = "é 😀" + std::to_string(i);
-    std::string text = clshim::join(clshim::split(forms[i], '@'), Fake("driver", name + TEST_LIBRARY_SUFFIX, {}).file);
-    if (clshim::starts_with(forms[i], "le") || clshim::starts_with(forms[i], "be")) {
+    std::string text =
+        clshim_core::join(clshim_core::split(forms[i], '@'), Fake("driver", name + TEST_LIBRARY_SUFFIX, {}).file);
+    if (clshim_core::starts_with(forms[i], "le") || clshim_core::starts_with(forms[i], "be")) {
       text = utf16(text.substr(2), text[0] == 'b');
     }
     write_file("vendors/" + std::to_string(i) + ".icd", text);
   }
   const Seen seen = report();
   EXPECT_EQ(seen.platforms.size(), forms.size());
-  const auto is_misread = [](const clshim::Finding& finding) { return finding.verdict == "misread"; };
+  const auto is_misread = [](const Finding& finding) { return finding.verdict == "misread"; };
   EXPECT_EQ(static_cast<size_t>(std::count_if(seen.findings.begin(), seen.findings.end(), is_misread)),
             forms.size() - 2);
 }
@@ -132,7 +133,7 @@ TEST_F(Drivers, EachBadRegistrationGetsItsOwnReasonAndStopsNoOther) {
   const Seen seen = report();
   EXPECT_THAT(seen.platforms, ElementsAre("Good"));
   for (const auto& [verdict, content] : contents) {
-    const clshim::Finding finding = seen.about(path("vendors/" + verdict + ".icd"));
+    const Finding finding = seen.about(path("vendors/" + verdict + ".icd"));
     EXPECT_EQ(finding.verdict, verdict) << finding.detail;
     EXPECT_THAT(Strings({finding.step, finding.detail, finding.remedy}), Each(Not(IsEmpty()))) << verdict;
   }
@@ -191,7 +192,8 @@ TEST(Parsers, HoldTheirPropertiesOnSeededNoise) {
                           "CL_INVALID_VALUE",
                           "on",
                           "calls",
-                          "clshim-1-134\n",
+                          "finding\t",
+                          "fact\t",
                           "platform\t",
                           "device\t",
                           "function\t",
@@ -203,16 +205,16 @@ TEST(Parsers, HoldTheirPropertiesOnSeededNoise) {
     for (auto length = random() % 12; length > 0; --length) {
       input += random() % 8 == 0 ? std::string(1, static_cast<char>(random())) : pieces[random() % pieces.size()];
     }
-    ASSERT_EQ(broken_property(input), "") << clshim::printable(input);
+    ASSERT_EQ(broken_property(input), "") << clshim_core::printable(input);
   }
 }
 
 TEST(Parsers, ReadVersionsAsDriversWriteThem) {
-  EXPECT_EQ(clshim::parse_reported_version("OpenCL 1.2 CUDA 11.4"), 120U);
-  EXPECT_EQ(clshim::parse_reported_version("OpenCL 3.0"), 300U);
-  EXPECT_EQ(clshim::parse_reported_version(" OpenCL 2.1.5(3004.6)"), 210U);
-  EXPECT_EQ(clshim::parse_reported_version("OpenCL 1.10 "), 190U);
-  EXPECT_EQ(clshim::parse_reported_version("Mesa 22.3"), std::nullopt);
+  EXPECT_EQ(clshim_core::parse_reported_version("OpenCL 1.2 CUDA 11.4"), 120U);
+  EXPECT_EQ(clshim_core::parse_reported_version("OpenCL 3.0"), 300U);
+  EXPECT_EQ(clshim_core::parse_reported_version(" OpenCL 2.1.5(3004.6)"), 210U);
+  EXPECT_EQ(clshim_core::parse_reported_version("OpenCL 1.10 "), 190U);
+  EXPECT_EQ(clshim_core::parse_reported_version("Mesa 22.3"), std::nullopt);
 }
 
 }  // namespace

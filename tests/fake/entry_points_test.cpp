@@ -8,15 +8,15 @@
 #include "support/sandbox.hpp"
 
 #ifndef CL_VERSION_3_1
-extern "C" std::remove_pointer_t<clshim::Pointer<clshim::Fn::clGetKernelSuggestedLocalWorkSize>>
+extern "C" std::remove_pointer_t<clshim_core::Pointer<clshim_core::Fn::clGetKernelSuggestedLocalWorkSize>>
     clGetKernelSuggestedLocalWorkSize;
 #endif
 
 namespace test {
 namespace {
 
-using clshim::Fn;
-using clshim::kFunctions;
+using clshim_core::Fn;
+using clshim_core::kFunctions;
 using fake::bits;
 
 constexpr char kAllExtensions[] =
@@ -83,7 +83,7 @@ Result call_with(const char* name, R(CL_API_CALL* function)(A...), A... args) {
   } else {
     result.returned = static_cast<std::intptr_t>(bits(function(args...)));
     if constexpr (std::is_same_v<R, cl_int>) result.status = static_cast<cl_int>(result.returned);
-    if constexpr (clshim::takes_errcode<R, A...>()) result.status = *clshim::last_of(args...);
+    if constexpr (clshim_core::takes_errcode<R, A...>()) result.status = *clshim_core::last_of(args...);
   }
   return result;
 }
@@ -129,7 +129,7 @@ void expect_all_arrive(const Fake& fake, const Strings& answered_by_loader) {
 TEST(EntryPoints, CoverEveryVersionWithTheKhronosSlots) {
   std::map<std::string, int> counts;
   for (const auto& f : kFunctions) {
-    ++counts[f.extension.empty() ? clshim::version_text(f.since) : std::string(f.extension)];
+    ++counts[f.is_core() ? clshim_core::version_text(f.since) : std::string(f.extension)];
   }
   EXPECT_EQ(counts["1.0"] + counts["1.1"] + counts["1.2"], 89);
   EXPECT_EQ(counts["2.0"] + counts["2.1"] + counts["2.2"] + counts["3.0"], 25);
@@ -231,7 +231,7 @@ TEST(EntryPoints, RefuseNullHandlesBeforeADriverSeesThem) {
   fake.take_calls();
   Arguments arguments;
   for (const auto& function : kFunctions) {
-    if (clshim::has_token(with_default_platform, function.name)) continue;
+    if (clshim_core::has_token(with_default_platform, function.name)) continue;
     const std::string& list = parameters[index_of(function.id)];
     const Result result = call(function.id, arguments);
     if (function.id == Fn::clSVMAlloc) {
@@ -264,8 +264,8 @@ TEST_P(ShortTables, NoEntryPointCrashesOnAnyVersion) {
         EXPECT_LT(result.status.value_or(-1), 0) << function.name << " on " << version;
       }
       for (const std::string& name : fake.take_commands()) {
-        const auto reached = clshim::find_function(name);
-        EXPECT_TRUE(reached && function_of(*reached).since <= clshim::parse_version(version))
+        const auto reached = clshim_core::find_function(name);
+        EXPECT_TRUE(reached && function_of(*reached).since <= clshim_core::parse_version(version))
             << name << " on " << version;
       }
     }
@@ -277,7 +277,7 @@ TEST_P(ShortTables, NoEntryPointCrashesWhenEveryOtherSlotIsNull) {
   for (const auto& function : kFunctions) {
     constexpr char kKept[] =
         "clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext clCreateCommandQueue clCreateBuffer";
-    if (!clshim::has_token(kKept, function.name)) null += std::string(function.name) + ',';
+    if (!clshim_core::has_token(kKept, function.name)) null += std::string(function.name) + ',';
   }
   Fake::registered("Hollow", {{"null", null}, {"extensions", kAllExtensions}});
   Fake::registered("Whole");

@@ -23,9 +23,9 @@ struct Driver : Objects {
   std::vector<std::uint64_t> arguments_of(const std::string& function) const {
     std::vector<std::uint64_t> arguments;
     for (const std::string& call : fake.take_calls()) {
-      if (!clshim::starts_with(call, function + ' ')) continue;
+      if (!clshim_core::starts_with(call, function + ' ')) continue;
       arguments.clear();
-      for (const std::string& word : clshim::split(call.substr(function.size() + 1), ' ')) {
+      for (const std::string& word : clshim_core::split(call.substr(function.size() + 1), ' ')) {
         arguments.push_back(std::stoull(word));
       }
     }
@@ -215,9 +215,9 @@ Strings marker_and_barrier_commands(cl_command_queue_properties properties) {
   Strings all;
   for (const auto enqueue : {clEnqueueMarkerWithWaitList, clEnqueueBarrierWithWaitList}) {
     EXPECT_EQ(enqueue(cl.queue, 1, &waited, &event), CL_SUCCESS);
-    all.push_back(clshim::join(cl.commands(), " "));
+    all.push_back(clshim_core::join(cl.commands(), " "));
     EXPECT_EQ(enqueue(cl.queue, 0, nullptr, nullptr), CL_SUCCESS);
-    all.push_back(clshim::join(cl.commands(), " "));
+    all.push_back(clshim_core::join(cl.commands(), " "));
   }
   return all;
 }
@@ -245,7 +245,7 @@ TEST(Fallbacks, FillingAGibibyteStagesOneSmallBlockAndLeaksNothing) {
   EXPECT_EQ(clEnqueueFillImage(cl.queue, image, colour, origin, region, 0, nullptr, nullptr), CL_SUCCESS);
   std::map<std::string, std::uint64_t> counts;
   for (const std::string& call : cl.fake.take_calls()) {
-    const Strings words = clshim::split(call, ' ');
+    const Strings words = clshim_core::split(call, ' ');
     ++counts[words[0]];
     if (words[0] == "clCreateBuffer") counts["staged"] += std::stoull(words[3]);
   }
@@ -324,7 +324,7 @@ TEST(Fallbacks, ContiguousRowsBecomeOneCommand) {
 
 TEST(Fallbacks, PixelsArePackedAsTheSpecificationSays) {
   const auto pack = [](cl_channel_order order, cl_channel_type type, const void* colour) {
-    return clshim::fallback::pack_pixel({order, type}, colour);
+    return clshim_core::fallback::pack_pixel({order, type}, colour);
   };
   const float colour[] = {1.5F, 0.5F, -0.25F, std::numeric_limits<float>::quiet_NaN()};
   const cl_int integers[] = {300, -300, 5, -1};

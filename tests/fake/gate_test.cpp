@@ -123,10 +123,10 @@ TEST(ForeignHandles, TheFirstCallMayCarryAnotherLibrarysHandle) {
   const Fake old_driver = Fake::registered("Old", {{"version", "1.1"}, {"type", "gpu"}});
   Fake::registered("New");
   std::string error;
-  void* loader = clshim::os::open_library("libOpenCL.so.1", error);
+  void* loader = clshim_core::os::open_library("libOpenCL.so.1", error);
   ASSERT_NE(loader, nullptr) << error;
   const auto create = reinterpret_cast<decltype(&clCreateContextFromType)>(
-      clshim::os::library_symbol(loader, "clCreateContextFromType"));
+      clshim_core::os::library_symbol(loader, "clCreateContextFromType"));
   EXPECT_EQ(create_image(create(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, nullptr)), CL_SUCCESS);
   EXPECT_EQ(old_driver.take_commands().back(), "clCreateImage2D");
 }

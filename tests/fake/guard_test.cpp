@@ -2,8 +2,9 @@
 #include <thread>
 
 #include "base/text.hpp"
-#include "discovery/diagnosis.hpp"
 #include "guard/verdict_cache.hpp"
+#include "os/files.hpp"
+#include "report/diagnosis.hpp"
 #include "support/guarded.hpp"
 
 namespace test {
@@ -11,7 +12,9 @@ namespace {
 
 using testing::AllOf;
 
-size_t loads(const std::string& marker = "marker") { return clshim::split_list(read_file(path(marker)), '\n').size(); }
+size_t loads(const std::string& marker = "marker") {
+  return clshim_core::split_list(read_file(path(marker)), '\n').size();
+}
 
 // A guarded start in another process, which shares the cache.
 void start_another() { ASSERT_THAT(run({TEST_STATIC_CLIENT}).out, HasSubstr("constructor 0")); }
@@ -32,7 +35,7 @@ TEST_F(Guard, LeavesOutEachKindOfBadDriverAndNamesTheStep) {
   const Seen seen = report();
   EXPECT_THAT(seen.platforms, ElementsAre("Good"));
   for (const Strings& c : cases) {
-    const clshim::Finding finding = seen.about(path("vendors/" + c[0] + c[1] + ".icd"));
+    const Finding finding = seen.about(path("vendors/" + c[0] + c[1] + ".icd"));
     EXPECT_EQ(finding.verdict + ", " + finding.step, c[2] + ", " + c[3]);
   }
   EXPECT_THAT(seen.with("exit").detail, HasSubstr("status 0"));
@@ -130,7 +133,7 @@ TEST_F(Verdicts, LastUntilTheFileChangesOrTheyAreForgotten) {
 
 TEST_F(Verdicts, ACorruptFileIsRebuilt) {
   start_another();
-  for (const std::string& file : clshim::os::list_folder(path("cache/clshim/verdicts"))) {
+  for (const std::string& file : clshim_core::os::list_folder(path("cache/clshim/verdicts"))) {
     std::string bytes = read_file(file);
     bytes[bytes.size() - 5] ^= 1;
     write_file(file, bytes);
@@ -138,6 +141,14 @@ TEST_F(Verdicts, ACorruptFileIsRebuilt) {
   start_another();
   start_another();
   EXPECT_EQ(loads(), 2U);
+}
+
+TEST_F(Verdicts, ThoseOfAnOlderFormatAreClearedAwayWithoutAWord) {
+  const std::string old = write_file("cache/clshim/verdicts/0123456789abcdef.verdict1", "as release 1.0.0 stored it");
+  const std::string newer = write_file("cache/clshim/verdicts/0123456789abcdef.verdict99", "of a later release");
+  EXPECT_EQ(run({TEST_STATIC_CLIENT}).error, "");
+  EXPECT_FALSE(exists(old));
+  EXPECT_TRUE(exists(newer));
 }
 
 TEST_F(Verdicts, ACacheThatCannotBeWrittenOnlyCostsTime) {
@@ -156,14 +167,14 @@ TEST_F(Verdicts, ConcurrentWritersLeaveWholeFiles) {
   const size_t trials = loads();
   EXPECT_THAT(report().platforms, ElementsAre("Good"));
   EXPECT_EQ(loads(), trials);
-  EXPECT_EQ(clshim::os::list_folder(path("cache/clshim/verdicts")).size(), 2U);
+  EXPECT_EQ(clshim_core::os::list_folder(path("cache/clshim/verdicts")).size(), 2U);
 }
 
 TEST_F(Guard, VerdictsEndAtRebootAndTimeoutsSooner) {
   using namespace std::chrono_literals;
-  using clshim::guard::Circumstances;
-  using End = clshim::os::Child::End;
-  const clshim::guard::VerdictCache cache;
+  using clshim_core::guard::Circumstances;
+  using End = clshim_core::os::Child::End;
+  const clshim_core::guard::VerdictCache cache;
   const auto holds = [&](const char* job, const Circumstances& now) { return cache.find(job, &now).has_value(); };
   cache.store("crash", {"boot", "files", 10s, 1000}, {End::crashed, "SIGSEGV", "", ""});
   cache.store("hang", {"boot", "files", 10s, 1000}, {End::timed_out, "", "", ""});
@@ -172,7 +183,7 @@ TEST_F(Guard, VerdictsEndAtRebootAndTimeoutsSooner) {
   EXPECT_TRUE(holds("hang", {"boot", "files", 10s, 1599}));
   EXPECT_FALSE(holds("hang", {"boot", "files", 10s, 1600}));
   EXPECT_FALSE(holds("hang", {"boot", "files", 20s, 1001}));
-  EXPECT_THAT(clshim::os::boot_id(), Not(IsEmpty()));
+  EXPECT_THAT(clshim_core::os::boot_id(), Not(IsEmpty()));
 }
 
 TEST_F(Guard, TheDevicesLastSeenAreListedWithoutLoading) {
@@ -204,11 +215,13 @@ TEST_F(Guard, TheDiagnosisJudgesEachRegistrationAndLoadsNothingHere) {
 }
 
 TEST_F(Guard, TheDiagnosisSaysWhenThereIsNoLoader) {
-  clshim::Settings settings;
+  clshim_core::Settings settings;
   settings.guard_helper = TEST_HELPER;
-  const clshim::Report seen = clshim::discovery::diagnose(settings, {{{"libAbsent.so.1", "libAbsent.so.1"}}, {}}, {});
-  EXPECT_EQ(seen.findings.at(0).verdict, "no-loader");
-  EXPECT_EQ(seen.summary, "OpenCL is not available: the library libAbsent.so.1 is not installed.");
+  clshim_core::Journal journal;
+  const clshim_core::Subject absent(clshim_core::Subject::Kind::library, "libAbsent.so.1", "libAbsent.so.1");
+  const auto seen = clshim_core::report::diagnose(settings, {{absent}, {}}, journal);
+  EXPECT_EQ(seen.report.findings.at(0).verdict, clshim_core::Verdict::no_loader);
+  EXPECT_EQ(seen.conclusion.summary, "OpenCL is not available: the library libAbsent.so.1 is not installed.");
 }
 
 }  // namespace

@@ -3,12 +3,13 @@
 #include <thread>
 
 #include "api/loader.hpp"
+#include "report/words.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {
 namespace {
 
-using clshim::os::Family;
+using clshim_core::os::Family;
 
 cl_uint platform_count() {
   cl_uint count = 99;
@@ -87,7 +88,8 @@ TEST(Loading, TheApplicationsResolverReplacesTheLibrary) {
 
 TEST(Loading, AResolverThatFindsClshimItselfCountsAsEmpty) {
   const auto resolve = [](const char* name, void* /*user*/) {
-    return get(clshim::api::self().definitions, clshim::find_function(name).value_or(clshim::Fn::clFinish));
+    return clshim_core::api::own_code().definition(
+        clshim_core::find_function(name).value_or(clshim_core::Fn::clFinish));
   };
   clshim_set_resolver(resolve, nullptr);
   EXPECT_EQ(platform_count(), 0U);
@@ -150,17 +152,22 @@ struct Search {
     const auto open = [](const std::string& name, std::string& error) {
       tried.push_back(name);
       error = "not accessible for the namespace";
-      return files.count(name) != 0 ? clshim::os::open_library(files[name], error) : nullptr;
+      return files.count(name) != 0 ? clshim_core::os::open_library(files[name], error) : nullptr;
     };
     const auto on_disk = [](const std::string& name) {
       return std::count(refused.begin(), refused.end(), name) != 0 ? Strings{path("present")} : Strings();
     };
-    source = clshim::discovery::open_library({clshim::discovery::default_libraries(family), {}},
-                                             clshim::discovery::OwnCode(clshim::api::self()), seen.findings,
-                                             {family, open, on_disk});
+    using namespace clshim_core;
+    Journal journal;
+    source = discovery::open_library({discovery::default_libraries(family), {}}, api::own_code(), journal,
+                                     {family, open, on_disk});
+    for (const auto& f : journal.findings) {
+      seen.findings.push_back({"", f.subject.name, f.subject.file, clshim_core::report::word_of(f.verdict), "", "",
+                               clshim_core::report::remedy_of(f)});
+    }
   }
 
-  clshim::discovery::Source source;
+  clshim_core::discovery::Implementation source;
   Seen seen{};
 };
 

@@ -26,7 +26,7 @@ bool eventually(const std::function<bool()>& condition) {
 
 // The supervisor, the worker and the driver's own child, from a fake's notes.
 Strings noted_processes(const std::string& notes) {
-  const Strings words = clshim::split(clshim::split(read_file(path(notes)), '\n').at(0), ' ');
+  const Strings words = clshim_core::split(clshim_core::split(read_file(path(notes)), '\n').at(0), ' ');
   return {words.begin() + 1, words.end()};
 }
 
@@ -59,12 +59,12 @@ TEST(Privileged, VariablesThatNameCodeAreIgnoredAndOptionsAreNot) {
   EXPECT_EQ(report().about("CLSHIM_DRIVERS").verdict, "ignored");
   EXPECT_FALSE(exists(path("marker")));
 
-  std::vector<clshim::Finding> findings;
-  for (const clshim::Candidate& driver : clshim::discovery::registered_drivers(findings)) {
+  clshim_core::Observer ignoring;
+  for (const clshim_core::Subject& driver : clshim_core::discovery::registered_drivers(ignoring).drivers) {
     EXPECT_NE(driver.library, planted.file);
   }
-  EXPECT_EQ(clshim::os::cache_home(), "");
-  set_variable(clshim::os::kJobVariable, "any");
+  EXPECT_EQ(clshim_core::os::cache_home(), "");
+  set_variable(clshim_core::os::kJobVariable, "any");
   EXPECT_EXIT(clshim_run_helper(), testing::ExitedWithCode(EXIT_FAILURE), "");
 }
 

@@ -1,5 +1,6 @@
 // Settings, error names, the call log and fault injection.
-#include "api/loader.hpp"
+#include "base/functions.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {
@@ -56,6 +57,28 @@ TEST(Settings, ABadOptionIsLoggedBeforeLoading) {
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("option max_version is \"new\""));
 }
 
+class LastWords : public testing::TestWithParam<Strings> {};
+INSTANTIATE_TEST_SUITE_P(Step, LastWords,
+                         testing::Values(Strings{"load", "load"}, Strings{"clGetPlatformIDs", "list platforms"},
+                                         Strings{"clGetPlatformInfo", "list platforms"},
+                                         Strings{"clGetDeviceIDs", "list devices"}));
+
+TEST_P(LastWords, TheDebugLogEndsWithTheDriverThatEndedTheProcess) {
+  set_variable("CLSHIM_LOG", "debug");
+  set_variable("CLSHIM_DRIVERS", "registered");
+  Fake::registered("A");
+  const Fake fatal = Fake::registered("B", {{"fault", "exit"}, {"at", GetParam()[0]}});
+  Fake::registered("C");
+  EXPECT_THAT(clshim_core::split_list(run({TEST_STATIC_CLIENT}).error, '\n').back(),
+              StartsWith("clshim: about to " + GetParam()[1] + ": driver " + fatal.icd));
+}
+
+TEST(Words, BracesInAFactStayText) {
+  set_variable("CLSHIM_GUARD", "{1} {name}");
+  capture_log(CLSHIM_LOG_OFF);
+  EXPECT_EQ(report().about("CLSHIM_GUARD").detail, "is \"{1} {name}\"; expected 1 or 0");
+}
+
 TEST(CallLog, ShowsResultDurationAndEmulation) {
   Fake::chosen({{"version", "1.1"}});
   const Strings& log = capture_log(CLSHIM_LOG_CALLS);
@@ -109,13 +132,13 @@ TEST(Injection, FailsExactlyTheNthCallAndWrapsNothingElse) {
   EXPECT_EQ(clCreateBuffer(cl.context, 0, 4, nullptr, &status), nullptr);
   EXPECT_EQ(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   EXPECT_THAT(fake.take_commands(), ElementsAre("clFinish", "clFinish"));
-  EXPECT_EQ(get(*clshim_get_symbols(), clshim::Fn::clFlush), fake.symbol("clFlush"));
+  EXPECT_EQ(get(*clshim_get_symbols(), clshim_core::Fn::clFlush), fake.symbol("clFlush"));
 }
 
 TEST(Injection, WithLogAndInjectionOffTheTableHoldsTheLibrarysOwnFunctions) {
   const Fake fake = Fake::chosen({{"version", "3.1"}, {"handles", "opaque"}});
   Strings wrapped;
-  for (const auto& function : clshim::kFunctions) {
+  for (const auto& function : clshim_core::kFunctions) {
     if (get(*clshim_get_symbols(), function.id) != fake.symbol(function.name)) wrapped.emplace_back(function.name);
   }
   EXPECT_THAT(wrapped, ElementsAre("clGetDeviceIDs", "clEnqueueWaitForEvents", "clGetExtensionFunctionAddress",

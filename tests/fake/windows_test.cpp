@@ -33,7 +33,7 @@ class Registry : public Guard {
 
 std::wstring driver(const std::string& name, Config config = {}) {
   config["name"] = name;
-  return clshim::os::widen(Fake("driver", "Treiber für 北京/" + name + ".dll", config).file);
+  return clshim_core::os::widen(Fake("driver", "Treiber für 北京/" + name + ".dll", config).file);
 }
 
 TEST_F(Registry, DriversAreReadFromVendorsAndAdaptersAndGuarded) {
@@ -66,7 +66,7 @@ TEST_F(Registry, DriversAreReadFromVendorsAndAdaptersAndGuarded) {
 TEST(SearchOrder, NeitherTheCurrentFolderNorPathIsSearched) {
   const Fake planted("library", "here/planted.dll", {{"marker", path("marker")}});
   std::filesystem::current_path(path("here"));
-  set_variable("PATH", path("here") + ';' + clshim::os::variable("PATH"));
+  set_variable("PATH", path("here") + ';' + clshim_core::os::variable("PATH"));
   set_variable("CLSHIM_LIBRARY", "planted.dll");
   EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_LIBRARY);
   EXPECT_FALSE(exists(path("marker")));

@@ -12,7 +12,7 @@
 namespace fake {
 namespace {
 
-using clshim::Fn;
+using clshim_core::Fn;
 
 // The last three arguments of a query.
 struct Answer {
@@ -212,10 +212,10 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
   static R named(const char* name, A... args) {
     const cl_int error = enter(name, {bits(args)...});
     if (is_echoing()) return echo();
-    if (error != CL_SUCCESS) return clshim::fail<R>(error, args...);
+    if (error != CL_SUCCESS) return clshim_core::fail<R>(error, args...);
     HandleCheck check(name);
     (check(args), ...);
-    if (check.error != CL_SUCCESS) return clshim::fail<R>(check.error, args...);
+    if (check.error != CL_SUCCESS) return clshim_core::fail<R>(check.error, args...);
     if constexpr (!std::is_same_v<decltype(act(Tag<F>(), args...)), Ordinary>) {
       return act(Tag<F>(), args...);
     } else {
@@ -225,7 +225,7 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
       complete(F, made, arguments);
       count_reference(name, as<void*>(arguments[0]));
       if constexpr (std::is_pointer_v<R>) {
-        clshim::fail<R>(CL_SUCCESS, args...);
+        clshim_core::fail<R>(CL_SUCCESS, args...);
         return static_cast<R>(world().add(made, kType<R>));
       } else {
         (hand_out(made, args), ...);
@@ -254,16 +254,16 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
 // The KHR twin of a core function, recorded as "KHR".
 template <Fn F, class R, class... A>
 R CL_API_CALL twin(A... args) {
-  return Implementation<F, clshim::Pointer<F>>::named("KHR", args...);
+  return Implementation<F, clshim_core::Pointer<F>>::named("KHR", args...);
 }
 template <Fn F>
 void* twin_of() {
-  const clshim::Pointer<F> function = &twin<F>;
+  const clshim_core::Pointer<F> function = &twin<F>;
   return reinterpret_cast<void*>(function);
 }
 
 void* CL_API_CALL icd2_look_up(cl_platform_id /*platform*/, const char* name) {
-  const auto id = clshim::find_function(name);
+  const auto id = clshim_core::find_function(name);
   return id && !is_null(name) ? get(functions, *id) : nullptr;
 }
 
@@ -273,7 +273,10 @@ cl_int CL_API_CALL icd2_set_data(cl_platform_id /*platform*/, void* /*data*/) {
 
 }  // namespace
 
-constexpr clshim_symbols functions = clshim::table_of<Implementation>();
+#define FAKE_ROW(name, slot, since, extension, result, arity, parameters) \
+  &Implementation<Fn::name, clshim_core::Pointer<Fn::name>>::call,
+constexpr clshim_symbols functions = {CLSHIM_ENTRY_POINTS(FAKE_ROW)};
+#undef FAKE_ROW
 
 void* look_up(const char* name) {
   const std::string wanted = name;
@@ -290,8 +293,8 @@ void* look_up(const char* name) {
   if (wanted == "clCreateCommandQueueWithPropertiesKHR") return twin_of<Fn::clCreateCommandQueueWithProperties>();
   if (wanted == "clCreateProgramWithILKHR") return twin_of<Fn::clCreateProgramWithIL>();
   if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return twin_of<Fn::clGetKernelSuggestedLocalWorkSize>();
-  const auto id = clshim::find_function(name);
-  return id && !function_of(*id).extension.empty() ? get(functions, *id) : nullptr;
+  const auto id = clshim_core::find_function(name);
+  return id && !function_of(*id).is_core() ? get(functions, *id) : nullptr;
 }
 
 }  // namespace fake

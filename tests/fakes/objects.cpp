@@ -32,7 +32,7 @@ void** make_table() {
     if (setting("icd2") != "half") table[31] = table[0];
     return table;
   }
-  for (const clshim::Function& function : clshim::kFunctions) {
+  for (const clshim_core::Function& function : clshim_core::kFunctions) {
     if (function.slot < length && !is_null(function.name)) table[function.slot] = get(functions, function.id);
   }
   return table;

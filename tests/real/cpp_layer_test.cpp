@@ -9,6 +9,7 @@ namespace test {
 namespace {
 
 using namespace clshim;
+namespace os = clshim_core::os;
 
 constexpr char kSource[] =
     "__kernel void scale(__global float* data, float factor, __local float* spare) {"

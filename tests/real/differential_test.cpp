@@ -29,10 +29,10 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool>
     context = objects.context;
     queue = objects.queue;
     std::string error;
-    void* library = clshim::os::open_library("libOpenCL.so.1", error);
+    void* library = clshim_core::os::open_library("libOpenCL.so.1", error);
     ASSERT_NE(library, nullptr) << error;
-    for (const auto& function : clshim::kFunctions) {
-      set(native, function.id, clshim::os::library_symbol(library, function.name));
+    for (const auto& function : clshim_core::kFunctions) {
+      set(native, function.id, clshim_core::os::library_symbol(library, function.name));
     }
   }
 
@@ -58,7 +58,7 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool>
   }
   cl_event user_event() const { return native.clCreateUserEvent(context, nullptr); }
   cl_int status_of(cl_event event) const {
-    return clshim::query_value<cl_int>(native.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    return clshim_core::query_value<cl_int>(native.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
   }
 
   Bytes take(cl_mem buffer, size_t size) const {
@@ -323,11 +323,12 @@ TEST_P(Differential, MapsQueuesAndSamplers) {
     cl.clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr);
     cl.clFinish(queue);
     return std::vector<cl_ulong>{
-        clshim::query_value<cl_ulong>(cl.clGetCommandQueueInfo,
-                                      cl.clCreateCommandQueueWithProperties(context, device, for_queue, nullptr),
-                                      CL_QUEUE_PROPERTIES),
-        clshim::query_value<cl_uint>(cl.clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE),
-        clshim::query_value<cl_uint>(cl.clGetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS), take(buffer, 1)[0]};
+        clshim_core::query_value<cl_ulong>(cl.clGetCommandQueueInfo,
+                                           cl.clCreateCommandQueueWithProperties(context, device, for_queue, nullptr),
+                                           CL_QUEUE_PROPERTIES),
+        clshim_core::query_value<cl_uint>(cl.clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE),
+        clshim_core::query_value<cl_uint>(cl.clGetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS),
+        take(buffer, 1)[0]};
   };
   EXPECT_THAT(observe(shim()), ElementsAre(CL_QUEUE_PROFILING_ENABLE, CL_FILTER_LINEAR, CL_TRUE, 77));
   EXPECT_EQ(observe(shim()), observe(native));

@@ -96,8 +96,8 @@ TEST_F(Guard, AKernelRunsOnPoclBesideBadDriversAndTheProbeNamesThem) {
     EXPECT_THAT(probe.out, HasSubstr(culprit));
   }
 
-  clshim::os::remove_file(path("vendors/hang.icd"));
-  clshim::os::remove_file(path("vendors/exit.icd"));
+  clshim_core::os::remove_file(path("vendors/hang.icd"));
+  clshim_core::os::remove_file(path("vendors/exit.icd"));
   EXPECT_EQ(run({TEST_IMAGE_KERNEL}).status, 128 + SIGSEGV) << "without the guard, the program must die";
 }
 

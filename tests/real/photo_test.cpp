@@ -23,9 +23,10 @@ Strings operator+(Strings a, const Strings& b) {
 // `name` may start with a format, as in "PNG8:a.png".
 std::string make(const std::string& name, const std::string& recipe = "", const std::string& size = "70x50") {
   const size_t colon = name.find(':') + 1;
-  const Ran ran = run(Strings{"convert", "-seed", "1", "-size", size} +
-                      clshim::split_list(recipe.rfind("xc:", 0) == 0 ? recipe : "plasma: -depth 8 " + recipe, ' ') +
-                      Strings{name.substr(0, colon) + path(name.substr(colon))});
+  const Ran ran =
+      run(Strings{"convert", "-seed", "1", "-size", size} +
+          clshim_core::split_list(recipe.rfind("xc:", 0) == 0 ? recipe : "plasma: -depth 8 " + recipe, ' ') +
+          Strings{name.substr(0, colon) + path(name.substr(colon))});
   EXPECT_EQ(ran.status, 0) << ran.error;
   return path(name.substr(colon));
 }
@@ -151,7 +152,7 @@ TEST_F(Photo, FinishesOnTheCpuWhereverTheDeviceFailsAndSaysWhy) {
     set_variable("CLSHIM_FAIL", call + ":CL_OUT_OF_RESOURCES");
     expect_rescued(call.substr(0, call.find(':')) + ": CL_OUT_OF_RESOURCES");
   }
-  clshim::os::remove_file(path("vendors/pocl.icd"));
+  clshim_core::os::remove_file(path("vendors/pocl.icd"));
   Fake::registered("Bad", {{"fault", "crash"}, {"at", "load"}});
   expect_rescued("Bad.icd crashed");
 }
@@ -201,7 +202,7 @@ TEST_F(Photo, BadInputGetsItsCauseAndDamagesNothing) {
                 .status,
             1);
   EXPECT_EQ(read_file(existing), "precious");
-  EXPECT_THAT(clshim::os::list_folder(path("results")), ElementsAre(existing));
+  EXPECT_THAT(clshim_core::os::list_folder(path("results")), ElementsAre(existing));
 
   EXPECT_THAT(run({TEST_PHOTO, path("good.jpg"), path("good.jpg")}).error, HasSubstr("it is an input"));
   EXPECT_EQ(read_file(path("good.jpg")), jpeg);
@@ -224,12 +225,13 @@ TEST_F(Photo, OneBadFileDoesNotStopABatch) {
   EXPECT_THAT(ran.error, AllOf(HasSubstr("bad\\x1b.png: it is neither"), HasSubstr("same name"), Not(HasSubstr("%"))));
   EXPECT_THAT(ran.out, AllOf(HasSubstr("a.png: 70 x 50"), HasSubstr("b.jpg: 90 x 20"),
                              testing::ContainsRegex("upload +[0-9.]+ ms")));
-  EXPECT_THAT(clshim::os::list_folder(path("results")), ElementsAre(path("results/a.png"), path("results/b.jpg")));
-  EXPECT_THAT(run({"script", "-qc",
-                   clshim::join({clshim::shell_word(TEST_PHOTO), path("a.png"), path("b.jpg"), path("results")}, " "),
-                   "/dev/null"})
-                  .out,
-              AllOf(HasSubstr(" 50%"), HasSubstr("####] 100%")));
+  EXPECT_THAT(clshim_core::os::list_folder(path("results")), ElementsAre(path("results/a.png"), path("results/b.jpg")));
+  EXPECT_THAT(
+      run({"script", "-qc",
+           clshim_core::join({clshim_core::shell_word(TEST_PHOTO), path("a.png"), path("b.jpg"), path("results")}, " "),
+           "/dev/null"})
+          .out,
+      AllOf(HasSubstr(" 50%"), HasSubstr("####] 100%")));
 }
 
 }  // namespace

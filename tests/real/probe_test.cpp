@@ -70,9 +70,9 @@ TEST(Probe, FitsAScreenAndHasColourOnlyOnATerminal) {
   set_variable("TERM", "xterm");
   set_variable("NO_COLOR", "");
   const std::string plain = run({TEST_PROBE}).out;
-  EXPECT_LE(clshim::split(plain, '\n').size(), 24U);
+  EXPECT_LE(clshim_core::split(plain, '\n').size(), 24U);
   EXPECT_THAT(plain, Not(HasSubstr("\x1b")));
-  EXPECT_THAT(run({"script", "-qc", clshim::shell_word(TEST_PROBE), "/dev/null"}).out, HasSubstr("\x1b[32m"));
+  EXPECT_THAT(run({"script", "-qc", clshim_core::shell_word(TEST_PROBE), "/dev/null"}).out, HasSubstr("\x1b[32m"));
   EXPECT_THAT(run({TEST_PROBE, "--symbols"}).out,
               testing::ContainsRegex("clEnqueueFillBuffer +emulated, approximate: copies"));
 }

@@ -15,7 +15,7 @@ inline void register_pocl() { register_real("pocl", "libpocl.so.2"); }
 
 // PoCL, unless TEST_DRIVER names another driver's library, such as a GPU's.
 inline void register_driver_under_test() {
-  const std::string chosen = clshim::os::variable("TEST_DRIVER");
+  const std::string chosen = clshim_core::os::variable("TEST_DRIVER");
   chosen.empty() ? register_pocl() : register_real("chosen", chosen);
 }
 

@@ -28,12 +28,12 @@ bool matches(std::string_view pattern, std::string_view name) {
 }
 
 bool is_among(const std::string& patterns, const std::string& name) {
-  const test::Strings all = clshim::split_list(patterns, ':');
+  const test::Strings all = clshim_core::split_list(patterns, ':');
   return std::any_of(all.begin(), all.end(), [&](const std::string& pattern) { return matches(pattern, name); });
 }
 
 void isolate(const std::filesystem::path& scratch) {
-  for (const std::string& entry : clshim::os::environment()) {
+  for (const std::string& entry : clshim_core::os::environment()) {
     for (const char* prefix : {"CLSHIM_", "OCL_", "OPENCL_", "RUSTICL_", "LP_CL"}) {
       if (entry.rfind(prefix, 0) == 0) test::set_variable(entry.substr(0, entry.find('=')), "");
     }
@@ -46,10 +46,10 @@ void isolate(const std::filesystem::path& scratch) {
 
 // An exit status cannot show that the test reached its end: a driver may exit with 0.
 int run_and_leave_outcome() {
-  const unsigned long process = clshim::os::process_id();
+  const unsigned long process = clshim_core::os::process_id();
   const int status = RUN_ALL_TESTS();
   const bool has_passed = testing::UnitTest::GetInstance()->successful_test_count() == 1;
-  if (status == 0 && clshim::os::process_id() == process) {
+  if (status == 0 && clshim_core::os::process_id() == process) {
     test::write_file(kOutcomeFile, has_passed ? "passed" : "skipped");
   }
   return status;
@@ -58,7 +58,7 @@ int run_and_leave_outcome() {
 bool exits_cleanly(const std::string& name) {
   std::fflush(nullptr);
 #ifdef _WIN32
-  const std::string program = clshim::os::executable_path();
+  const std::string program = clshim_core::os::executable_path();
   return _spawnl(_P_WAIT, program.c_str(), "test", ("--gtest_filter=" + name).c_str(), kAlone, nullptr) == 0;
 #else
   const pid_t child = fork();
@@ -94,7 +94,7 @@ int main(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == kAlone) return run_and_leave_outcome();
 
   const auto scratch =
-      std::filesystem::temp_directory_path() / ("clshim-test-" + std::to_string(clshim::os::process_id()));
+      std::filesystem::temp_directory_path() / ("clshim-test-" + std::to_string(clshim_core::os::process_id()));
   int passed = 0;
   int failed = 0;
   int skipped = 0;
@@ -103,7 +103,7 @@ int main(int argc, char** argv) {
     isolate(scratch / std::to_string(passed + failed + skipped));
     const std::string outcome = exits_cleanly(name) ? test::read_file(test::path(kOutcomeFile)) : "";
     if (outcome == "skipped") {
-      const bool is_expected = is_among(clshim::os::variable("TEST_EXPECTED_SKIPS"), name);
+      const bool is_expected = is_among(clshim_core::os::variable("TEST_EXPECTED_SKIPS"), name);
       has_unexpected_skip = has_unexpected_skip || !is_expected;
       ++skipped;
       std::printf("skip   %s%s\n", name.c_str(), is_expected ? "" : ", which TEST_EXPECTED_SKIPS does not name");

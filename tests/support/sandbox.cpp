@@ -24,7 +24,7 @@ void set_variable(const std::string& name, const std::string& value) {
 }
 
 std::string path(const std::string& name) {
-  return (fs::u8path(clshim::os::variable("TEST_SCRATCH")) / fs::u8path(name)).make_preferred().u8string();
+  return (fs::u8path(clshim_core::os::variable("TEST_SCRATCH")) / fs::u8path(name)).make_preferred().u8string();
 }
 
 std::string write_file(const std::string& name, const std::string& content) {
@@ -33,7 +33,9 @@ std::string write_file(const std::string& name, const std::string& content) {
   return path(name);
 }
 
-std::string read_file(const std::string& file) { return clshim::os::read_file(file, size_t{1} << 28).value_or(""); }
+std::string read_file(const std::string& file) {
+  return clshim_core::os::read_file(file, size_t{1} << 28).value_or("");
+}
 
 bool exists(const std::string& file) { return fs::exists(fs::u8path(file)); }
 
@@ -59,28 +61,30 @@ Fake Fake::chosen(const Config& config, const std::string& flavour) {
 
 void* Fake::symbol(const char* name) const {
   std::string error;
-  void* library = clshim::os::open_library(file, error);
+  void* library = clshim_core::os::open_library(file, error);
   if (library == nullptr) throw std::runtime_error(error);
-  return clshim::os::library_symbol(library, name);
+  return clshim_core::os::library_symbol(library, name);
 }
 
 Strings Fake::take_calls() const {
-  return clshim::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_calls"))(), '\n');
+  return clshim_core::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_calls"))(), '\n');
 }
 
 Strings Fake::take_commands() const {
   Strings names;
   for (const std::string& call : take_calls()) {
     const std::string name = call.substr(0, call.find(' '));
-    const bool is_counting = (clshim::starts_with(name, "clRetain") || clshim::starts_with(name, "clRelease")) &&
-                             !clshim::contains(name, "Device");
-    if (!is_counting && (!clshim::contains(name, "Info") || clshim::contains(name, "SubGroup"))) names.push_back(name);
+    const bool is_counting =
+        (clshim_core::starts_with(name, "clRetain") || clshim_core::starts_with(name, "clRelease")) &&
+        !clshim_core::contains(name, "Device");
+    if (!is_counting && (!clshim_core::contains(name, "Info") || clshim_core::contains(name, "SubGroup")))
+      names.push_back(name);
   }
   return names;
 }
 
 Strings Fake::take_misuses() const {
-  return clshim::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_misuses"))(), '\n');
+  return clshim_core::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_misuses"))(), '\n');
 }
 
 int Fake::live_objects() const { return reinterpret_cast<int (*)()>(symbol("fake_live_objects"))(); }
@@ -101,16 +105,16 @@ void OnEachRoute::SetUp() {
 
 void OnEachRoute::TearDown() { EXPECT_EQ(report().source, GetParam() == Route::direct ? "drivers" : "library"); }
 
-clshim::Finding Seen::about(const std::string& subject) const {
+Finding Seen::about(const std::string& subject) const {
   const auto found =
       std::find_if(findings.rbegin(), findings.rend(), [&](const auto& f) { return f.subject == subject; });
-  return found != findings.rend() ? *found : clshim::Finding{"", subject, "", "none"};
+  return found != findings.rend() ? *found : Finding{"", subject, "", "none"};
 }
 
-clshim::Finding Seen::with(const std::string& verdict) const {
+Finding Seen::with(const std::string& verdict) const {
   const auto found =
       std::find_if(findings.begin(), findings.end(), [&](const auto& f) { return f.verdict == verdict; });
-  return found != findings.end() ? *found : clshim::Finding{"", "", "", "none"};
+  return found != findings.end() ? *found : Finding{"", "", "", "none"};
 }
 
 Seen report(clshim_report_kind kind) {
@@ -133,7 +137,9 @@ const Strings& capture_log(clshim_log_level level) {
 }
 
 Ran run(const Strings& command) {
-  const auto quoted = [](const std::string& word) { return kIsWindows ? '"' + word + '"' : clshim::shell_word(word); };
+  const auto quoted = [](const std::string& word) {
+    return kIsWindows ? '"' + word + '"' : clshim_core::shell_word(word);
+  };
   std::string line = kIsWindows ? "call" : "exec";
   for (const std::string& word : command) line += ' ' + quoted(word);
   int status = std::system((line + " >" + quoted(path("run.out")) + " 2>" + quoted(path("run.error"))).c_str());
@@ -148,7 +154,8 @@ Objects::Objects(const std::string& platform_name, size_t device_index, cl_comma
   cl_uint count = 0;
   clGetPlatformIDs(16, platforms, &count);
   for (cl_uint i = count; i-- > 0;) {
-    if (clshim::contains(clshim::query_text(clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME), platform_name)) {
+    if (clshim_core::contains(clshim_core::query_text(clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME),
+                              platform_name)) {
       platform = platforms[i];
     }
   }

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "base/report.hpp"
 #include "os/system.hpp"
 #include "test_config.hpp"
 
@@ -27,7 +26,7 @@ using Strings = std::vector<std::string>;
 using Config = std::map<std::string, std::string>;
 
 inline constexpr cl_image_format kFormat = {CL_RGBA, CL_UNORM_INT8};
-inline constexpr bool kIsWindows = clshim::os::kFamily == clshim::os::Family::windows;
+inline constexpr bool kIsWindows = clshim_core::os::kFamily == clshim_core::os::Family::windows;
 
 // An empty value unsets it.
 void set_variable(const std::string& name, const std::string& value);
@@ -77,16 +76,27 @@ class OnEachRoute : public testing::TestWithParam<Route> {
   using Suite = OnEachRoute;      \
   INSTANTIATE_TEST_SUITE_P(Routes, Suite, testing::ValuesIn(routes()), route_name)
 
+// A copy of a clshim_finding.
+struct Finding {
+  std::string kind;
+  std::string subject;
+  std::string file;
+  std::string verdict;
+  std::string step = {};
+  std::string detail = {};
+  std::string remedy = {};
+};
+
 struct Seen {
   clshim_status status;
   std::string summary;
   std::string source;
   Strings platforms;
-  std::vector<clshim::Finding> findings;
+  std::vector<Finding> findings;
 
   // The last finding about `subject`, or the first with `verdict`. One with the verdict "none" where there is none.
-  clshim::Finding about(const std::string& subject) const;
-  clshim::Finding with(const std::string& verdict) const;
+  Finding about(const std::string& subject) const;
+  Finding with(const std::string& verdict) const;
 };
 Seen report(clshim_report_kind kind = CLSHIM_REPORT_LOADED);
 

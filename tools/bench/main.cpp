@@ -1,7 +1,7 @@
 // clshim-bench [--peer=PATH]... [Google Benchmark's options]
 //
-// A loader is set up once in a process, so every sample is a run of the subject program. The figures are ratios of
-// medians from interleaved samples, and instruction counts from callgrind.
+// A loader is set up once in a process, so every sample is a run of the subject program. The figures are medians
+// and quartiles of the ratios between interleaved samples, and instruction counts from callgrind.
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -47,7 +47,8 @@ Sample run(const Case& subject, Strings command = {}) {
                                      "CLSHIM_GUARD_HELPER=" BENCH_HELPER});
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (scratch() / "output").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (scratch() / "output").c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
   pid_t child = 0;
   int status = 0;
   rusage usage{};
@@ -92,10 +93,16 @@ std::string vendors(int count, bool with_pocl = false) {
   return "OCL_ICD_VENDORS=" + folder.string() + '/';  // older Khronos loaders need the slash
 }
 
-double median(std::vector<double> values) {
+double quantile(std::vector<double> values, double share) {
   std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
+  return values[static_cast<size_t>(static_cast<double>(values.size()) * share)];
 }
+
+void measure_size(benchmark::State& state) {
+  while (state.KeepRunning()) run({BENCH_SIZE_SCRIPT, BENCH_LIBRARY, {}});
+  std::ifstream(scratch() / "output") >> state.counters["KiB"].value;
+}
+BENCHMARK(measure_size)->Name("size/gain-over-ocl-icd")->Iterations(1);
 
 // Samples alternate between the two, so that a change in the machine's speed meets both.
 void compare(const std::string& name, const Case& subject, const Case& baseline) {
@@ -114,7 +121,9 @@ void compare(const std::string& name, const Case& subject, const Case& baseline)
       samples["MB"].push_back(mine.megabytes);
       samples["base_MB"].push_back(theirs.megabytes);
     }
-    for (const auto& [counter, values] : samples) state.counters[counter] = median(values);
+    for (const auto& [counter, values] : samples) state.counters[counter] = quantile(values, 0.5);
+    state.counters["ratio_low"] = quantile(samples["ratio"], 0.25);
+    state.counters["ratio_high"] = quantile(samples["ratio"], 0.75);
     if (subject.job != "call") return;
     state.counters["instructions"] = instructions_per_turn(subject);
     state.counters["base_instructions"] = instructions_per_turn(baseline);

@@ -1,5 +1,9 @@
 #include "common/terminal.hpp"
 
+#ifdef TOOLS_SPDLOG_FROM_HEADERS
+#undef SPDLOG_COMPILED_LIB
+#undef SPDLOG_SHARED_LIB
+#endif
 #include <spdlog/details/os.h>
 #include <spdlog/sinks/stdout_sinks.h>
 

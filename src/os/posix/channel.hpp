@@ -1,7 +1,7 @@
 // What a parent and its helper agree on.
 #pragma once
 
-namespace clshim::os {
+namespace clshim_core::os {
 
 // A socket. The helper sends results on it; the parent shuts it down, or dies, to call the helper off.
 inline constexpr int kChannel = 3;
@@ -10,4 +10,4 @@ inline constexpr int kChannel = 3;
 // reaps every child could not learn the status from waitpid.
 inline constexpr char kStatusMark = '\0';
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

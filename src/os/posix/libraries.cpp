@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace clshim::os {
+namespace clshim_core::os {
 namespace {
 
 // What ldconfig recorded for `name`. The format is that of glibc's sysdeps/generic/dl-cache.h.
@@ -114,4 +114,4 @@ std::string missing_dependency(const std::string& file, const std::string& error
   return is_other_library && locate_library(name).empty() ? name : "";
 }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

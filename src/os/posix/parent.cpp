@@ -9,35 +9,20 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <system_error>
+#include <cstring>
 
 #include "os/posix/channel.hpp"
+#include "os/posix/descriptor.hpp"
 #include "os/processes.hpp"
 #include "os/system.hpp"
 
-namespace clshim::os {
+namespace clshim_core::os {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
 // How long a helper that was called off gets to end its worker.
 constexpr std::chrono::seconds kGrace{2};
-
-class Descriptor {
- public:
-  Descriptor() = default;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { reset(); }
-  void reset(int descriptor = -1) {
-    if (descriptor_ >= 0) close(descriptor_);
-    descriptor_ = descriptor;
-  }
-  int get() const { return descriptor_; }
-
- private:
-  int descriptor_ = -1;
-};
 
 // Both ends lie above the descriptors that the helper gets, even in a host that has closed its standard streams.
 bool connect(Descriptor& near, Descriptor& far) {
@@ -174,7 +159,7 @@ std::vector<Child> run_helpers(const std::string& program, const std::vector<std
     if (const int error = start(program, jobs[i], helpers[i]); error != 0) {
       helpers[i].pid = 0;
       helpers[i].channel.reset();
-      children[i].cause = std::generic_category().message(error);
+      children[i].cause = std::strerror(error);
     }
   }
   collect(helpers, children, Clock::now() + deadline);
@@ -190,4 +175,4 @@ std::vector<Child> run_helpers(const std::string& program, const std::vector<std
   return children;
 }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

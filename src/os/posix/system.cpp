@@ -1,6 +1,5 @@
 #include "os/system.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -19,32 +18,7 @@
 extern char** environ;
 #endif
 
-namespace clshim::os {
-
-FileInfo file_info(const std::string& path) {
-  struct stat status {};
-  FileInfo info;
-  if (stat(path.c_str(), &status) != 0) {
-    if (errno == EACCES) info.kind = FileKind::forbidden;
-    return info;
-  }
-#ifdef __APPLE__
-  const timespec modified = status.st_mtimespec;
-  const timespec changed = status.st_ctimespec;
-#else
-  const timespec modified = status.st_mtim;
-  const timespec changed = status.st_ctim;
-#endif
-  info.kind = S_ISREG(status.st_mode)   ? FileKind::regular
-              : S_ISDIR(status.st_mode) ? FileKind::folder
-                                        : FileKind::special;
-  info.size = static_cast<std::uint64_t>(status.st_size);
-  info.modified_ns = std::int64_t{modified.tv_sec} * 1'000'000'000 + modified.tv_nsec;
-  // Package managers preserve the modification time; nothing can preserve the change time.
-  info.identity = std::to_string(status.st_ino) + ':' + std::to_string(info.size) + ':' +
-                  std::to_string(changed.tv_sec) + '.' + std::to_string(changed.tv_nsec);
-  return info;
-}
+namespace clshim_core::os {
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -116,4 +90,4 @@ std::vector<std::string> forbidden_gpu_nodes() {
 
 std::vector<RegistryEntry> registry_drivers() { return {}; }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -6,12 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 
 #include "os/files.hpp"
 #include "os/posix/channel.hpp"
+#include "os/posix/descriptor.hpp"
 #include "os/processes.hpp"
 #include "os/system.hpp"
 
@@ -19,7 +19,7 @@
 #include <sys/prctl.h>
 #endif
 
-namespace clshim::os {
+namespace clshim_core::os {
 namespace {
 
 int channel = kChannel;
@@ -87,14 +87,8 @@ void become_worker() {
 #endif
 }
 
-void send_to_parent(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = write(channel, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return;
-    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-  }
-}
+void send_to_parent(std::string_view bytes) { write_all(channel, bytes); }
 
 void finish_worker() { _exit(0); }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -2,7 +2,7 @@
 
 #include "os/windows/win32.hpp"
 
-namespace clshim::os {
+namespace clshim_core::os {
 namespace {
 
 // Neither the current folder nor PATH is ever searched, for the library or for what it needs.
@@ -93,4 +93,4 @@ std::string missing_dependency(const std::string& file, const std::string& /*err
   return {};
 }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -8,7 +8,7 @@
 #include "os/system.hpp"
 #include "os/windows/win32.hpp"
 
-namespace clshim::os {
+namespace clshim_core::os {
 namespace {
 
 // The number of the helper's end of the channel follows. Unlike the environment, an elevated helper can trust this.
@@ -162,4 +162,4 @@ void finish_worker() {
   std::_Exit(0);
 }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -1,7 +1,7 @@
 #include "os/system.hpp"
 #include "os/windows/win32.hpp"
 
-namespace clshim::os {
+namespace clshim_core::os {
 namespace {
 
 constexpr wchar_t kVendors[] = L"SOFTWARE\\Khronos\\OpenCL\\Vendors";
@@ -70,4 +70,4 @@ std::vector<RegistryEntry> registry_drivers() {
   return entries;
 }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -3,7 +3,7 @@
 #include "os/files.hpp"
 #include "os/windows/win32.hpp"
 
-namespace clshim::os {
+namespace clshim_core::os {
 namespace {
 
 std::int64_t since_1970_ns(const FILETIME& time) {
@@ -79,4 +79,4 @@ std::string cache_home() { return trusted_variable("LOCALAPPDATA"); }
 
 std::vector<std::string> forbidden_gpu_nodes() { return {}; }
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-namespace clshim::os {
+namespace clshim_core::os {
 
 inline std::wstring widen(std::string_view text) {
   std::wstring wide(text.size(), L'\0');
@@ -41,4 +41,4 @@ inline std::string module_path(HMODULE module) {
 
 std::string error_message(DWORD code);
 
-}  // namespace clshim::os
+}  // namespace clshim_core::os

@@ -1,0 +1,139 @@
+#include "api/options.hpp"
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "report/errors.hpp"
+
+namespace clshim_core::api {
+namespace {
+
+struct Parsed {
+  Verdict verdict = Verdict::ok;
+  std::string wrong_part = {};
+};
+
+Parsed parse_switch(std::string_view value, bool& on) {
+  const std::string word = value.empty() ? "0" : lower_case(value);
+  const auto is_among = [&](std::string_view words) { return !contains(word, " ") && has_token(words, word); };
+  if (!is_among("1 true yes on 0 false no off")) return {Verdict::not_a_switch};
+  on = is_among("1 true yes on");
+  return {};
+}
+
+Parsed parse_max_version(std::string_view value, Settings& settings) {
+  const auto version = value.empty() ? kAnyVersion : parse_version(value);
+  if (!version) return {Verdict::not_a_version};
+  settings.max_version = *version;
+  return {};
+}
+
+Parsed parse_timeout(std::string_view value, Settings& settings) {
+  const auto count = value.empty() ? Settings().guard_timeout.count() : parse_number(value);
+  if (!count || *count == 0 || *count > kMaxTimeoutMs) return {Verdict::not_a_timeout};
+  settings.guard_timeout = std::chrono::milliseconds(*count);
+  return {};
+}
+
+Parsed parse_log(std::string_view value, Settings& settings) {
+  constexpr char kLevels[][6] = {"off", "warn", "info", "debug", "calls"};
+  const std::string word = value.empty() ? "off" : lower_case(value);
+  for (std::size_t level = 0; level < std::size(kLevels); ++level) {
+    if (word != kLevels[level]) continue;
+    settings.log = static_cast<clshim_log_level>(level);
+    return {};
+  }
+  return {Verdict::not_a_log_level};
+}
+
+Parsed parse_injections(std::string_view value, Settings& settings) {
+  std::vector<Injection> injections;
+  for (const std::string& rule : split_list(value, ',')) {
+    const std::vector<std::string> parts = split(rule, ':');
+    if (parts.size() != 3) return {Verdict::not_an_injection};
+    const auto function = find_function(trim(parts[0]));
+    const auto call = parse_number(trim(parts[1]));
+    const auto error = report::find_error(trim(parts[2]));
+    if (!function) return {Verdict::not_a_function, parts[0]};
+    if (!call || *call == 0) return {Verdict::not_a_call_number, parts[1]};
+    if (!error || *error == CL_SUCCESS) return {Verdict::not_an_error, parts[2]};
+    injections.push_back({*function, *call, *error});
+  }
+  settings.injections = std::move(injections);
+  return {};
+}
+
+Parsed parse_drivers(std::string_view value, Settings& settings) {
+  std::vector<std::string> drivers = split_list(value, os::kListSeparator);
+  if (drivers.empty() && !value.empty()) return {Verdict::not_a_driver_list};
+  settings.drivers = std::move(drivers);
+  return {};
+}
+
+Parsed take(std::string_view value, std::string& path) {
+  path = value;
+  return {};
+}
+
+struct Option {
+  const char* variable;
+  bool names_code;
+  Parsed (*parse)(std::string_view value, Settings& settings);
+};
+
+constexpr std::string_view kVariablePrefix = "CLSHIM_";
+constexpr Option kOptions[] = {
+    {"CLSHIM_DISABLE", false, [](std::string_view value, Settings& to) { return parse_switch(value, to.disable); }},
+    {"CLSHIM_LIBRARY", true, [](std::string_view value, Settings& to) { return take(value, to.library); }},
+    {"CLSHIM_DRIVERS", true, parse_drivers},
+    {"CLSHIM_MAX_VERSION", false, parse_max_version},
+    {"CLSHIM_GUARD", false, [](std::string_view value, Settings& to) { return parse_switch(value, to.guard); }},
+    {"CLSHIM_GUARD_TIMEOUT_MS", false, parse_timeout},
+    {"CLSHIM_GUARD_HELPER", true, [](std::string_view value, Settings& to) { return take(value, to.guard_helper); }},
+    {"CLSHIM_LOG", false, parse_log},
+    {"CLSHIM_FAIL", false, parse_injections},
+};
+
+Finding fault_in(std::string_view name, Verdict verdict, Facts facts = {}) {
+  return {{Subject::Kind::setting, name}, verdict, Step::read, facts};
+}
+
+std::optional<Finding> apply(const Option& option, std::string_view name, std::string_view value, Settings& settings) {
+  const Parsed parsed = option.parse(trim(value), settings);
+  if (parsed.verdict == Verdict::ok) return std::nullopt;
+  return fault_in(name, parsed.verdict, {value, parsed.wrong_part});
+}
+
+}  // namespace
+
+std::optional<Finding> apply_option(Settings& settings, std::string_view name, std::string_view value) {
+  for (const Option& option : kOptions) {
+    if (name == lower_case(option.variable + kVariablePrefix.size())) return apply(option, name, value, settings);
+  }
+  return fault_in(name, Verdict::unknown_option);
+}
+
+void apply_variables(Settings& settings, Observer& observer) {
+  // The user's choice of functions replaces the application's, whichever kind either is.
+  if (!os::trusted_variable("CLSHIM_LIBRARY").empty() || !os::trusted_variable("CLSHIM_DRIVERS").empty()) {
+    settings.library.clear();
+    settings.drivers.clear();
+    settings.resolver = nullptr;
+  }
+  const bool disabled_by_application = settings.disable;
+  for (const Option& option : kOptions) {
+    const std::string value = os::variable(option.variable);
+    if (value.empty()) continue;
+    if (option.names_code && os::is_privileged()) {
+      observer.on_finding(fault_in(option.variable, Verdict::ignored_when_privileged));
+    } else if (const auto fault = apply(option, option.variable, value, settings)) {
+      observer.on_finding(*fault);
+    }
+  }
+  settings.disable = settings.disable || disabled_by_application;
+  if (!settings.library.empty() && !settings.drivers.empty()) {
+    observer.on_finding(fault_in("CLSHIM_LIBRARY", Verdict::ignored_beside_drivers));
+    settings.library.clear();
+  }
+}
+
+}  // namespace clshim_core::api

@@ -1,0 +1,104 @@
+#include "discovery/implementation.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "discovery/registrations.hpp"
+
+namespace clshim_core::discovery {
+namespace {
+
+// ocl-icd opens a FIFO like any other file, whether it is a registration or the library that one names.
+bool would_block_a_loader(const Registrations& registered) {
+  return registered.has_special_file ||
+         std::any_of(registered.drivers.begin(), registered.drivers.end(),
+                     [](const Subject& driver) { return os::would_block(driver.library); });
+}
+
+}  // namespace
+
+OwnCode::OwnCode(void* (*its_definition)(Fn id), bool drop_in) : definition(its_definition), is_drop_in(drop_in) {
+  for (const Function& function : kFunctions) {
+    const auto address = reinterpret_cast<std::uintptr_t>(definition(function.id));
+    lowest_ = std::min(lowest_, address);
+    highest_ = std::max(highest_, address);
+  }
+}
+
+void* OwnCode::unless_own(void* address) const {
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  if (number < lowest_ || number > highest_) return address;
+  for (const Function& function : kFunctions) {
+    if (address == definition(function.id)) return nullptr;
+  }
+  return address;
+}
+
+std::vector<Subject> default_libraries(os::Family family) {
+  std::vector<Subject> libraries;
+  const auto add = [&](std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) libraries.push_back({Subject::Kind::library, name, name});
+  };
+  switch (family) {
+    case os::Family::unix_like:
+      add({"libOpenCL.so.1", "libOpenCL.so"});  // the second exists only with development packages
+      break;
+    case os::Family::apple:
+      add({"/System/Library/Frameworks/OpenCL.framework/OpenCL",
+           "/System/Library/Frameworks/OpenCL.framework/Versions/Current/OpenCL"});
+      break;
+    case os::Family::windows:
+      add({"OpenCL.dll"});
+      break;
+    case os::Family::android:
+      add({"libOpenCL.so", "libOpenCL-pixel.so", "libOpenCL-car.so", "libGLES_mali.so", "libmali.so"});
+      for (const char* root : {"/vendor", "/system/vendor", "/system"}) {
+        for (const char* file : {"/libOpenCL.so", "/egl/libGLES_mali.so", "/libPVROCL.so"}) {
+          add({concat({root, sizeof(void*) == 8 ? "/lib64" : "/lib", file})});
+        }
+      }
+      break;
+  }
+  return libraries;
+}
+
+Candidates find_candidates(const Settings& settings, const OwnCode& own, Observer& observer) {
+  Candidates candidates;
+  if (!settings.drivers.empty()) {
+    Registrations chosen = chosen_drivers(settings.drivers, observer);
+    if (chosen.drivers.empty() && !chosen.has_unusable_file) {
+      observer.found({Subject::Kind::driver_list, join(settings.drivers, ", ")}, Verdict::list_is_empty, Step::read);
+    }
+    candidates.drivers = std::move(chosen.drivers);
+  } else if (!settings.library.empty()) {
+    candidates.libraries.push_back({Subject::Kind::library, settings.library, settings.library});
+    candidates.library_was_chosen = true;
+  } else {
+    Registrations registered = registered_drivers(observer);
+    if (!own.is_drop_in) candidates.libraries = default_libraries(os::kFamily);
+    if (!candidates.libraries.empty() && would_block_a_loader(registered)) {
+      observer.found(candidates.libraries[0], Verdict::bypassed_for_fifo);
+      candidates.libraries.clear();
+    }
+    candidates.drivers = std::move(registered.drivers);
+  }
+  return candidates;
+}
+
+Implementation open_implementation(const Candidates& candidates, const OwnCode& own, Observer& observer) {
+  Implementation library = open_library(candidates, own, observer);
+  if (!library.platforms.empty()) return library;
+  Implementation drivers = open_drivers(candidates.drivers, own, observer);
+  return std::move(drivers.platforms.empty() ? library : drivers);
+}
+
+int count_icd2_tags(cl_platform_id platform) {
+  constexpr auto kTag = static_cast<std::uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331);
+  int tags = 0;
+  for (const Fn id : kTaggedSlots) {
+    if (reinterpret_cast<std::uintptr_t>(dispatch_table(platform)[function_of(id).slot]) == kTag) ++tags;
+  }
+  return tags;
+}
+
+}  // namespace clshim_core::discovery

@@ -1,0 +1,69 @@
+// Finding and opening what supplies the OpenCL functions.
+#pragma once
+
+#include "base/candidates.hpp"
+#include "base/functions.hpp"
+#include "base/observer.hpp"
+#include "base/report.hpp"
+#include "base/settings.hpp"
+#include "os/libraries.hpp"
+
+namespace clshim_core::discovery {
+
+// Our own cl* definitions. Taking one for a library's or a driver's function would call in a circle.
+class OwnCode {
+ public:
+  OwnCode() = default;
+  OwnCode(void* (*its_definition)(Fn id), bool drop_in);
+  void* unless_own(void* address) const;
+
+  void* (*definition)(Fn id) = nullptr;
+  bool is_drop_in = false;  // then the system's libOpenCL is, by name, this very library
+
+ private:
+  std::uintptr_t lowest_ = UINTPTR_MAX;
+  std::uintptr_t highest_ = 0;
+};
+
+using Lookup = Pointer<Fn::clGetExtensionFunctionAddress>;
+using PlatformLookup = Pointer<Fn::clGetExtensionFunctionAddressForPlatform>;
+
+struct FoundPlatform {
+  cl_platform_id id;
+  Pointer<Fn::clGetPlatformInfo> get_info;
+  // The rest is set for a driver that was opened directly.
+  Subject subject = {};
+  void* driver = nullptr;
+  Lookup lookup = nullptr;
+  PlatformLookup icd2_lookup = nullptr;
+};
+
+struct Implementation {
+  Origin origin = Origin::none;
+  std::string library;
+  clshim_symbols exports{};  // null where the library or resolver lacks a function
+  bool has_opaque_handles = false;
+  bool lists_a_platform_twice = false;
+  std::vector<FoundPlatform> platforms;
+
+  bool is_direct() const { return origin == Origin::drivers; }
+};
+
+// Loads nothing.
+Candidates find_candidates(const Settings& settings, const OwnCode& own, Observer& observer);
+std::vector<Subject> default_libraries(os::Family family);
+
+Implementation open_implementation(const Candidates& candidates, const OwnCode& own, Observer& observer);
+Implementation open_library(const Candidates& candidates, const OwnCode& own, Observer& observer,
+                            const os::Host& host = {});
+Implementation open_resolver(const Settings& settings, const OwnCode& own, Observer& observer);
+Implementation open_drivers(const std::vector<Subject>& drivers, const OwnCode& own, Observer& observer);
+
+// Why the library did not open, from the system's message and a look at the file.
+Finding explain_failure(Subject subject, const std::string& error, const os::Host& host = {});
+
+// ICD 2 drivers put a tag in place of these two functions.
+inline constexpr Fn kTaggedSlots[] = {Fn::clGetPlatformIDs, Fn::clUnloadCompiler};
+int count_icd2_tags(cl_platform_id platform);
+
+}  // namespace clshim_core::discovery

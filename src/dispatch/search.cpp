@@ -1,0 +1,25 @@
+// The rest of the gate, once for all functions.
+#include "dispatch/packed_call.hpp"
+#include "dispatch/thunks.hpp"
+
+namespace clshim_core::dispatch {
+namespace {
+
+Word serve(PackedCall call) {
+  const Handle handle = call.handle();
+  const Capabilities* capabilities = state().capabilities_of(handle, call.device());
+  if (capabilities == nullptr) return call.fail(handle.error);
+  const fallback::Fallback* fallback = capabilities->routes[index_of(call.function)].fallback;
+  if (fallback == nullptr) return call.go_to(get(capabilities->driver.native, call.function));
+  try {
+    return fallback->implementation(capabilities->driver, call.arguments);
+  } catch (const std::exception&) {
+    return call.fail(CL_OUT_OF_HOST_MEMORY);
+  }
+}
+
+}  // namespace
+
+void* search(Fn id) { return address_of<With<serve>::Thunk>(id); }
+
+}  // namespace clshim_core::dispatch

@@ -1,0 +1,68 @@
+// None of these needs a stack frame: each returns at once or ends in a jump.
+#include "dispatch/thunks.hpp"
+
+namespace clshim_core::dispatch {
+namespace {
+
+template <Fn, class>
+struct Refusal;
+template <Fn F, class R, class... A>
+struct Refusal<F, R(CL_API_CALL*)(A...)> {
+  static R CL_API_CALL call(A... args) {
+    if constexpr (F == Fn::clGetPlatformIDs || F == Fn::clGetDeviceIDs) {
+      if (cl_uint* count = last_of(args...)) *count = 0;
+    }
+    const Handle handle = handle_in<F>(args...);
+    return fail<R>(handle.is_null() ? handle.error : refusal_of(F), args...);
+  }
+};
+
+template <Fn, class>
+struct ToCommon;
+template <Fn F, class R, class... A>
+struct ToCommon<F, R(CL_API_CALL*)(A...)> {
+  static R CL_API_CALL call(A... args) {
+    const Handle handle = handle_in<F>(args...);
+    if (handle.is_null()) return fail<R>(handle.error, args...);
+    return (state().common.*Entry<F>::kMember)(args...);
+  }
+};
+
+template <Fn, class>
+struct ThroughHandle;
+template <Fn F, class R, class... A>
+struct ThroughHandle<F, R(CL_API_CALL*)(A...)> {
+  static R CL_API_CALL call(A... args) {
+    const Handle handle = handle_in<F>(args...);
+    if (handle.pointer == nullptr) return fail<R>(handle.error, args...);
+    constexpr std::size_t kSlot = function_of(F).slot;
+    return reinterpret_cast<Pointer<F>>(dispatch_table(handle.pointer)[kSlot])(args...);
+  }
+};
+
+template <Fn, class>
+struct Gate;
+template <Fn F, class R, class... A>
+struct Gate<F, R(CL_API_CALL*)(A...)> {
+  static R CL_API_CALL call(A... args) {
+    const Handle handle = handle_in<F>(args...);
+    const clshim_symbols* targets = &state().searches;
+    if (handle.pointer != nullptr && handle.type != HandleType::platform) {
+      for (const State::Key& key : state().keys) {
+        if (key.table != dispatch_table(handle.pointer)) continue;
+        targets = &key.capabilities->targets;
+        break;
+      }
+    }
+    return (targets->*Entry<F>::kMember)(args...);
+  }
+};
+
+}  // namespace
+
+void* refusal(Fn id) { return address_of<Refusal>(id); }
+void* to_common(Fn id) { return address_of<ToCommon>(id); }
+void* through_handle(Fn id) { return address_of<ThroughHandle>(id); }
+void* gate(Fn id) { return address_of<Gate>(id); }
+
+}  // namespace clshim_core::dispatch

@@ -1,0 +1,92 @@
+#include "os/files.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <filesystem>
+#include <fstream>
+
+#include "os/system.hpp"
+
+namespace clshim_core::os {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Where paths are UTF-16, bytes that are not UTF-8 name no file.
+fs::path native(const std::string& path) {
+  try {
+    return fs::u8path(path);
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
+  const FileInfo info = file_info(path);
+  if (info.kind != FileKind::regular) return std::nullopt;
+  std::ifstream file(native(path), std::ios::binary);
+  if (!file) return std::nullopt;
+  // Files under /proc claim to be empty.
+  constexpr std::uint64_t kLeastRoom = 4096;
+  std::string content(static_cast<std::size_t>(std::min<std::uint64_t>(limit, std::max(info.size, kLeastRoom))), '\0');
+  file.read(content.data(), static_cast<std::streamsize>(content.size()));
+  if (file.bad()) return std::nullopt;
+  content.resize(static_cast<std::size_t>(file.gcount()));
+  return content;
+}
+
+bool write_atomically(const std::string& path, std::string_view content) {
+  // The clock tells apart writers that share a process number: containers, or two copies of clshim in one process.
+  static std::atomic<unsigned> serial{0};
+  const fs::path temporary = native(path + '.' + std::to_string(process_id()) + '-' + std::to_string(serial++) + '-' +
+                                    std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()));
+  std::error_code error;
+  fs::create_directories(temporary.parent_path(), error);
+  std::ofstream file(temporary, std::ios::binary);
+  file.write(content.data(), static_cast<std::streamsize>(content.size()));
+  file.close();
+  if (file) {
+    fs::rename(temporary, native(path), error);
+    if (!error) return true;
+  }
+  fs::remove(temporary, error);
+  return false;
+}
+
+std::vector<std::string> list_folder(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (fs::directory_iterator entry(native(folder), error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    paths.push_back(entry->path().u8string());
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+void remove_file(const std::string& path) {
+  std::error_code ignored;
+  fs::remove(native(path), ignored);
+}
+
+void touch_file(const std::string& path) {
+  std::error_code ignored;
+  fs::last_write_time(native(path), fs::file_time_type::clock::now(), ignored);
+}
+
+bool is_absolute(const std::string& path) { return native(path).is_absolute(); }
+
+bool is_bare_name(const std::string& path) { return !native(path).has_parent_path(); }
+
+std::string parent_folder(const std::string& path) { return native(path).parent_path().u8string(); }
+
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::canonical(native(path), error);
+  return error ? path : resolved.u8string();
+}
+
+}  // namespace clshim_core::os

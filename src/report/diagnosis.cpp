@@ -1,0 +1,185 @@
+#include "report/diagnosis.hpp"
+
+#include <algorithm>
+
+#include "discovery/registrations.hpp"
+#include "guard/screening.hpp"
+#include "os/libraries.hpp"
+
+namespace clshim_core::report {
+namespace {
+
+struct KnownDriver {
+  const char* library;
+  const char* icd_name;
+};
+
+constexpr KnownDriver kKnownDrivers[] = {
+    {"libnvidia-opencl.so.1", "nvidia.icd"},
+    {"libamdocl64.so", "amdocl64.icd"},
+    {"/opt/rocm/lib/libamdocl64.so", "amdocl64.icd"},
+    {"/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so", "intel.icd"},
+    {"/usr/lib64/intel-opencl/libigdrcl.so", "intel.icd"},
+    {"libRusticlOpenCL.so.1", "rusticl.icd"},
+    {"libpocl.so.2", "pocl.icd"},
+};
+
+bool holds(const std::vector<std::string>& list, const std::string& item) {
+  return std::find(list.begin(), list.end(), item) != list.end();
+}
+
+void find_unregistered(const std::vector<Subject>& in_use, std::vector<Finding>& findings) {
+  // A driver that only OCL_ICD_VENDORS hides is registered all the same.
+  Observer ignoring;
+  std::vector<Subject> registered = discovery::chosen_drivers({discovery::kSystemVendorFolder}, ignoring).drivers;
+  registered.insert(registered.end(), in_use.begin(), in_use.end());
+  std::vector<std::string> files(registered.size());
+  std::transform(registered.begin(), registered.end(), files.begin(),
+                 [](const Subject& c) { return os::real_library_file(c.library); });
+
+  const std::string chosen = os::trusted_variable("OCL_ICD_VENDORS");
+  const std::string folder =
+      os::file_info(chosen).kind == os::FileKind::folder ? chosen : discovery::kSystemVendorFolder;
+  for (const KnownDriver& known : kKnownDrivers) {
+    const std::string file = os::real_library_file(known.library);
+    if (file.empty() || holds(files, file)) continue;
+    files.push_back(file);
+    const Subject driver(Subject::Kind::driver, known.library, known.library, file);
+    findings.push_back({driver, Verdict::unregistered, Step::register_driver, {folder + '/' + known.icd_name}});
+  }
+}
+
+bool lists_platform(const Report& report, const PlatformReport& wanted) {
+  return std::any_of(report.platforms.begin(), report.platforms.end(), [&](const PlatformReport& platform) {
+    return platform.name == wanted.name && platform.version == wanted.version;
+  });
+}
+
+void judge_drivers(const Candidates& candidates, const guard::Screening& screening, std::vector<Finding>& findings) {
+  std::vector<std::string> files;
+  for (std::size_t i = 0; i < candidates.drivers.size(); ++i) {
+    Subject driver = candidates.drivers[i];
+    driver.file = os::real_library_file(driver.library);
+    const auto twin = static_cast<std::size_t>(std::find(files.begin(), files.end(), driver.file) - files.begin());
+    files.push_back(driver.file);
+    if (twin < i && !driver.file.empty()) {
+      findings.push_back({driver, Verdict::duplicate, Step::load, {candidates.drivers[twin].name}});
+      continue;
+    }
+    const guard::Outcome& alone = screening.drivers[i];
+    const bool is_unseen = screening.result.origin == Origin::library && !screening.result.platforms.empty() &&
+                           !alone.report.platforms.empty() &&
+                           !lists_platform(screening.result, alone.report.platforms[0]);
+    if (alone.fault) {
+      findings.push_back(*alone.fault);
+    } else if (is_unseen) {
+      findings.emplace_back(driver, Verdict::unseen, Step::list_platforms);
+    } else {
+      findings.insert(findings.end(), alone.report.findings.begin(), alone.report.findings.end());
+    }
+  }
+}
+
+// Every distinct file that the library's names could open, the winner first.
+std::vector<Subject> installed_libraries(const Candidates& candidates) {
+  std::vector<Subject> libraries;
+  std::vector<std::string> seen;
+  for (const Subject& candidate : candidates.libraries) {
+    for (const std::string& file : os::library_files(candidate.library)) {
+      if (holds(seen, os::real_path(file)) || !os::foreign_architecture(file).empty()) continue;
+      seen.push_back(os::real_path(file));
+      libraries.push_back(candidate);
+      libraries.back().file = file;
+    }
+  }
+  return libraries;
+}
+
+bool is_misread(const Finding& finding) {
+  return finding.step == Step::read && finding.subject.kind == Subject::Kind::driver &&
+         !finding.subject.library.empty();
+}
+
+void judge_libraries(const Candidates& candidates, const guard::Screening& screening, std::vector<Finding>& findings) {
+  if (candidates.libraries.empty()) return;
+  const std::vector<Subject> installed = installed_libraries(candidates);
+  std::vector<Finding> judged;
+  if (!screening.library) {
+    if (!installed.empty()) judged.emplace_back(installed[0], Verdict::bypassed_for_driver);
+  } else if (screening.library->fault) {
+    judged.push_back(*screening.library->fault);
+  } else {
+    // With no registration to go by, the library's own view of the drivers is all there is.
+    for (const Finding& finding : screening.library->report.findings) {
+      const bool is_wanted = finding.subject.kind == Subject::Kind::library || candidates.drivers.empty();
+      if (finding.verdict != Verdict::absent && is_wanted) judged.push_back(finding);
+    }
+  }
+  if (judged.empty()) judged.emplace_back(candidates.libraries[0], Verdict::no_loader, Step::load);
+
+  // A loader that overlooks a sound registration of a working driver does not read registrations at all.
+  const bool overlooks =
+      !screening.result.platforms.empty() && std::none_of(findings.begin(), findings.end(), is_misread);
+  std::vector<std::string> tried;
+  for (Finding& finding : judged) {
+    tried.push_back(os::real_path(finding.subject.file));
+    if (finding.verdict == Verdict::library_without_platform && overlooks) finding.verdict = Verdict::stub;
+  }
+  for (const Subject& copy : installed) {
+    if (holds(tried, os::real_path(copy.file)) || &copy == installed.data()) continue;
+    judged.push_back({copy, Verdict::shadowed, Step::none, {installed[0].file}});
+  }
+  findings.insert(findings.begin(), judged.begin(), judged.end());
+}
+
+}  // namespace
+
+Diagnosis diagnose(const Settings& settings, const Candidates& candidates, Journal& journal) {
+  const guard::Screening screening =
+      guard::screen(candidates, guard::Trials(settings, guard::Trials::Cache::refresh, journal));
+  std::vector<Finding> findings = journal.findings;
+  if (screening.helper_fault) {
+    findings.push_back(*screening.helper_fault);
+    return {{Origin::none, "", findings, {}},
+            {CLSHIM_STATUS_FAILED, "OpenCL could not be examined: no helper program runs."}};
+  }
+  judge_drivers(candidates, screening, findings);
+  judge_libraries(candidates, screening, findings);
+  if (settings.library.empty() && settings.drivers.empty() && os::kFamily == os::Family::unix_like) {
+    find_unregistered(candidates.drivers, findings);
+  }
+  Report report = screening.result;
+  report.findings = findings;
+  Conclusion conclusion = conclude(report);
+  const auto is_fatal = [](const Finding& finding) { return weight_of(finding.verdict) == Weight::fatal; };
+  if (conclusion.status == CLSHIM_STATUS_READY && std::any_of(findings.begin(), findings.end(), is_fatal)) {
+    conclusion.summary += " Programs that run without the guard (CLSHIM_GUARD=1) may crash or hang.";
+  }
+  return {report, conclusion};
+}
+
+Diagnosis last_seen(const Settings& settings, const Candidates& candidates) {
+  std::vector<Candidates> sets;
+  std::vector<std::string> files;
+  for (const Subject& driver : candidates.drivers) {
+    const std::string file = os::real_library_file(driver.library);
+    if (!holds(files, file)) sets.push_back({{}, {driver}});
+    files.push_back(file);
+  }
+  if (sets.empty() && !candidates.libraries.empty()) sets.push_back(candidates);
+
+  Observer ignoring;
+  const guard::Trials trials(settings, guard::Trials::Cache::use, ignoring);
+  Report seen;
+  for (const Candidates& set : sets) {
+    const std::optional<guard::Outcome> outcome = trials.recall(set);
+    if (!outcome) continue;
+    const std::vector<PlatformReport>& platforms = outcome->report.platforms;
+    seen.platforms.insert(seen.platforms.end(), platforms.begin(), platforms.end());
+  }
+  Conclusion conclusion = conclude(seen);
+  if (seen.platforms.empty()) conclusion.summary = "No guarded start has seen an OpenCL device yet.";
+  return {seen, conclusion};
+}
+
+}  // namespace clshim_core::report

@@ -1,0 +1,130 @@
+// A row for each verdict.
+#include "report/verdicts.hpp"
+
+#include "os/system.hpp"
+
+namespace clshim_core::report {
+namespace {
+
+constexpr char kRewrite[] = "Remove it, or replace it with a text file that holds the name of the driver's library.";
+constexpr char kNameADriver[] = "Name a driver's library, or remove the entry.";
+constexpr char kHarmless[] = "Update or reinstall the driver. It does no harm to others.";
+constexpr char kInstallHelper[] = "Install clshim-helper beside the application, or set CLSHIM_GUARD_HELPER.";
+constexpr char kCorrect[] = "Correct or unset the variable.";
+
+constexpr Wording kWordings[] = {
+    {Verdict::ok, Weight::none, "ok", "", ""},
+    {Verdict::provides, Weight::none, "ok", "provides {0}", ""},
+    {Verdict::absent, Weight::none, "absent", "is not installed", ""},
+    {Verdict::no_loader, Weight::fault, "no-loader", "is not installed",
+     os::kFamily == os::Family::unix_like
+         ? "Install an OpenCL loader (Debian, Ubuntu: ocl-icd-libopencl1) and your GPU's OpenCL driver."
+         : "Install your GPU's driver."},
+    {Verdict::stub, Weight::fault, "stub", "finds no platform although a driver works: it may be a stub for linking",
+     "Take it off the library search path, or set CLSHIM_LIBRARY to a real loader."},
+    {Verdict::shadowed, Weight::none, "shadowed", "is hidden by {0}", "To use this copy, set CLSHIM_LIBRARY={file}"},
+    {Verdict::bypassed_for_driver, Weight::none, "bypassed", "would load a driver that must be left out", ""},
+    {Verdict::bypassed_for_fifo, Weight::none, "bypassed",
+     "would wait for ever on a registration that is no regular file", ""},
+    {Verdict::lacks_function, Weight::fault, "not-opencl", "does not provide {0}",
+     "Remove it, or name an OpenCL loader. A driver is named with CLSHIM_DRIVERS."},
+    {Verdict::library_without_platform, Weight::no_platform, "no-platform", "found no OpenCL driver",
+     "Install the OpenCL driver for your GPU, or PoCL to use the processor."},
+    {Verdict::missing_file, Weight::fault, "stale-path", "{which}does not exist", "{reinstall}"},
+    {Verdict::not_on_search_path, Weight::fault, "stale-path", "{which}is not on the library search path",
+     "Give its full path, add its folder to the search path, or remove the entry."},
+    {Verdict::wrong_architecture, Weight::fault, "wrong-architecture", "{which}is built for {0}",
+     "Install its build for this program's architecture ({bits}-bit)."},
+    {Verdict::folder, Weight::fault, "folder", "{which}is a folder", "{reinstall}"},
+    {Verdict::special_file, Weight::fault, "special-file", "{which}is a FIFO, socket or device", "{reinstall}"},
+    {Verdict::unreadable, Weight::fault, "unreadable", "{which}cannot be read by this user",
+     "Give this user read access to it and its folder."},
+    {Verdict::missing_dependency, Weight::fault, "missing-dependency", "{which}needs the missing library {0}",
+     "Install the package that provides {0}."},
+    {Verdict::refused, Weight::fault, "refused", "{which}cannot be loaded: {0}", "{reinstall}"},
+    {Verdict::refused_by_android, Weight::fault, "refused", "{which}is present but was refused: {0}",
+     "Add <uses-native-library android:name=\"{1}\" android:required=\"false\"/> to the manifest."},
+    {Verdict::registration_missing, Weight::fault, "stale-path", "does not exist, or is a broken link", kRewrite},
+    {Verdict::registration_is_folder, Weight::fault, "folder", "is a folder", kRewrite},
+    {Verdict::registration_is_special, Weight::fault, "special-file", "is a FIFO, socket or device", kRewrite},
+    {Verdict::registration_unreadable, Weight::fault, "unreadable", "cannot be read by this user",
+     "Run: sudo chmod a+r {name}"},
+    {Verdict::registration_too_large, Weight::fault, "too-large", "is larger than 64 KiB", kRewrite},
+    {Verdict::registration_is_binary, Weight::fault, "binary-file", "is not a text file", kRewrite},
+    {Verdict::registration_is_empty, Weight::fault, "empty", "names no library", kRewrite},
+    {Verdict::saved_as_utf16, Weight::none, "misread", "is saved as UTF-16, so a system loader may skip it",
+     "{register}"},
+    {Verdict::saved_with_mark, Weight::none, "misread", "starts with a byte-order mark, so a system loader may skip it",
+     "{register}"},
+    {Verdict::saved_with_carriage_return, Weight::none, "misread",
+     "has Windows line ends, so a system loader may skip it", "{register}"},
+    {Verdict::saved_with_more, Weight::none, "misread",
+     "holds more than the name of a library, so a system loader may skip it", "{register}"},
+    {Verdict::list_is_empty, Weight::fault, "empty", "names no driver", "Correct or unset CLSHIM_DRIVERS."},
+    {Verdict::unregistered, Weight::fault, "unregistered", "is installed but not registered, so no program uses it",
+     "{register}"},
+    {Verdict::unseen, Weight::fault, "unseen", "works, but the system's loader does not list it",
+     "Register it in a clean .icd file, or set CLSHIM_DRIVERS=registered."},
+    {Verdict::duplicate, Weight::none, "duplicate", "names the same driver as {0}",
+     "Remove one of the two: some loaders list the platform twice."},
+    {Verdict::driver_lacks_function, Weight::fault, "not-opencl", "is not an OpenCL driver: it lacks {0}",
+     kNameADriver},
+    {Verdict::driver_lacks_icd, Weight::fault, "not-opencl",
+     "is not an OpenCL driver: its platform does not list cl_khr_icd", kNameADriver},
+    {Verdict::driver_half_icd2, Weight::fault, "not-opencl",
+     "is not an OpenCL driver: its ICD 2 interface is incomplete", kNameADriver},
+    {Verdict::driver_without_platform, Weight::no_platform, "no-platform", "loads but offers no platform",
+     "Check that its hardware is present and its kernel driver is loaded, or remove the driver."},
+    {Verdict::no_devices, Weight::no_devices, "no-devices", "has no devices", "{devices}"},
+    {Verdict::trial_error, Weight::fault, "error", "fails with {error} at the step {step} on {0}", kHarmless},
+    {Verdict::wrong_result, Weight::fault, "error", "computes a wrong result at the step {step} on {0}", kHarmless},
+    {Verdict::crash, Weight::fatal, "crash", "crashed ({0}) at the step {step}{printed}", "{leave_out}"},
+    {Verdict::exit, Weight::fatal, "exit", "ended the process ({0}) at the step {step}{printed}", "{leave_out}"},
+    {Verdict::hang, Weight::fatal, "hang", "did not answer within {0} ms at the step {step}{printed}",
+     "{leave_out} If it is only slow, raise CLSHIM_GUARD_TIMEOUT_MS."},
+    {Verdict::clash, Weight::fatal, "clash", "works alone, but together with {partners} it {ending}",
+     "Remove one of these drivers. CLSHIM_GUARD=1 makes programs that use clshim leave this one out."},
+    {Verdict::helper_not_started, Weight::none, "no-helper", "cannot be started ({0}), so drivers load unguarded",
+     kInstallHelper},
+    {Verdict::not_a_helper, Weight::none, "no-helper",
+     "is not a helper for this version of clshim ({0}), so drivers load unguarded", kInstallHelper},
+    {Verdict::forked, Weight::none, "forked", "copied drivers that had started, and most stop working then",
+     "Make the first OpenCL call after the fork, or start workers with exec."},
+    {Verdict::unknown_option, Weight::none, "malformed", "does not exist", ""},
+    {Verdict::late_option, Weight::none, "ignored", "is set too late: loading has begun", ""},
+    {Verdict::not_a_switch, Weight::none, "malformed", "is \"{0}\"; expected 1 or 0", kCorrect},
+    {Verdict::not_a_version, Weight::none, "malformed", "is \"{0}\"; expected an OpenCL version such as 1.1", kCorrect},
+    {Verdict::not_a_timeout, Weight::none, "malformed", "is \"{0}\"; expected milliseconds, from 1 to 3600000",
+     kCorrect},
+    {Verdict::not_a_log_level, Weight::none, "malformed", "is \"{0}\"; expected off, warn, info, debug or calls",
+     kCorrect},
+    {Verdict::not_a_driver_list, Weight::none, "malformed",
+     "is \"{0}\"; expected libraries, .icd files, folders or the word registered", kCorrect},
+    {Verdict::not_an_injection, Weight::none, "malformed",
+     "is \"{0}\"; expected function:N:error, such as clCreateBuffer:2:CL_OUT_OF_RESOURCES", kCorrect},
+    {Verdict::not_a_function, Weight::none, "malformed", "is \"{0}\"; expected an OpenCL function in place of \"{1}\"",
+     kCorrect},
+    {Verdict::not_a_call_number, Weight::none, "malformed",
+     "is \"{0}\"; expected a call number from 1 in place of \"{1}\"", kCorrect},
+    {Verdict::not_an_error, Weight::none, "malformed", "is \"{0}\"; expected the name of an error in place of \"{1}\"",
+     kCorrect},
+    {Verdict::ignored_when_privileged, Weight::none, "ignored", "names code to load, and this process is privileged",
+     kCorrect},
+    {Verdict::ignored_beside_drivers, Weight::none, "ignored", "is set together with CLSHIM_DRIVERS, which wins",
+     kCorrect},
+};
+
+constexpr bool has_every_verdict_in_order() {
+  int expected = 0;
+  for (const Wording& row : kWordings) {
+    if (static_cast<int>(row.verdict) != expected++) return false;
+  }
+  return expected == static_cast<int>(Verdict::count);
+}
+static_assert(has_every_verdict_in_order());
+
+}  // namespace
+
+const Wording& wording_of(Verdict verdict) { return kWordings[static_cast<int>(verdict)]; }
+
+}  // namespace clshim_core::report

@@ -1,0 +1,30 @@
+# Whether the library brings its own, hidden part of the C++ runtime, or names the system's.
+cxx_runtime = []
+uses_libstdcxx = cxx.get_define('__GLIBCXX__', prefix: '#include <cstddef>') != ''
+if cxx.get_argument_syntax() == 'gcc'
+  cxx_runtime = [uses_libstdcxx ? '-lstdc++' : '-lc++'] + (is_windows ? ['-pthread'] : [])
+endif
+
+is_instrumented = get_option('b_lto') or get_option('b_sanitize') != 'none' or get_option('b_coverage')
+foreach flag : get_option('cpp_args')
+  is_instrumented = is_instrumented or flag.startswith('-flto') or flag.startswith('-fsanitize')
+endforeach
+private_runtime = get_option('private_runtime')
+private_runtime = private_runtime.require(host_machine.system() == 'linux' and uses_libstdcxx, error_message: 'it needs Linux and libstdc++')
+private_runtime = private_runtime.require(not is_instrumented, error_message: 'it does not go with sanitizers, coverage or LTO')
+if private_runtime.allowed()
+  private_runtime = private_runtime.require(
+    cxx.links('void f() { throw 1; }', args: ['-shared', '-fPIC', '-static-libstdc++', '-fuse-ld=bfd'], name: 'static libstdc++'),
+    error_message: 'it needs GNU ld and a position-independent libstdc++.a',
+  )
+endif
+has_private_runtime = private_runtime.allowed()
+
+# For the programs and the shared library that are linked here.
+static_runtime_args = has_private_runtime ? ['-static-libstdc++', '-Wl,--gc-sections,--exclude-libs,libstdc++.a'] : []
+runtime_hooks = []
+if has_private_runtime
+  runtime_hooks = static_library('hooks', 'hooks.cpp', kwargs: for_size)
+  embed_runtime = find_program('embed')
+  compiler_command = [cxx.cmd_array(), get_option('cpp_args')]
+endif

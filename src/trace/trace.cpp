@@ -1,0 +1,75 @@
+#include "trace/trace.hpp"
+
+#include <algorithm>
+
+#include "dispatch/thunks.hpp"
+
+namespace clshim_core::trace {
+namespace {
+
+using dispatch::state;
+
+cl_int injected_error(Fn function) {
+  const std::uint64_t number = ++state().call_counts[index_of(function)];
+  for (const Injection& injection : state().injections) {
+    if (injection.function == function && injection.call == number) return injection.error;
+  }
+  return CL_SUCCESS;
+}
+
+// Ask before the call, which may free the handle.
+Call::Served how_served(dispatch::PackedCall call) {
+  const Fn function = call.function;
+  // Only a gated call can be anything but native, and only the gate may look at a handle.
+  const bool is_lookup = function == Fn::clGetExtensionFunctionAddressForPlatform;
+  if (get(state().routed, function) != dispatch::gate(function) && !is_lookup) return Call::Served::natively;
+  const dispatch::Capabilities* capabilities = state().capabilities_of(call.handle(), call.device());
+  if (capabilities == nullptr) return Call::Served::natively;
+  const clshim_support level = capabilities->support(function).level;
+  if (level == CLSHIM_SUPPORT_UNAVAILABLE) return Call::Served::unavailable;
+  if (level != CLSHIM_SUPPORT_NATIVE) return Call::Served::emulated;
+  return capabilities->routes[index_of(function)].fallback != nullptr ? Call::Served::adapted : Call::Served::natively;
+}
+
+}  // namespace
+
+Word make_call(dispatch::PackedCall packed) {
+  const Fn function = packed.function;
+  Call call{function, signature_of(function), packed.arguments};
+  call.status = injected_error(function);
+  if (call.status != CL_SUCCESS) {
+    call.served = Call::Served::injected;
+    if (state().log_call != nullptr) state().log_call(call);
+    return packed.fail(call.status);
+  }
+  void* const next = get(state().routed, function);
+  if (state().log_call == nullptr) return packed.go_to(next);
+
+  call.served = how_served(packed);
+  Word passed[dispatch::kMaxArity];
+  Word* const end = std::copy_n(packed.arguments, call.signature.arity, passed);
+  const bool has_errcode = call.signature.result == Signature::Result::pointer_and_errcode;
+  if (has_errcode && end[-1] == 0) end[-1] = to_word(&call.status);
+  const auto start = std::chrono::steady_clock::now();
+  call.returned = invoke(function, next, passed);
+  call.duration = std::chrono::steady_clock::now() - start;
+  if (has_errcode) call.status = *from_word<cl_int*>(end[-1]);
+  if (call.signature.result == Signature::Result::status) call.status = from_word<cl_int>(call.returned);
+
+  if (call.status == CL_INVALID_VALUE && is_query(function)) {
+    // The same query again, for the size alone.
+    std::size_t needed = 0;
+    end[-3] = end[-2] = 0;
+    end[-1] = to_word(&needed);
+    if (from_word<cl_int>(invoke(function, next, passed)) == CL_SUCCESS) call.needed_size = needed;
+  }
+  state().log_call(call);
+  return call.returned;
+}
+
+bool is_traced(Fn function) {
+  const auto names_it = [&](const Injection& injection) { return injection.function == function; };
+  return state().log_call != nullptr || std::any_of(state().injections.begin(), state().injections.end(), names_it);
+}
+
+}  // namespace clshim_core::trace

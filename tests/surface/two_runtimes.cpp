@@ -1,0 +1,34 @@
+// Exceptions of the host's C++ runtime and of the library's private one, in one process.
+#include <clshim/clshim.h>
+#include <sys/resource.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+namespace {
+
+void* volatile kept = nullptr;
+
+// Leaves none for the exception itself.
+void use_up_memory() {
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_AS, &none);
+  for (size_t size = 1024; size > 0; size -= 8) {
+    while ((kept = std::malloc(size)) != nullptr) {
+    }
+  }
+}
+
+}  // namespace
+
+int main() {
+  clshim_set_resolver([](const char* /*name*/, void* /*user*/) -> void* { throw std::runtime_error("no"); }, nullptr);
+  try {
+    throw std::out_of_range("the host's own");
+  } catch (const std::logic_error&) {
+    std::printf("thrown: %d, ", clshim_get_status());
+  }
+  use_up_memory();
+  std::printf("no memory: %d\n", clshim_set_option("a name that is too long to be stored in place", ""));
+}
