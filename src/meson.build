@@ -1,44 +1,56 @@
-sources = files(
+# These catch exceptions, or hold a lock or a driver's object that must be given back when one passes.
+unwinding_sources = files(
   'api/c_api.cpp',
   'api/helper.cpp',
   'api/loader.cpp',
-  'api/options.cpp',
   'api/program_cache.cpp',
   'api/reports.cpp',
   'api/slots.cpp',
+  'base/log.cpp',
+  'discovery/drivers.cpp',
+  'discovery/library.cpp',
+  'dispatch/devices.cpp',
+  'dispatch/ownership.cpp',
+  'dispatch/routes.cpp',
+  'dispatch/search.cpp',
+  'fallback/commands.cpp',
+  'fallback/events.cpp',
+  'fallback/fills.cpp',
+  'fallback/leftovers.cpp',
+  'fallback/rects.cpp',
+  'os/host_state.cpp',
+  'os/lock.cpp',
+  'report/call_log.cpp',
+)
+
+# These hold only memory, and an exception in them ends loading. Without code to free it they are a fifth smaller.
+sources = files(
+  'api/options.cpp',
   'base/cache_file.cpp',
   'base/finding.cpp',
-  'base/log.cpp',
   'base/observer.cpp',
   'base/signature.cpp',
   'base/text.cpp',
   'base/version.cpp',
-  'discovery/drivers.cpp',
   'discovery/icd_file.cpp',
   'discovery/implementation.cpp',
-  'discovery/library.cpp',
+  'discovery/layers.cpp',
   'discovery/open_failure.cpp',
   'discovery/registrations.cpp',
+  'dispatch/capabilities.cpp',
   'dispatch/function_finder.cpp',
   'dispatch/loader_functions.cpp',
-  'dispatch/ownership.cpp',
   'dispatch/packed_call.cpp',
   'dispatch/platform.cpp',
   'dispatch/quirks.cpp',
-  'dispatch/routes.cpp',
-  'dispatch/search.cpp',
   'dispatch/state.cpp',
   'fallback/catalogue.cpp',
-  'fallback/commands.cpp',
-  'fallback/events.cpp',
-  'fallback/fills.cpp',
   'fallback/flags.cpp',
   'fallback/images.cpp',
   'fallback/kernels.cpp',
   'fallback/pixel.cpp',
   'fallback/platforms.cpp',
   'fallback/properties.cpp',
-  'fallback/rects.cpp',
   'guard/helper_protocol.cpp',
   'guard/protocol.cpp',
   'guard/records.cpp',
@@ -46,7 +58,6 @@ sources = files(
   'guard/trials.cpp',
   'guard/verdict_cache.cpp',
   'os/libraries.cpp',
-  'report/call_log.cpp',
   'report/diagnosis.cpp',
   'report/errors.cpp',
   'report/load_log.cpp',
@@ -60,10 +71,11 @@ sources = files(
 
 system_libraries = cxx.get_argument_syntax() == 'gcc' ? ['-lm'] : []
 if is_windows
-  sources += files('os/windows/files.cpp', 'os/windows/libraries.cpp', 'os/windows/processes.cpp', 'os/windows/registry.cpp', 'os/windows/system.cpp')
+  unwinding_sources += files('os/windows/files.cpp', 'os/windows/libraries.cpp', 'os/windows/processes.cpp', 'os/windows/registry.cpp', 'os/windows/system.cpp')
   system_libraries += '-ladvapi32'
 else
-  sources += files('os/posix/files.cpp', 'os/posix/libraries.cpp', 'os/posix/parent.cpp', 'os/posix/system.cpp', 'os/posix/worker.cpp')
+  sources += files('os/posix/files.cpp', 'os/posix/libraries.cpp', 'os/posix/system.cpp', 'os/posix/worker.cpp')
+  unwinding_sources += files('os/posix/parent.cpp')
   system_libraries += cxx.has_function('dlopen') ? [] : ['-ldl']
   system_libraries += cxx.has_function('pthread_create') ? [] : ['-pthread']
 endif
@@ -80,13 +92,16 @@ common = {'include_directories': private_headers, 'dependencies': opencl_headers
 is_optimized = get_option('optimization') in ['1', '2', '3', 's']
 for_size = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=s'] : [])}
 for_speed = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=2'] : [])}
+no_cleanup_args = is_optimized and not is_windows ? cxx.get_supported_arguments('-fno-exceptions', '-funwind-tables') : []
+
 # Their functions end in jumps, so they are never on the stack, and their unwind tables would be larger than their code.
 frameless_args = []
 if is_optimized and host_machine.cpu_family() == 'x86_64' and not is_windows
   frameless_args = cxx.get_supported_arguments('-fno-exceptions', '-fno-asynchronous-unwind-tables', '-falign-jumps=1', '-falign-loops=1')
 endif
 core_objects = [
-  static_library('cold', sources, cpp_args: private_args, gnu_symbol_visibility: 'inlineshidden', kwargs: for_size).extract_all_objects(recursive: false),
+  static_library('unwinding', unwinding_sources, cpp_args: private_args, gnu_symbol_visibility: 'inlineshidden', kwargs: for_size).extract_all_objects(recursive: false),
+  static_library('cold', sources, cpp_args: [private_args, no_cleanup_args], gnu_symbol_visibility: 'inlineshidden', kwargs: for_size).extract_all_objects(recursive: false),
   static_library('hot', 'dispatch/thunks.cpp', cpp_args: frameless_args, gnu_symbol_visibility: 'inlineshidden', kwargs: for_speed).extract_all_objects(recursive: false),
 ]
 

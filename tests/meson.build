@@ -38,7 +38,23 @@ with_real_drivers = get_option('tests') == 'all'
 if with_real_drivers
   assert(has_tools and has_photo, 'The tests on real drivers need clshim-probe and clshim-photo.')
   clblast = cxx.find_library('clblast')
+  plugin = shared_module('plugin', 'parity/plugin.c')
+  foreach name : ['host', 'calls']
+    objects = static_library(
+      name,
+      'parity' / name + '.cpp',
+      cpp_args: ['-DPARITY_PLUGIN="@0@"'.format(plugin.full_path()), cxx.get_supported_arguments('-Wno-conversion')],
+      include_directories: test_headers,
+      dependencies: opencl_headers,
+      override_options: 'optimization=0',
+    ).extract_all_objects(recursive: false)
+    foreach way, loader : {'library': dependency('OpenCL'), 'clshim': clshim_dep}
+      program = executable(name + '_with_' + way, objects: objects, dependencies: [loader, dependency('threads')], export_dynamic: true, link_language: 'cpp', link_depends: plugin)
+      programs += {(name + '_with_' + way).to_upper(): program}
+    endforeach
+  endforeach
   programs += {
+    'TRACER': shared_module('tracer', 'parity/tracer.c', dependencies: opencl_headers),
     'PHOTO': photo,
     'CLBLAST_CLIENT': executable('clblast_client', 'support/clblast_client.c', dependencies: [clshim_dep, clblast]),
   }
@@ -47,6 +63,10 @@ endif
 config = configuration_data({'TEST_HAS_SYSTEM_LOADER': meson.is_cross_build() ? 0 : 1})
 config.set_quoted('TEST_FAKES', fakes_folder)
 config.set_quoted('TEST_LIBRARY_SUFFIX', is_windows ? '.dll' : '.so')
+if with_real_drivers
+  # Not among the tests' dependencies, whose folders Meson puts on the library search path.
+  config.set_quoted('TEST_DROP_IN', drop_in.full_path())
+endif
 needed = []
 foreach name, program : programs
   file = program.full_path()
@@ -82,7 +102,9 @@ fake_tests = executable(
   'fake/fallback_test.cpp',
   'fake/gate_test.cpp',
   'fake/guard_test.cpp',
+  'fake/layers_test.cpp',
   'fake/loading_test.cpp',
+  'fake/versions_test.cpp',
   'fake/trace_test.cpp',
   'runner/runner_test.cpp',
   is_windows ? 'fake/windows_test.cpp' : 'fake/posix_test.cpp',
@@ -103,6 +125,8 @@ if with_real_drivers
     override_options: 'optimization=0',
   )
   test('real drivers', real_tests, suite: 'real', priority: 1, kwargs: test_options)
+  parity_tests = executable('parity_tests', 'parity/calls_test.cpp', 'parity/host_test.cpp', dependencies: support, override_options: 'optimization=0')
+  test('parity with ocl-icd', parity_tests, suite: 'real', priority: 1, kwargs: test_options)
 endif
 
 # Compiling is the test: it fails when something released has changed, at the oldest and the newest target version.

@@ -5,8 +5,15 @@
 #ifndef CLSHIM_CLSHIM_H
 #define CLSHIM_CLSHIM_H
 
+/* Unless a version is chosen, the newest that the headers have. Older headers would complain about 310. */
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_platform.h>
+#ifdef CL_API_SUFFIX__VERSION_3_1
+#undef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 310
+#define CL_VERSION_3_1 1
+#endif
 #endif
 #include <CL/cl.h>
 
@@ -68,6 +75,7 @@ typedef enum clshim_status {
   CLSHIM_STATUS_FAILED = 7       /* loading was cut short by an exception, such as lack of memory */
 } clshim_status;
 
+/* It starts the devices of every platform, as do clshim_status_text and the report of what was loaded. */
 clshim_status clshim_get_status(void);
 
 /* The status as a sentence fit for a dialog. */
@@ -76,7 +84,8 @@ const char* clshim_status_text(void);
 /* The file of the loaded library, or "" where functions come from drivers, a resolver or nowhere. */
 const char* clshim_library_path(void);
 
-/* One member for each entry point, none of them NULL: symbols->clFinish(queue) does what clFinish(queue) does. */
+/* One member for each entry point, none of them NULL: symbols->clFinish(queue) does what clFinish(queue) does.
+ * A member may change to a faster function as devices become known; a copy of it stays right. */
 typedef struct clshim_symbols {
 #define CLSHIM_MEMBER(name, slot, since, extension, result, arity, parameters) result(CL_API_CALL* name) parameters;
   CLSHIM_ENTRY_POINTS(CLSHIM_MEMBER)
@@ -98,7 +107,7 @@ clshim_support clshim_query_support(cl_device_id device, const char* function, c
 /* ---- Reports ---- */
 
 typedef struct clshim_finding {
-  const char* kind;    /* "library", "driver", "setting" or "process" */
+  const char* kind;    /* "library", "driver", "layer", "setting" or "process" */
   const char* subject; /* the name, registration or variable */
   const char* file;    /* the library that it leads to, or "" */
   const char* verdict; /* "ok", or a word from the troubleshooting page */
@@ -132,7 +141,7 @@ typedef struct clshim_platform_report {
   size_t device_count;
   const clshim_device_report* const* devices;
   size_t function_count;
-  const clshim_function_report* const* functions; /* as served on its oldest device */
+  const clshim_function_report* const* functions; /* as served on the oldest device that has each */
 } clshim_platform_report;
 
 typedef struct clshim_report {

@@ -3,11 +3,34 @@
 #include "api/options.hpp"
 #include "api/slots.hpp"
 #include "base/log.hpp"
+#include "base/query.hpp"
 #include "guard/verdict_cache.hpp"
 #include "report/errors.hpp"
 #include "report/load_log.hpp"
 
 using namespace clshim_core;
+
+namespace {
+
+// A layer may have wrapped the application's handle, which is then known only by what it says of itself.
+cl_device_id below_layers(cl_device_id device) try {
+  const dispatch::State& state = dispatch::state();
+  if (!state.has_layers || device == nullptr) return device;
+  const std::string name = query_text(state.routed.clGetDeviceInfo, device, CL_DEVICE_NAME);
+  cl_device_id namesake = nullptr;
+  for (const dispatch::Platform* platform : state.platforms) {
+    const dispatch::Devices* devices = platform->devices;
+    for (std::size_t i = 0; devices != nullptr && i < devices->ids.size(); ++i) {
+      if (devices->ids[i] == device) return device;
+      if (devices->report.devices[i].name == name) namesake = devices->ids[i];
+    }
+  }
+  return namesake;
+} catch (const std::exception&) {
+  return nullptr;
+}
+
+}  // namespace
 
 const char* clshim_version() { return CLSHIM_VERSION; }
 
@@ -38,9 +61,8 @@ cl_int clshim_set_resolver(clshim_resolver resolver, void* user_data) try {
   return CL_OUT_OF_HOST_MEMORY;
 }
 
-void clshim_set_log_callback(clshim_log_level level, clshim_log_callback callback, void* user_data) try {
+void clshim_set_log_callback(clshim_log_level level, clshim_log_callback callback, void* user_data) {
   set_log_callback(level, callback, user_data);
-} catch (const std::exception&) {  // without memory there is no log
 }
 
 void clshim_forget_verdicts() try {
@@ -56,7 +78,9 @@ clshim_status clshim_get_status() { return api::status(); }
 
 const char* clshim_status_text() { return api::summary(); }
 
-const char* clshim_library_path() { return api::load() ? dispatch::state().implementation.library.c_str() : ""; }
+const char* clshim_library_path() {
+  return api::load() ? dispatch::state().config->implementation.library.c_str() : "";
+}
 
 const clshim_symbols* clshim_get_symbols() {
   api::load();
@@ -67,7 +91,7 @@ clshim_support clshim_query_support(cl_device_id device, const char* function, c
   const auto id = find_function(function != nullptr ? function : "");
   Support support{CLSHIM_SUPPORT_UNAVAILABLE, id ? Note::invalid_device : Note::unknown_function};
   if (api::load() && id) {
-    if (const auto* capabilities = dispatch::state().capabilities_of(dispatch::handle_of(device))) {
+    if (const auto* capabilities = dispatch::state().capabilities_of(*id, dispatch::handle_of(below_layers(device)))) {
       support = capabilities->support(*id);
     }
   }

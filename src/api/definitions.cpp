@@ -46,6 +46,8 @@ void* definition(Fn id) {
 
 }  // namespace
 
-discovery::OwnCode own_code() { return {&definition, CLSHIM_IS_DROP_IN}; }
+const bool kIsDropIn = CLSHIM_IS_DROP_IN;
+
+discovery::OwnCode own_code() { return {&definition, kIsDropIn}; }
 
 }  // namespace clshim_core::api

@@ -13,8 +13,8 @@ constexpr cl_int kAnswer = 42;
 std::optional<Finding> run_kernel(const dispatch::Platform& tried, std::size_t index, Observer& observer) {
   const clshim_symbols& cl = dispatch::state().routed;
   cl_platform_id platform = tried.found.id;
-  cl_device_id device = tried.devices[index];
-  const std::string& name = tried.report.devices[index].name;
+  cl_device_id device = tried.devices.load()->ids[index];
+  const std::string& name = tried.devices.load()->report.devices[index].name;
   Step step = Step::none;
   const auto begin = [&](Step next) { observer.on_step(step = next, tried.found.subject); };
   cl_int status = CL_SUCCESS;
@@ -59,19 +59,23 @@ std::optional<Finding> run_kernel(const dispatch::Platform& tried, std::size_t i
 void try_job(const guard::Job& job) {
   guard::TranscriptWriter transcript;
   Journal journal({&transcript});
-  dispatch::install(discovery::open_implementation(job.candidates, own_code(), journal), own_code(), job.max_version,
-                    journal);
-  Report report = dispatch::describe();
+  auto prepared = std::make_unique<dispatch::Prepared>();
+  prepared->config.own = own_code();
+  prepared->config.versions = job.versions;
+  discovery::open_implementation(prepared->config.implementation, job.candidates, own_code(), journal);
+  dispatch::prepare_platforms(*prepared, journal);
+  dispatch::install(std::move(prepared), transcript);
+  Report report = dispatch::describe().value_or(Report());
+  dispatch::add_functions(report);
   for (std::size_t p = 0; p < report.platforms.size(); ++p) {
-    const dispatch::Platform& platform = dispatch::state().platforms[p];
-    Finding finding = judge_platform(platform);
-    for (std::size_t d = 0; d < platform.devices.size(); ++d) {
+    const dispatch::Platform& platform = *dispatch::state().platforms[p];
+    judge(platform, *platform.devices, journal);
+    for (std::size_t d = 0; d < report.platforms[p].devices.size(); ++d) {
       if (const auto failure = run_kernel(platform, d, journal)) {
         report.platforms[p].devices[d].usable = false;
-        finding = *failure;
+        journal.findings.back() = *failure;  // in place of its "ok"
       }
     }
-    journal.on_finding(finding);
   }
   report.findings = journal.findings;
   guard::TranscriptWriter::finish(report);

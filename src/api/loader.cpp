@@ -1,12 +1,15 @@
+// Loading calls the dynamic linker, the log callback and drivers, and any of those may be waiting for a thread that is
+// waiting for OpenCL. So no thread waits long for another to load: it loads too, and the first to finish installs.
 #include "api/loader.hpp"
 
-#include <atomic>
 #include <mutex>
 
 #include "api/options.hpp"
 #include "api/slots.hpp"
 #include "base/log.hpp"
+#include "discovery/layers.hpp"
 #include "guard/screening.hpp"
+#include "os/host_state.hpp"
 #include "report/call_log.hpp"
 #include "report/load_log.hpp"
 
@@ -15,24 +18,22 @@ namespace {
 
 using dispatch::state;
 
-enum class Phase { waiting, loading, ready, failed };
+constexpr std::chrono::seconds kPatience{1};
 
-struct Shared {
-  std::recursive_mutex loading;  // held throughout; recursive, so that re-entry gets an answer
-  std::mutex options_mutex;
-  std::atomic<Phase> phase{Phase::waiting};  // leaves `waiting` under both mutexes
-  Settings options;
-};
+struct Progress {
+  std::atomic<Phase> phase{Phase::waiting};
+  os::Lock first_in_line;  // only spares other threads the work
+  os::Lock installing;
+  os::Lock options_lock;  // `phase` leaves `waiting` under it
+  Settings* options = nullptr;
+} progress;
 
-// Never destroyed, so that calls from static destructors are safe.
-Shared& shared() {
-  static auto* const instance = new Shared;
-  return *instance;
-}
+thread_local bool is_loading = false;
 
-discovery::Implementation open(const Settings& settings, Observer& observer) {
-  if (settings.disable) return {};
-  if (settings.resolver != nullptr) return discovery::open_resolver(settings, own_code(), observer);
+report::LogListener log_listener;
+
+void open(discovery::Implementation& opened, const Settings& settings, Observer& observer) {
+  if (settings.resolver != nullptr) return discovery::open_resolver(opened, settings, own_code(), observer);
   Candidates candidates = discovery::find_candidates(settings, own_code(), observer);
   if (settings.guard) {
     guard::Screening screening =
@@ -40,81 +41,140 @@ discovery::Implementation open(const Settings& settings, Observer& observer) {
     for (const Finding& finding : screening.findings()) observer.on_finding(finding);
     candidates = std::move(screening.safe);
   }
-  return discovery::open_implementation(candidates, own_code(), observer);
-}
-
-bool load_now() {
-  report::LogListener log_listener;
-  Journal journal({&log_listener});
-  const Settings settings = current_settings(journal);
-  // An application that is its own helper may call OpenCL before main. That must not start helpers in turn.
-  if (!os::variable(os::kJobVariable).empty()) return false;
-
-  dispatch::install(open(settings, journal), own_code(), settings.max_version, journal);
-  const discovery::Implementation& opened = state().implementation;
+  discovery::open_implementation(opened, candidates, own_code(), observer);
   if (opened.origin == Origin::library && is_logged(CLSHIM_LOG_DEBUG)) {
     report::log_missing_exports(opened.library, opened.exports);
   }
-  for (const dispatch::Platform& platform : state().platforms) journal.on_finding(judge_platform(platform));
-  state().report = dispatch::describe();
-  state().report.findings = std::move(journal.findings);
-  report::Conclusion conclusion = report::conclude(state().report);
-  if (settings.disable) conclusion = {CLSHIM_STATUS_DISABLED, report::summary_of(CLSHIM_STATUS_DISABLED)};
-  report::log_conclusion(conclusion);
-  state().status = conclusion.status;
-  state().summary = std::move(conclusion.summary);
+}
 
+// Null from inside an examination.
+const Conclusion* conclude() {
+  if (const Conclusion* known = state().conclusion) return known;
+  const std::optional<Report> whole = dispatch::describe();
+  if (!whole) return nullptr;
+  auto made = std::make_unique<Conclusion>(report::conclude(*whole));
+  if (state().is_disabled) *made = {CLSHIM_STATUS_DISABLED, report::summary_of(CLSHIM_STATUS_DISABLED)};
+  const Conclusion* earlier = nullptr;
+  if (!state().conclusion.compare_exchange_strong(earlier, made.get())) return earlier;
+  const Conclusion* const kept = made.release();
+  report::log_conclusion(*kept);
+  return kept;
+}
+
+void after_examination() {
+  if (progress.phase != Phase::ready) return;  // a layer has asked while it starts
+  publish_routes();
+  const auto is_examined = [](const dispatch::Platform* platform) { return platform->devices != nullptr; };
+  if (is_logged(CLSHIM_LOG_WARN) && std::all_of(state().platforms.begin(), state().platforms.end(), is_examined))
+    conclude();
+}
+
+// False if another thread was sooner.
+bool install(std::unique_ptr<dispatch::Prepared> prepared, const std::vector<discovery::Layer>& layers,
+             const Settings& settings, const std::vector<Finding>& findings, Journal& of_layers) {
+  const std::lock_guard lock(progress.installing);
+  if (progress.phase != Phase::loading) return false;
+  dispatch::install(std::move(prepared), log_listener);
+  state().on_examined = &after_examination;
+  state().is_disabled = settings.disable;
   state().injections = settings.injections;
   if (is_logged(CLSHIM_LOG_CALLS)) state().log_call = &report::log_call;
-  for (const Injection& injection : settings.injections) report::log_injection(injection);
+  state().has_layers = !layers.empty();
+  state().has_layers = discovery::stack_layers(layers, state().routed, of_layers);
+  state().findings = findings;
+  for (const Finding& finding : of_layers.findings) state().findings.push_back(finding);
+  watch_for_fork();
+  progress.phase = Phase::ready;
   return true;
 }
 
-Phase reach_final_phase() noexcept try {
-  Shared& progress = shared();
-  if (progress.phase >= Phase::ready) return progress.phase;
-  const std::lock_guard lock(progress.loading);
-  if (progress.phase != Phase::waiting) return progress.phase;
+void load_now() {
+  Journal journal({&log_listener});
+  const Settings settings = current_settings(journal);
+  auto prepared = std::make_unique<dispatch::Prepared>();
+  dispatch::Config& config = prepared->config;
+  config.own = own_code();
+  config.versions = settings.versions;
+  if (!settings.disable) open(config.implementation, settings, journal);
+  dispatch::prepare_platforms(*prepared, journal);
+  const Origin origin = config.implementation.origin;
+  const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && kIsDropIn && !settings.disable);
+  const auto layers = is_the_loader ? discovery::open_layers(journal) : std::vector<discovery::Layer>();
+
+  Journal of_layers;
+  if (!install(std::move(prepared), layers, settings, journal.findings, of_layers)) return;
+  is_loading = false;
+  for (const Finding& finding : of_layers.findings) log_listener.on_finding(finding);
+  for (const Injection& injection : settings.injections) report::log_injection(injection);
+  after_examination();
+}
+
+void fail() {
+  Phase expected = Phase::loading;
+  progress.phase.compare_exchange_strong(expected, Phase::failed);
+}
+
+void load_in_turn() noexcept {
+  const os::HostState host_state;
   {
-    const std::lock_guard options_lock(progress.options_mutex);
-    progress.phase = Phase::loading;
+    const std::lock_guard lock(progress.options_lock);
+    if (progress.phase == Phase::waiting) progress.phase = Phase::loading;
   }
-  bool is_ready = false;
+  const bool is_first = progress.first_in_line.try_lock_for(kPatience);
+  is_loading = true;
   try {
-    is_ready = load_now();
-  } catch (...) {  // the status says so
+    // An application that is its own helper may call OpenCL before main. That must not start helpers in turn.
+    if (!os::variable(os::kJobVariable).empty()) fail();
+    if (progress.phase == Phase::loading) load_now();
+  } catch (...) {
+    fail();
   }
-  if (is_ready) publish_routes();
-  return progress.phase = is_ready ? Phase::ready : Phase::failed;
-} catch (...) {
-  return Phase::failed;
+  is_loading = false;
+  if (is_first) progress.first_in_line.unlock();
+}
+
+const Conclusion* conclusion() noexcept try {
+  const os::Uncancellable uncancellable;
+  return load() ? conclude() : nullptr;
+} catch (const std::exception&) {
+  return nullptr;
 }
 
 }  // namespace
 
-bool load() noexcept { return reach_final_phase() == Phase::ready; }
+Phase phase() noexcept { return progress.phase; }
 
-clshim_status status() noexcept {
-  const Phase phase = reach_final_phase();
-  return phase == Phase::ready     ? state().status
-         : phase == Phase::loading ? CLSHIM_STATUS_LOADING
-                                   : CLSHIM_STATUS_FAILED;
+bool load() noexcept {
+  if (progress.phase < Phase::ready && !is_loading) load_in_turn();
+  return progress.phase == Phase::ready;
 }
 
-const char* summary() noexcept { return load() ? state().summary.c_str() : report::summary_of(status()); }
+clshim_status status() noexcept {
+  if (const Conclusion* known = conclusion()) return known->status;
+  return progress.phase == Phase::loading || dispatch::is_inside_listing() ? CLSHIM_STATUS_LOADING
+                                                                           : CLSHIM_STATUS_FAILED;
+}
+
+const char* summary() noexcept {
+  const Conclusion* known = conclusion();
+  return known != nullptr ? known->summary.c_str() : report::summary_of(status());
+}
 
 bool change_options(const std::function<void(Settings& options)>& change) {
-  Shared& progress = shared();
-  const std::lock_guard lock(progress.options_mutex);
-  if (progress.phase == Phase::waiting) change(progress.options);
-  return progress.phase == Phase::waiting;
+  const std::lock_guard lock(progress.options_lock);
+  if (progress.phase != Phase::waiting) return false;
+  if (progress.options == nullptr) progress.options = new Settings;
+  change(*progress.options);
+  return true;
 }
 
 Settings current_settings(Observer& observer) {
-  std::unique_lock lock(shared().options_mutex);
-  Settings settings = shared().options;
+  std::unique_lock lock(progress.options_lock);
+  Settings settings = progress.options != nullptr ? *progress.options : Settings();
   lock.unlock();
   apply_variables(settings, observer);
+  if (settings.log == CLSHIM_LOG_OFF && (kIsDropIn || !settings.drivers.empty()))
+    settings.log = level_of_ocl_icd_debug();
   set_log_level(settings.log);
   return settings;
 }

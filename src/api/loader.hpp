@@ -7,10 +7,13 @@
 
 namespace clshim_core::api {
 
-// Whether dispatch::state() is ready. Never throws. It is not for a call from inside loading, nor if loading failed.
+enum class Phase { waiting, loading, ready, failed };
+Phase phase() noexcept;
+
+// Whether dispatch::state() is ready. It is not for a call from inside loading, nor if loading failed.
 bool load() noexcept;
 
-// These load first.
+// These load, and examine every platform.
 clshim_status status() noexcept;
 const char* summary() noexcept;
 
@@ -22,5 +25,6 @@ Settings current_settings(Observer& observer);
 
 // In definitions.cpp, which is compiled once for the static library and once for the drop-in.
 discovery::OwnCode own_code();
+extern const bool kIsDropIn;
 
 }  // namespace clshim_core::api

@@ -20,10 +20,10 @@ Parsed parse_switch(std::string_view value, bool& on) {
   return {};
 }
 
-Parsed parse_max_version(std::string_view value, Settings& settings) {
-  const auto version = value.empty() ? kAnyVersion : parse_version(value);
+Parsed parse_version_or(Version otherwise, std::string_view value, Version& to) {
+  const auto version = value.empty() ? otherwise : parse_version(value);
   if (!version) return {Verdict::not_a_version};
-  settings.max_version = *version;
+  to = *version;
   return {};
 }
 
@@ -85,7 +85,10 @@ constexpr Option kOptions[] = {
     {"CLSHIM_DISABLE", false, [](std::string_view value, Settings& to) { return parse_switch(value, to.disable); }},
     {"CLSHIM_LIBRARY", true, [](std::string_view value, Settings& to) { return take(value, to.library); }},
     {"CLSHIM_DRIVERS", true, parse_drivers},
-    {"CLSHIM_MAX_VERSION", false, parse_max_version},
+    {"CLSHIM_MAX_VERSION", false,
+     [](std::string_view value, Settings& to) { return parse_version_or(kAnyVersion, value, to.versions.max); }},
+    {"CLSHIM_ASSUME_VERSION", false,
+     [](std::string_view value, Settings& to) { return parse_version_or(0, value, to.versions.assumed); }},
     {"CLSHIM_GUARD", false, [](std::string_view value, Settings& to) { return parse_switch(value, to.guard); }},
     {"CLSHIM_GUARD_TIMEOUT_MS", false, parse_timeout},
     {"CLSHIM_GUARD_HELPER", true, [](std::string_view value, Settings& to) { return take(value, to.guard_helper); }},
@@ -110,6 +113,14 @@ std::optional<Finding> apply_option(Settings& settings, std::string_view name, s
     if (name == lower_case(option.variable + kVariablePrefix.size())) return apply(option, name, value, settings);
   }
   return fault_in(name, Verdict::unknown_option);
+}
+
+clshim_log_level level_of_ocl_icd_debug() {
+  enum Bit { kWarnings = 1, kInformation = 2, kFunctions = 4, kStructures = 8 };
+  const std::uint64_t bits = parse_number(os::variable("OCL_ICD_DEBUG")).value_or(0);
+  if ((bits & kFunctions) != 0) return CLSHIM_LOG_CALLS;
+  if ((bits & (kInformation | kStructures)) != 0) return CLSHIM_LOG_DEBUG;
+  return (bits & kWarnings) != 0 ? CLSHIM_LOG_WARN : CLSHIM_LOG_OFF;
 }
 
 void apply_variables(Settings& settings, Observer& observer) {

@@ -5,6 +5,7 @@
 
 #include "api/loader.hpp"
 #include "base/text.hpp"
+#include "os/host_state.hpp"
 #include "report/diagnosis.hpp"
 #include "report/load_log.hpp"
 
@@ -79,8 +80,10 @@ class ReportView : public clshim_report {
 
 report::Diagnosis loaded_report() {
   report::Diagnosis loaded{{}, {status(), summary()}};
-  if (!load()) return loaded;
-  loaded.report = dispatch::state().report;
+  std::optional<Report> whole = load() ? dispatch::describe() : std::nullopt;
+  if (!whole) return loaded;
+  dispatch::add_functions(*whole);
+  loaded.report = std::move(*whole);
   if (dispatch::state().process != os::process_id() && !loaded.report.platforms.empty()) {
     loaded.report.findings.push_back({{Subject::Kind::process, "fork"}, Verdict::forked});
   }
@@ -105,6 +108,7 @@ report::Diagnosis report_without_loading(clshim_report_kind kind) {
 
 const clshim_report* clshim_create_report(clshim_report_kind kind) try {
   using namespace clshim_core::api;
+  const clshim_core::os::Uncancellable uncancellable;
   if (kind == CLSHIM_REPORT_LOADED) return new ReportView(loaded_report());
   if (kind == CLSHIM_REPORT_DIAGNOSIS || kind == CLSHIM_REPORT_LAST_SEEN) {
     return new ReportView(report_without_loading(kind));

@@ -1,15 +1,44 @@
 #include "api/slots.hpp"
 
+#include <algorithm>
+#include <mutex>
+
 #include "api/loader.hpp"
 #include "dispatch/thunks.hpp"
+#include "report/load_log.hpp"
 #include "trace/trace.hpp"
 
 namespace clshim_core::api {
 namespace {
 
+using dispatch::state;
+
+std::atomic<bool> was_forked{false};
+
+clshim_symbols& table() { return const_cast<clshim_symbols&>(symbols()); }
+
+// A driver that is starting may call the drop-in with its own handles, from any thread. The reference loaders pass
+// such a call on without waiting, and so must we.
+void* own_function_of_starting_driver(dispatch::PackedCall call) {
+  if (!kIsDropIn || phase() != Phase::loading) return nullptr;
+  const void* handle = call.handle().pointer;
+  return handle != nullptr ? own_code().unless_own(dispatch_table(handle)[function_of(call.function).slot]) : nullptr;
+}
+
+void notice_fork() try {
+  publish_routes();
+  const auto has_started = [](const dispatch::Platform* platform) { return platform->devices != nullptr; };
+  if (state().platforms.empty()) return;
+  report::log_use_after_fork(std::any_of(state().platforms.begin(), state().platforms.end(), has_started));
+} catch (const std::exception&) {  // without memory there is no log
+}
+
 // Serves the first call, and every call that is traced.
 Word intercept(dispatch::PackedCall call) {
-  return load() ? trace::make_call(call) : call.go_to(dispatch::refusal(call.function));
+  if (void* own = own_function_of_starting_driver(call)) return call.go_to(own);
+  if (!load()) return call.go_to(dispatch::refusal(call.function));
+  if (was_forked && was_forked.exchange(false)) notice_fork();
+  return trace::make_call(call);
 }
 
 }  // namespace
@@ -20,11 +49,19 @@ Slots slots = {CLSHIM_ENTRY_POINTS(CLSHIM_ROW)};
 #undef CLSHIM_ROW
 
 void publish_routes() {
-  auto* const by_number = reinterpret_cast<std::atomic<void*>*>(&slots);
+  const std::lock_guard lock(state().routing);
   for (const Function& function : kFunctions) {
-    if (trace::is_traced(function.id)) continue;
-    by_number[index_of(function.id)].store(get(dispatch::state().routed, function.id), std::memory_order_release);
+    if (!trace::is_traced(function.id)) update(table(), function.id, get(state().routed, function.id));
   }
+}
+
+void watch_for_fork() {
+  static clshim_symbols to_the_loader;
+  to_the_loader = symbols();
+  os::after_fork([] {
+    was_forked = true;
+    table() = to_the_loader;
+  });
 }
 
 }  // namespace clshim_core::api

@@ -28,4 +28,8 @@ inline const clshim_symbols& symbols() {
 // Points each slot at its route, unless the function is traced.
 void publish_routes();
 
+// After a fork the slots lead to the loader again, so that the child's first call is noticed at no cost to others.
+// Call it before the routes are first published.
+void watch_for_fork();
+
 }  // namespace clshim_core::api

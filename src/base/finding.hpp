@@ -10,7 +10,7 @@ namespace clshim_core {
 
 // What a step is taken on, or a finding is about.
 struct Subject {
-  enum class Kind { library, resolver, driver, driver_list, setting, process, count };
+  enum class Kind { library, resolver, driver, driver_list, layer, setting, process, count };
 
   Subject() = default;
   Subject(Kind its_kind, std::string_view its_name, std::string_view named_library = {},
@@ -51,6 +51,7 @@ enum class Verdict {
   shadowed,  // the file that comes first
   bypassed_for_driver,
   bypassed_for_fifo,
+  bypassed_after_fork,
   lacks_function,  // its name
   library_without_platform,
 
@@ -81,10 +82,12 @@ enum class Verdict {
   duplicate,  // the first registration
 
   driver_lacks_function,  // its name
-  driver_lacks_icd,
   driver_half_icd2,
   driver_without_platform,
-  no_devices,  // the platform's name
+  unreadable_version,  // the text
+  not_a_layer,
+  layer_failed,  // its error code
+  no_devices,    // the platform's name
 
   trial_error,   // the device's name, and the error code
   wrong_result,  // the device's name

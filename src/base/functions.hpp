@@ -4,8 +4,8 @@
 #include <clshim/clshim.h>
 
 #include <array>
+#include <atomic>
 #include <cstddef>
-#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -36,6 +36,9 @@ inline constexpr Function kFunctions[] = {
 #undef CLSHIM_ROW
 };
 inline constexpr std::size_t kFunctionCount = std::size(kFunctions);
+
+// Of a dispatch table that has every function.
+inline constexpr std::size_t kSlotCount = kFunctions[kFunctionCount - 1].slot + 1;
 
 constexpr std::size_t index_of(Fn id) { return static_cast<std::size_t>(id); }
 constexpr const Function& function_of(Fn id) { return kFunctions[index_of(id)]; }
@@ -74,17 +77,20 @@ void* address_of(Fn id) {
   return nullptr;
 }
 
-// Members by number, for code that treats all functions alike.
-static_assert(sizeof(clshim_symbols) == kFunctionCount * sizeof(void*));
+// Members by number, for code that treats all functions alike. Atomic, since routes get cheaper while calls are made.
+static_assert(sizeof(clshim_symbols) == kFunctionCount * sizeof(std::atomic<void*>));
 
 inline void* get(const clshim_symbols& table, Fn id) {
-  void* address = nullptr;
-  std::memcpy(&address, reinterpret_cast<const char*>(&table) + index_of(id) * sizeof address, sizeof address);
-  return address;
+  return reinterpret_cast<const std::atomic<void*>*>(&table)[index_of(id)].load(std::memory_order_acquire);
 }
 
 inline void set(clshim_symbols& table, Fn id, void* address) {
-  std::memcpy(reinterpret_cast<char*>(&table) + index_of(id) * sizeof address, &address, sizeof address);
+  reinterpret_cast<std::atomic<void*>*>(&table)[index_of(id)].store(address, std::memory_order_release);
+}
+
+// Leaves a member unwritten that stays the same, so that plain reads of it are no race.
+inline void update(clshim_symbols& table, Fn id, void* address) {
+  if (get(table, id) != address) set(table, id, address);
 }
 
 inline void fill(clshim_symbols& table, void* (*address)(Fn id)) {

@@ -10,6 +10,10 @@ void Journal::on_step(Step step, const Subject& subject) {
   for (Observer* listener : listeners_) listener->on_step(step, subject);
 }
 
+void Journal::on_return() {
+  for (Observer* listener : listeners_) listener->on_return();
+}
+
 void Journal::on_finding(const Finding& finding) {
   findings.push_back(finding);
   for (Observer* listener : listeners_) listener->on_finding(finding);

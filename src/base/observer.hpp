@@ -10,9 +10,25 @@ class Observer {
  public:
   // Told before the step is taken, since the process may not survive it.
   virtual void on_step(Step /*step*/, const Subject& /*subject*/) {}
+  // This thread has come back from the steps that it last announced.
+  virtual void on_return() {}
   virtual void on_finding(const Finding& /*finding*/) {}
 
   void found(const Subject& subject, Verdict verdict, Step step = Step::none, Facts facts = {});
+};
+
+// A step that is over when this goes out of scope.
+class Visit {
+ public:
+  Visit(Observer& observer, Step step, const Subject& subject) : observer_(observer) {
+    observer.on_step(step, subject);
+  }
+  ~Visit() { observer_.on_return(); }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+
+ private:
+  Observer& observer_;
 };
 
 // Keeps the findings, and passes everything on to its listeners.
@@ -21,6 +37,7 @@ class Journal final : public Observer {
   explicit Journal(std::initializer_list<Observer*> listeners = {}) : listeners_(listeners) {}
 
   void on_step(Step step, const Subject& subject) override;
+  void on_return() override;
   void on_finding(const Finding& finding) override;
 
   std::vector<Finding> findings;

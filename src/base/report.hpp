@@ -38,4 +38,10 @@ struct Report {
   std::vector<PlatformReport> platforms;
 };
 
+// A report in one word and in one sentence.
+struct Conclusion {
+  clshim_status status;
+  std::string summary;
+};
+
 }  // namespace clshim_core

@@ -24,7 +24,7 @@ struct Settings {
   bool disable = false;
   std::string library;
   std::vector<std::string> drivers;
-  Version max_version = kAnyVersion;
+  VersionSettings versions;
   bool guard = false;
   std::chrono::milliseconds guard_timeout{10'000};
   std::string guard_helper;

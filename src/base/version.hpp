@@ -11,6 +11,12 @@ using Version = unsigned;
 inline constexpr Version kOldestVersion = 100;
 inline constexpr Version kAnyVersion = 9990;
 
+// What the user says about drivers' versions.
+struct VersionSettings {
+  Version max = kAnyVersion;
+  Version assumed = 0;  // none
+};
+
 // "1.2", and nothing else around it.
 std::optional<Version> parse_version(std::string_view text);
 

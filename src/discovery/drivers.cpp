@@ -1,75 +1,103 @@
-// Drivers opened directly, as cl_khr_icd describes.
+// Drivers opened directly, as cl_khr_icd describes. Whatever ocl-icd or the Khronos loader accepts is accepted.
+#include <mutex>
+
 #include "base/query.hpp"
-#include "base/text.hpp"
 #include "discovery/implementation.hpp"
 
 namespace clshim_core::discovery {
 namespace {
 
-// The platforms of one loaded driver.
-std::vector<FoundPlatform> platforms_of(void* driver, Subject subject, const OwnCode& own, Observer& observer) {
-  const auto reject = [&](Verdict verdict, Step step = Step::resolve, Facts facts = {}) {
-    observer.found(subject, verdict, step, facts);
-    return std::vector<FoundPlatform>();
-  };
-  const auto lacks = [&](const char* name) { return reject(Verdict::driver_lacks_function, Step::resolve, {name}); };
+struct OpenDriver {
+  Subject subject;
+  void* library;
+  void* lookup;
+  void* exported_get_ids;
+  void* exported_get_info;
+};
 
-  void* const lookup_address = own.unless_own(os::library_symbol(driver, "clGetExtensionFunctionAddress"));
-  const auto lookup = reinterpret_cast<Lookup>(lookup_address);
+// An ICD 2 driver puts a tag in place of clGetPlatformIDs and of clUnloadCompiler.
+bool has_icd2_tag(cl_platform_id platform, Fn slot) {
+  constexpr auto kTag = static_cast<std::uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331);
+  return reinterpret_cast<std::uintptr_t>(dispatch_table(platform)[function_of(slot).slot]) == kTag;
+}
+
+// Adds the platforms that can be used, and returns the reason in case there is none. It takes a lock, so it
+// calls neither the observer nor the dynamic linker.
+Finding list_platforms(const OpenDriver& driver, const OwnCode& own, std::vector<FoundPlatform>& platforms) {
+  const auto lacks = [&](const char* name) {
+    return Finding(driver.subject, Verdict::driver_lacks_function, Step::resolve, {name});
+  };
+  const auto first_of = [&](std::initializer_list<void*> addresses) {
+    const auto* found =
+        std::find_if(addresses.begin(), addresses.end(), [&](void* one) { return own.unless_own(one) != nullptr; });
+    return found != addresses.end() ? *found : nullptr;
+  };
+  const auto lookup = reinterpret_cast<Lookup>(driver.lookup);
   if (lookup == nullptr) return lacks("clGetExtensionFunctionAddress");
-  subject.file = os::image_path(lookup_address);
-  const auto find = [&](const char* name) {
-    void* address = own.unless_own(lookup(name));
-    return address != nullptr ? address : own.unless_own(os::library_symbol(driver, name));
-  };
-  const auto get_ids = reinterpret_cast<Pointer<Fn::clGetPlatformIDs>>(find("clIcdGetPlatformIDsKHR"));
-  const auto get_info = reinterpret_cast<Pointer<Fn::clGetPlatformInfo>>(find("clGetPlatformInfo"));
+  const std::lock_guard lock(platform_listing);
+  void* const get_ids = first_of({lookup("clIcdGetPlatformIDsKHR"), driver.exported_get_ids});
   if (get_ids == nullptr) return lacks("clIcdGetPlatformIDsKHR");
-  if (get_info == nullptr) return lacks("clGetPlatformInfo");
 
-  observer.on_step(Step::list_platforms, subject);
-  std::vector<FoundPlatform> platforms;
-  for (cl_platform_id id : query_handles<cl_platform_id>(get_ids)) {
-    if (!has_token(query_text(get_info, id, CL_PLATFORM_EXTENSIONS), "cl_khr_icd")) {
-      return reject(Verdict::driver_lacks_icd);
-    }
-    FoundPlatform platform{id, get_info, subject, driver, lookup};
-    if (const int tags = count_icd2_tags(id); tags > 0) {
+  Finding outcome(driver.subject, Verdict::driver_without_platform, Step::list_platforms);
+  for (cl_platform_id id : query_handles<cl_platform_id>(reinterpret_cast<Pointer<Fn::clGetPlatformIDs>>(get_ids))) {
+    if (dispatch_table(id) == nullptr) continue;
+    FoundPlatform platform{id, nullptr, driver.subject, driver.library, lookup};
+    void* get_info = dispatch_table(id)[function_of(Fn::clGetPlatformInfo).slot];
+    if (has_icd2_tag(id, Fn::clGetPlatformIDs)) {
       // The dispatch data is never set: it belongs to whichever system loader shares this process.
-      platform.icd2_lookup = reinterpret_cast<PlatformLookup>(find("clIcdGetFunctionAddressForPlatformKHR"));
-      if (tags == 1 || platform.icd2_lookup == nullptr) return reject(Verdict::driver_half_icd2);
+      if (has_icd2_tag(id, Fn::clUnloadCompiler)) {
+        platform.icd2_lookup = reinterpret_cast<PlatformLookup>(lookup("clIcdGetFunctionAddressForPlatformKHR"));
+      }
+      if (platform.icd2_lookup != nullptr) get_info = platform.icd2_lookup(id, "clGetPlatformInfo");
+      if (get_info == nullptr) {  // with a filled table, a loader that does not know ICD 2 would take it
+        outcome = {driver.subject, Verdict::driver_half_icd2, Step::resolve};
+        continue;
+      }
     }
+    get_info = first_of({lookup("clGetPlatformInfo"), get_info, driver.exported_get_info});
+    if (get_info == nullptr) {
+      outcome = lacks("clGetPlatformInfo");
+      continue;
+    }
+    platform.get_info = reinterpret_cast<Pointer<Fn::clGetPlatformInfo>>(get_info);
     platforms.push_back(platform);
   }
-  if (!platforms.empty()) return platforms;
-  return reject(Verdict::driver_without_platform, Step::list_platforms);
+  return outcome;
 }
 
 }  // namespace
 
-Implementation open_drivers(const std::vector<Subject>& drivers, const OwnCode& own, Observer& observer) {
-  Implementation opened;
+std::vector<FoundPlatform> open_drivers(const std::vector<Subject>& drivers, const OwnCode& own, Observer& observer) {
+  std::vector<FoundPlatform> all;
   for (const Subject& candidate : drivers) {
     observer.on_step(Step::load, candidate);
     std::string error;
-    void* driver = os::open_library(candidate.library, error);
-    if (driver == nullptr) {
+    void* library = os::open_library(candidate.library, error);
+    if (library == nullptr) {
       observer.on_finding(explain_failure(candidate, error));
       continue;
     }
+    const auto exported = [&](const char* name) { return own.unless_own(os::library_symbol(library, name)); };
+    OpenDriver driver{candidate, library, exported("clGetExtensionFunctionAddress"), exported("clIcdGetPlatformIDsKHR"),
+                      exported("clGetPlatformInfo")};
+    driver.subject.file = os::image_path(driver.lookup);
+
+    observer.on_step(Step::list_platforms, driver.subject);
+    std::vector<FoundPlatform> platforms;
+    const Finding outcome = list_platforms(driver, own, platforms);
+    if (platforms.empty()) observer.on_finding(outcome);
     // By handle, never by name: two drivers may well give their platforms one name.
-    for (const FoundPlatform& platform : platforms_of(driver, candidate, own, observer)) {
-      const auto twin = std::find_if(opened.platforms.begin(), opened.platforms.end(),
-                                     [&](const FoundPlatform& known) { return known.id == platform.id; });
-      if (twin != opened.platforms.end()) {
+    for (const FoundPlatform& platform : platforms) {
+      const auto twin =
+          std::find_if(all.begin(), all.end(), [&](const FoundPlatform& known) { return known.id == platform.id; });
+      if (twin != all.end()) {
         observer.found(platform.subject, Verdict::duplicate, Step::load, {twin->subject.name});
-        continue;
+      } else {
+        all.push_back(platform);
       }
-      opened.platforms.push_back(platform);
-      opened.origin = Origin::drivers;
     }
   }
-  return opened;
+  return all;
 }
 
 }  // namespace clshim_core::discovery

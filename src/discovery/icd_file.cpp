@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "os/files.hpp"
 
 namespace clshim_core::discovery {
 namespace {
@@ -71,14 +72,27 @@ IcdFile parse_icd_file(std::string_view bytes) {
   while (!text.empty() && (text.back() == '\0' || text.back() == '\x1a')) text.pop_back();
   const auto is_control = [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < ' ') || byte == 0x7f; };
 
-  if (std::any_of(text.begin(), text.end(), is_control)) return {"", Verdict::registration_is_binary};
-  const std::string library = first_name(text);
+  const std::string library = first_name(text);  // ocl-icd does not mind what follows it
+  if (std::any_of(library.begin(), library.end(), is_control)) return {"", Verdict::registration_is_binary};
   if (library.empty()) return {"", Verdict::registration_is_empty};
   if (bytes == library || bytes == library + '\n') return {library, Verdict::ok};
   return {library, utf16                                ? Verdict::saved_as_utf16
                    : starts_with(bytes, kByteOrderMark) ? Verdict::saved_with_mark
                    : contains(bytes, "\r")              ? Verdict::saved_with_carriage_return
                                                         : Verdict::saved_with_more};
+}
+
+IcdFile read_icd_file(const std::string& path) {
+  const os::FileInfo info = os::file_info(path);
+  if (info.kind == os::FileKind::missing) return {"", Verdict::registration_missing};
+  if (info.kind == os::FileKind::folder) return {"", Verdict::registration_is_folder};
+  if (info.kind == os::FileKind::special) return {"", Verdict::registration_is_special};
+  const auto bytes = os::read_file(path, kMaxIcdFileBytes);
+  if (!bytes) return {"", Verdict::registration_unreadable};
+  const bool is_cut = info.size > kMaxIcdFileBytes;
+  IcdFile file = parse_icd_file(is_cut ? bytes->substr(0, bytes->rfind('\n') + 1) : *bytes);
+  if (is_cut && file.library.empty()) file.verdict = Verdict::registration_too_large;
+  return file;
 }
 
 }  // namespace clshim_core::discovery

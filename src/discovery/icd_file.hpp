@@ -17,4 +17,7 @@ struct IcdFile {
 // The library is the first line that is neither blank nor a comment, in whichever way an editor saved it.
 IcdFile parse_icd_file(std::string_view bytes);
 
+// Also for the .lay file of a layer.
+IcdFile read_icd_file(const std::string& path);
+
 }  // namespace clshim_core::discovery

@@ -1,6 +1,7 @@
 #include "discovery/implementation.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "base/text.hpp"
 #include "discovery/registrations.hpp"
@@ -16,6 +17,8 @@ bool would_block_a_loader(const Registrations& registered) {
 }
 
 }  // namespace
+
+os::Lock platform_listing;
 
 OwnCode::OwnCode(void* (*its_definition)(Fn id), bool drop_in) : definition(its_definition), is_drop_in(drop_in) {
   for (const Function& function : kFunctions) {
@@ -76,8 +79,10 @@ Candidates find_candidates(const Settings& settings, const OwnCode& own, Observe
   } else {
     Registrations registered = registered_drivers(observer);
     if (!own.is_drop_in) candidates.libraries = default_libraries(os::kFamily);
-    if (!candidates.libraries.empty() && would_block_a_loader(registered)) {
-      observer.found(candidates.libraries[0], Verdict::bypassed_for_fifo);
+    const bool is_half_started = platform_listing.was_held_at_fork();
+    if (!candidates.libraries.empty() && (is_half_started || would_block_a_loader(registered))) {
+      observer.found(candidates.libraries[0],
+                     is_half_started ? Verdict::bypassed_after_fork : Verdict::bypassed_for_fifo);
       candidates.libraries.clear();
     }
     candidates.drivers = std::move(registered.drivers);
@@ -85,20 +90,15 @@ Candidates find_candidates(const Settings& settings, const OwnCode& own, Observe
   return candidates;
 }
 
-Implementation open_implementation(const Candidates& candidates, const OwnCode& own, Observer& observer) {
-  Implementation library = open_library(candidates, own, observer);
-  if (!library.platforms.empty()) return library;
-  Implementation drivers = open_drivers(candidates.drivers, own, observer);
-  return std::move(drivers.platforms.empty() ? library : drivers);
-}
-
-int count_icd2_tags(cl_platform_id platform) {
-  constexpr auto kTag = static_cast<std::uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331);
-  int tags = 0;
-  for (const Fn id : kTaggedSlots) {
-    if (reinterpret_cast<std::uintptr_t>(dispatch_table(platform)[function_of(id).slot]) == kTag) ++tags;
-  }
-  return tags;
+void open_implementation(Implementation& opened, const Candidates& candidates, const OwnCode& own, Observer& observer) {
+  open_library(opened, candidates, own, observer);
+  if (!opened.platforms.empty()) return;
+  std::vector<FoundPlatform> platforms = open_drivers(candidates.drivers, own, observer);
+  if (platforms.empty()) return;
+  opened = std::move(*std::make_unique<Implementation>());
+  opened.origin = Origin::drivers;
+  opened.platforms = std::move(platforms);
+  opened.follows_ocl_icd = true;
 }
 
 }  // namespace clshim_core::discovery

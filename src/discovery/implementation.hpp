@@ -7,6 +7,7 @@
 #include "base/report.hpp"
 #include "base/settings.hpp"
 #include "os/libraries.hpp"
+#include "os/lock.hpp"
 
 namespace clshim_core::discovery {
 
@@ -42,28 +43,34 @@ struct Implementation {
   Origin origin = Origin::none;
   std::string library;
   clshim_symbols exports{};  // null where the library or resolver lacks a function
-  bool has_opaque_handles = false;
-  bool lists_a_platform_twice = false;
   std::vector<FoundPlatform> platforms;
+  bool has_opaque_handles = false;
+  bool is_interposed = false;  // by a layer or a preloaded library, which may wrap handles and supply functions
+  bool lists_a_platform_twice = false;
+  bool follows_ocl_icd = false;  // it sorts its platforms, and has a default one, as that loader's variables say
 
   bool is_direct() const { return origin == Origin::drivers; }
 };
+
+// Held while a library or a driver lists its platforms: some race if two threads start them.
+extern os::Lock platform_listing;
+
+// By this name the drop-in gives another clshim a resolver that leads past its call log and fault injection.
+inline constexpr char kUntracedResolver[] = "clshimUntracedResolver";
+inline constexpr char kLoaderInfo[] = "clGetICDLoaderInfoOCLICD";
 
 // Loads nothing.
 Candidates find_candidates(const Settings& settings, const OwnCode& own, Observer& observer);
 std::vector<Subject> default_libraries(os::Family family);
 
-Implementation open_implementation(const Candidates& candidates, const OwnCode& own, Observer& observer);
-Implementation open_library(const Candidates& candidates, const OwnCode& own, Observer& observer,
-                            const os::Host& host = {});
-Implementation open_resolver(const Settings& settings, const OwnCode& own, Observer& observer);
-Implementation open_drivers(const std::vector<Subject>& drivers, const OwnCode& own, Observer& observer);
+// These fill `opened`, which is too large for a small stack. None asks a platform for its devices.
+void open_implementation(Implementation& opened, const Candidates& candidates, const OwnCode& own, Observer& observer);
+void open_library(Implementation& opened, const Candidates& candidates, const OwnCode& own, Observer& observer,
+                  const os::Host& host = {});
+void open_resolver(Implementation& opened, const Settings& settings, const OwnCode& own, Observer& observer);
+std::vector<FoundPlatform> open_drivers(const std::vector<Subject>& drivers, const OwnCode& own, Observer& observer);
 
 // Why the library did not open, from the system's message and a look at the file.
 Finding explain_failure(Subject subject, const std::string& error, const os::Host& host = {});
-
-// ICD 2 drivers put a tag in place of these two functions.
-inline constexpr Fn kTaggedSlots[] = {Fn::clGetPlatformIDs, Fn::clUnloadCompiler};
-int count_icd2_tags(cl_platform_id platform);
 
 }  // namespace clshim_core::discovery

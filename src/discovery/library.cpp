@@ -1,6 +1,10 @@
 // Functions from a library's exports, or from the application's resolver.
+#include <memory>
+#include <mutex>
+
 #include "base/query.hpp"
 #include "discovery/implementation.hpp"
+#include "discovery/layers.hpp"
 
 namespace clshim_core::discovery {
 namespace {
@@ -8,20 +12,34 @@ namespace {
 // Without these nothing can be found out. Any other gap becomes a fallback or an error.
 constexpr Fn kRequired[] = {Fn::clGetPlatformIDs, Fn::clGetPlatformInfo, Fn::clGetDeviceIDs, Fn::clGetDeviceInfo};
 
-// Fills `opened` from `resolve`, and judges the result.
-void examine(Implementation& opened, const Subject& subject, clshim_resolver resolve, void* resolver_data,
-             const OwnCode& own, Observer& observer) {
-  clshim_symbols& exports = opened.exports;
-  for (const Function& function : kFunctions) {
-    set(exports, function.id, own.unless_own(resolve(function.name, resolver_data)));
-  }
-  for (const Fn id : kRequired) {
-    if (get(exports, id) != nullptr) continue;
-    opened = {};
-    return observer.found(subject, Verdict::lacks_function, Step::resolve, {function_of(id).name});
-  }
+void* by_export(const char* name, void* library) { return os::library_symbol(library, name); }
 
-  observer.on_step(Step::list_platforms, subject);
+void* by_pixel(const char* name, void* load) { return reinterpret_cast<void* (*)(const char*)>(load)(name); }
+
+void resolve_all(Implementation& opened, clshim_resolver resolve, void* data, const OwnCode& own) {
+  for (const Function& function : kFunctions)
+    set(opened.exports, function.id, own.unless_own(resolve(function.name, data)));
+}
+
+void identify_loader(Implementation& opened, const OwnCode& own) {
+  constexpr cl_uint kName = 3;
+  constexpr cl_uint kVendor = 4;
+  const Lookup lookup = opened.exports.clGetExtensionFunctionAddress;
+  using GetInfo = cl_int(CL_API_CALL*)(cl_uint, size_t, void*, size_t*);
+  const auto get_info = reinterpret_cast<GetInfo>(lookup != nullptr ? lookup(kLoaderInfo) : nullptr);
+  if (get_info == nullptr) return;
+  const bool is_drop_in = query_text(get_info, kName) == "clshim";
+  opened.follows_ocl_icd = is_drop_in || query_text(get_info, kVendor) == "OCL Icd free software";
+  // Or both copies of clshim would log each call and count it for CLSHIM_FAIL.
+  if (void* untraced = is_drop_in ? lookup(kUntracedResolver) : nullptr) {
+    resolve_all(opened, reinterpret_cast<clshim_resolver>(untraced), nullptr, own);
+  }
+}
+
+void list_platforms(Implementation& opened, const OwnCode& own) {
+  const std::lock_guard lock(platform_listing);
+  identify_loader(opened, own);
+  clshim_symbols& exports = opened.exports;
   for (cl_platform_id id : query_handles<cl_platform_id>(exports.clGetPlatformIDs)) {
     const auto is_same = [&](const FoundPlatform& known) { return known.id == id; };
     if (std::any_of(opened.platforms.begin(), opened.platforms.end(), is_same)) {
@@ -30,73 +48,112 @@ void examine(Implementation& opened, const Subject& subject, clshim_resolver res
       opened.platforms.push_back({id, exports.clGetPlatformInfo});
     }
   }
-  if (opened.platforms.empty()) return observer.found(subject, Verdict::library_without_platform, Step::list_platforms);
-
   // The Khronos loader hands out extension functions by lookup only.
+  const Lookup lookup = opened.platforms.empty() ? nullptr : exports.clGetExtensionFunctionAddress;
   for (const Function& function : kFunctions) {
-    if (get(exports, function.id) == nullptr && !function.is_core() &&
-        exports.clGetExtensionFunctionAddress != nullptr) {
-      set(exports, function.id, own.unless_own(exports.clGetExtensionFunctionAddress(function.name)));
-    }
+    if (get(exports, function.id) != nullptr || function.is_core() || lookup == nullptr) continue;
+    set(exports, function.id, own.unless_own(lookup(function.name)));
   }
-  observer.found(subject, Verdict::ok);
 }
 
-void examine_library(Implementation& opened, void* library, Subject subject, const OwnCode& own, Observer& observer) {
+// False if it is no OpenCL library at all.
+bool examine(Implementation& opened, const Subject& subject, const OwnCode& own, Observer& observer) {
+  for (const Fn id : kRequired) {
+    if (get(opened.exports, id) != nullptr) continue;
+    observer.found(subject, Verdict::lacks_function, Step::resolve, {function_of(id).name});
+    return false;
+  }
+  opened.is_interposed = opened.is_interposed || are_layers_configured();
+  observer.on_step(Step::list_platforms, subject);
+  list_platforms(opened, own);
+  if (opened.platforms.empty()) {
+    observer.found(subject, Verdict::library_without_platform, Step::list_platforms);
+  } else {
+    observer.found(subject, Verdict::ok);
+  }
+  return true;
+}
+
+// The first preloaded library that defines an OpenCL function, as simulators and tracers do, or empty.
+std::string preloaded_opencl() {
+  for (const std::string& name : os::preloaded_libraries()) {
+    void* library = os::loaded_library(name);
+    const auto is_defined = [&](const Function& function) {
+      return os::library_symbol(library, function.name) != nullptr;
+    };
+    if (library != nullptr && std::any_of(std::begin(kFunctions), std::end(kFunctions), is_defined)) return name;
+  }
+  return {};
+}
+
+// Binds each function as the dynamic linker would have, had the program linked the library.
+void put_preloaded_first(Implementation& opened, const std::string& library, const OwnCode& own) {
+  os::make_global(library);  // where a tracer looks for the next definition
+  for (const Function& function : kFunctions) {
+    void* first = own.unless_own(os::global_symbol(function.name));
+    if (first == nullptr || first == get(opened.exports, function.id)) continue;
+    set(opened.exports, function.id, first);
+    opened.is_interposed = true;
+  }
+}
+
+bool examine_library(Implementation& opened, void* library, Subject subject, bool follows_preloaded, const OwnCode& own,
+                     Observer& observer) {
   // Google's Pixel library exports these two in place of the cl* names.
   const auto enable = reinterpret_cast<void (*)()>(os::library_symbol(library, "enableOpenCL"));
   void* const load_pointer = os::library_symbol(library, "loadOpenCLPointer");
-  if (load_pointer != nullptr && enable != nullptr) enable();
-  const clshim_resolver by_pixel = [](const char* name, void* load) {
-    return reinterpret_cast<void* (*)(const char*)>(load)(name);
-  };
-  const clshim_resolver by_export = [](const char* name, void* from) { return os::library_symbol(from, name); };
-
   const bool is_pixel = load_pointer != nullptr;
+  if (is_pixel && enable != nullptr) enable();
+  resolve_all(opened, is_pixel ? &by_pixel : &by_export, is_pixel ? load_pointer : library, own);
+  if (follows_preloaded) put_preloaded_first(opened, subject.library, own);
+
   opened.origin = Origin::library;
-  opened.has_opaque_handles = is_pixel;
-  opened.library = os::image_path(is_pixel ? load_pointer : os::library_symbol(library, "clGetPlatformIDs"));
-  subject.file = opened.library;
-  examine(opened, subject, is_pixel ? by_pixel : by_export, is_pixel ? load_pointer : library, own, observer);
+  opened.has_opaque_handles = opened.has_opaque_handles || is_pixel;
+  subject.file = opened.library = os::image_path(is_pixel ? load_pointer : get(opened.exports, Fn::clGetPlatformIDs));
+  return examine(opened, subject, own, observer);
 }
+
+bool hides_handles(os::Family family) { return family == os::Family::apple || family == os::Family::android; }
 
 }  // namespace
 
-Implementation open_library(const Candidates& candidates, const OwnCode& own, Observer& observer,
-                            const os::Host& host) {
-  Implementation first_without_platform;
+void open_library(Implementation& opened, const Candidates& candidates, const OwnCode& own, Observer& observer,
+                  const os::Host& host) {
+  std::vector<Subject> libraries = candidates.libraries;
+  const std::string preloaded = libraries.empty() || candidates.library_was_chosen ? "" : preloaded_opencl();
+  if (!preloaded.empty()) libraries.push_back({Subject::Kind::library, preloaded, preloaded});  // it may be whole
+
   std::vector<void*> seen;
-  for (const Subject& candidate : candidates.libraries) {
+  for (const Subject& candidate : libraries) {
     observer.on_step(Step::load, candidate);
     std::string error;
     void* library = host.open(candidate.library, error);
     if (library == nullptr) {
       Finding failure = explain_failure(candidate, error, host);
-      const bool has_no_file = failure.subject.file.empty();
-      if (has_no_file && !candidates.library_was_chosen) failure.verdict = Verdict::absent;
+      if (failure.subject.file.empty() && !candidates.library_was_chosen) failure.verdict = Verdict::absent;
       observer.on_finding(failure);
       continue;
     }
     if (std::find(seen.begin(), seen.end(), library) != seen.end()) continue;
     seen.push_back(library);
 
-    Implementation opened;
-    examine_library(opened, library, candidate, own, observer);
-    if (host.family == os::Family::apple || host.family == os::Family::android) opened.has_opaque_handles = true;
-    if (!opened.platforms.empty()) return opened;
-    if (first_without_platform.origin == Origin::none) first_without_platform = std::move(opened);
+    const auto tried = std::make_unique<Implementation>();
+    tried->has_opaque_handles = hides_handles(host.family);
+    if (!examine_library(*tried, library, candidate, !preloaded.empty(), own, observer)) continue;
+    if (!tried->platforms.empty() || opened.origin == Origin::none) opened = std::move(*tried);
+    if (opened.platforms.empty()) continue;
+    // For drivers and plugins that call the loader without linking it. Any sooner, it could capture drivers' tables.
+    if (!candidates.library_was_chosen) os::make_global(candidate.library);
+    return;
   }
-  return first_without_platform;
 }
 
-Implementation open_resolver(const Settings& settings, const OwnCode& own, Observer& observer) {
+void open_resolver(Implementation& opened, const Settings& settings, const OwnCode& own, Observer& observer) {
   const Subject subject(Subject::Kind::resolver, "");
-  Implementation opened;
-  opened.origin = Origin::resolver;
-  opened.has_opaque_handles = os::kFamily == os::Family::apple || os::kFamily == os::Family::android;
   observer.on_step(Step::resolve, subject);
-  examine(opened, subject, settings.resolver, settings.resolver_data, own, observer);
-  return opened;
+  resolve_all(opened, settings.resolver, settings.resolver_data, own);
+  opened.has_opaque_handles = hides_handles(os::kFamily);
+  if (examine(opened, subject, own, observer)) opened.origin = Origin::resolver;
 }
 
 }  // namespace clshim_core::discovery

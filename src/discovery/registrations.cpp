@@ -16,19 +16,9 @@ std::string vendor_folder() {
   return os::kFamily == os::Family::android ? "/system/vendor/Khronos/OpenCL/vendors" : kSystemVendorFolder;
 }
 
-IcdFile read_icd_file(const std::string& path) {
-  const os::FileInfo info = os::file_info(path);
-  if (info.kind == os::FileKind::missing) return {"", Verdict::registration_missing};
-  if (info.kind == os::FileKind::folder) return {"", Verdict::registration_is_folder};
-  if (info.kind == os::FileKind::special) return {"", Verdict::registration_is_special};
-  if (info.size > kMaxIcdFileBytes) return {"", Verdict::registration_too_large};
-  const auto bytes = os::read_file(path, kMaxIcdFileBytes);
-  return bytes ? parse_icd_file(*bytes) : IcdFile{"", Verdict::registration_unreadable};
-}
-
 class Collector {
  public:
-  explicit Collector(Observer& observer) : observer_(observer) {}
+  Collector(os::Order order, Observer& observer) : order_(order), observer_(observer) {}
 
   void add_registered() {
     for (const std::string& library : split_list(os::trusted_variable("OCL_ICD_FILENAMES"), os::kListSeparator)) {
@@ -63,7 +53,7 @@ class Collector {
   }
 
   void add_folder(const std::string& folder) {
-    for (const std::string& path : os::list_folder(folder)) {
+    for (const std::string& path : os::list_folder(folder, order_)) {
       if (has_icd_suffix(path)) add_icd_file(path);
     }
   }
@@ -78,15 +68,20 @@ class Collector {
     if (file.verdict == Verdict::registration_is_special) registrations.has_special_file = true;
   }
 
+  os::Order order_;
   Observer& observer_;
 };
 
 }  // namespace
 
-Registrations registered_drivers(Observer& observer) { return chosen_drivers({"registered"}, observer); }
+Registrations registered_drivers(Observer& observer) {
+  Collector collector(os::Order::as_stored, observer);
+  collector.add_registered();
+  return std::move(collector.registrations);
+}
 
 Registrations chosen_drivers(const std::vector<std::string>& items, Observer& observer) {
-  Collector collector(observer);
+  Collector collector(os::Order::by_name, observer);
   for (const std::string& item : items) {
     if (item == "registered") {
       collector.add_registered();

@@ -13,7 +13,7 @@ struct Registrations {
   bool has_special_file = false;
 };
 
-// As the reference loaders find them. A registration that cannot be read is a finding instead.
+// As the reference loaders find them, and in their order. A registration that cannot be read is a finding instead.
 Registrations registered_drivers(Observer& observer);
 
 // Each item is a library, an .icd file, a folder of them, or the word "registered".

@@ -43,61 +43,94 @@ std::vector<cl_device_id> devices_of(const clshim_symbols& cl, HandleType type, 
 }
 
 // The functions that can be asked about `handle` before its platform is known.
-clshim_symbols queries_for(const State& loaded, void* handle) {
-  const bool is_direct = loaded.implementation.is_direct();
-  const auto is_opaque = [](const Platform& platform) { return platform.table == nullptr; };
-  if (std::none_of(loaded.platforms.begin(), loaded.platforms.end(), is_opaque)) {
-    for (const Platform& platform : loaded.platforms) {
-      if (platform.table == dispatch_table(handle)) return platform.device_classes[0].driver.native;
-    }
-  }
-  clshim_symbols queries;
-  fill(queries, &refusal);
+std::unique_ptr<clshim_symbols> queries_for(const discovery::Implementation& opened, void* handle) {
+  auto queries = std::make_unique<clshim_symbols>();
   for (const Fn id : {Fn::clGetDeviceInfo, Fn::clGetContextInfo, Fn::clGetCommandQueueInfo, Fn::clGetMemObjectInfo,
                       Fn::clGetSamplerInfo, Fn::clGetProgramInfo, Fn::clGetKernelInfo, Fn::clGetEventInfo}) {
-    void* address = is_direct ? dispatch_table(handle)[function_of(id).slot] : get(loaded.implementation.exports, id);
-    if (address != nullptr) set(queries, id, address);
+    void* address = opened.is_direct() ? dispatch_table(handle)[function_of(id).slot] : get(opened.exports, id);
+    set(*queries, id, address != nullptr ? address : refusal(id));
   }
   return queries;
 }
 
-}  // namespace
+Platform* owner_of(const State& loaded, Handle handle) {
+  if (handle.pointer == nullptr || handle.type == HandleType::platform) {
+    return loaded.platform_of(static_cast<cl_platform_id>(handle.pointer));
+  }
+  if (loaded.platforms.size() <= 1) return loaded.platforms.empty() ? nullptr : loaded.platforms[0];
+  Platform* by_table = nullptr;
+  int matches = 0;
+  for (Platform* platform : loaded.platforms) {
+    if (loaded.keys == nullptr || platform->table != dispatch_table(handle.pointer)) continue;
+    by_table = platform;
+    ++matches;
+  }
+  if (matches == 1) return by_table;
 
-const Platform* State::platform_of(cl_platform_id id) const {
-  const auto found =
-      std::find_if(platforms.begin(), platforms.end(), [&](const Platform& p) { return p.found.id == id; });
-  return found != platforms.end() ? &*found : nullptr;
+  const auto asked = by_table == nullptr ? queries_for(loaded.config->implementation, handle.pointer) : nullptr;
+  const clshim_symbols& cl = asked ? *asked : by_table->without_devices->driver.native;
+  const std::vector<cl_device_id> devices = devices_of(cl, handle.type, handle.pointer);
+  if (devices.empty() || devices[0] == nullptr) return nullptr;
+  auto* const id = query_value<cl_platform_id>(cl.clGetDeviceInfo, devices[0], CL_DEVICE_PLATFORM);
+  return id != nullptr ? loaded.platform_of(id) : nullptr;
 }
 
-const Capabilities* State::capabilities_of(Handle handle, cl_device_id device) const {
-  if (handle.is_null() || platforms.empty()) return nullptr;
-  if (handle.pointer == nullptr) return &platforms[0].oldest_capabilities();
-  if (handle.type == HandleType::platform) {
-    const Platform* platform = platform_of(static_cast<cl_platform_id>(handle.pointer));
-    return platform != nullptr ? &platform->oldest_capabilities() : nullptr;
+// A sub-device is like its root. Null for a device that is neither.
+const Capabilities* class_of(const Platform& platform, const Devices& devices, cl_device_id device) {
+  constexpr cl_device_info kParentDeviceExt = 0x4054;
+  constexpr int kMaxDepth = 16;
+  for (int depth = 0; device != nullptr && depth < kMaxDepth; ++depth) {
+    const auto root = std::find(devices.ids.begin(), devices.ids.end(), device);
+    if (root != devices.ids.end()) return devices.class_of[static_cast<std::size_t>(root - devices.ids.begin())];
+    device =
+        query_value<cl_device_id>(platform.without_devices->driver.native.clGetDeviceInfo, device,
+                                  platform.version >= 120 ? cl_device_info{CL_DEVICE_PARENT_DEVICE} : kParentDeviceExt);
   }
-  if (platforms.size() == 1 && platforms[0].device_classes.size() == 1) return platforms[0].device_classes.data();
-  for (const Key& key : keys) {
-    if (key.table == dispatch_table(handle.pointer)) return key.capabilities;
-  }
+  return nullptr;
+}
 
-  try {
-    const clshim_symbols cl = queries_for(*this, handle.pointer);
-    std::vector<cl_device_id> devices = devices_of(cl, handle.type, handle.pointer);
-    if (devices.empty() || devices[0] == nullptr) return nullptr;
-    const Platform* platform =
-        platform_of(query_value<cl_platform_id>(cl.clGetDeviceInfo, devices[0], CL_DEVICE_PLATFORM));
-    if (platform == nullptr) return nullptr;
-    if (std::find(devices.begin(), devices.end(), device) != devices.end()) devices = {device};
-    const Capabilities* oldest = &platform->capabilities_of(devices[0]);
-    for (cl_device_id other : devices) {
-      const Capabilities& capabilities = platform->capabilities_of(other);
-      if (capabilities.driver.version < oldest->driver.version) oldest = &capabilities;
-    }
-    return oldest;
-  } catch (const std::exception&) {
-    return nullptr;
-  }
+// Where a call concerns several devices, it is served as on the oldest of those that can serve it.
+const Capabilities* more_fitting(Fn function, const Capabilities* one, const Capabilities* other) {
+  if (one == nullptr || other == nullptr) return one != nullptr ? one : other;
+  const auto rank = [&](const Capabilities* capabilities) {
+    return std::pair(capabilities->support(function).level == CLSHIM_SUPPORT_UNAVAILABLE, capabilities->driver.version);
+  };
+  return rank(other) < rank(one) ? other : one;
+}
+
+constexpr bool concerns_no_device(Fn function) {
+  return function == Fn::clGetPlatformInfo || function == Fn::clUnloadPlatformCompiler ||
+         function == Fn::clGetExtensionFunctionAddressForPlatform;
+}
+
+}  // namespace
+
+Platform* State::platform_of(cl_platform_id id) const {
+  const auto found =
+      std::find_if(platforms.begin(), platforms.end(), [&](const Platform* p) { return p->found.id == id; });
+  return found != platforms.end() ? *found : id == nullptr ? default_platform : nullptr;
+}
+
+const Capabilities* State::capabilities_of(Fn function, Handle handle, cl_device_id device) const try {
+  Platform* const platform = handle.is_null() ? nullptr : owner_of(*this, handle);
+  if (platform == nullptr) return nullptr;
+  // Only a call that starts the devices waits for them. Any other may come from the driver, while it lists them.
+  const Devices* devices = concerns_no_device(function)
+                               ? platform->devices.load()
+                               : examine(*platform, *observer, function == Fn::clCreateContextFromType);
+  if (devices == nullptr) return platform->without_devices.get();
+  if (devices->classes.size() == 1) return devices->classes[0].get();
+
+  std::vector<cl_device_id> concerned =
+      devices_of(platform->without_devices->driver.native, handle.type, handle.pointer);
+  if (std::find(concerned.begin(), concerned.end(), device) != concerned.end()) concerned = {device};
+  const Capabilities* fitting = nullptr;
+  for (cl_device_id one : concerned) fitting = more_fitting(function, fitting, class_of(*platform, *devices, one));
+  if (fitting != nullptr) return fitting;
+  for (const Capabilities* any : devices->class_of) fitting = more_fitting(function, fitting, any);
+  return fitting;
+} catch (const std::exception&) {
+  return nullptr;
 }
 
 }  // namespace clshim_core::dispatch

@@ -1,51 +1,62 @@
-// What each platform, and each kind of device on it, can do.
+// A platform is known in two stages: by what it says of itself, and, once they are needed, by its devices.
 #pragma once
 
+#include <memory>
+
 #include "discovery/implementation.hpp"
-#include "fallback/catalogue.hpp"
+#include "dispatch/capabilities.hpp"
 
 namespace clshim_core::dispatch {
 
-struct Route {
-  const fallback::Fallback* fallback = nullptr;
-  Note obstacle = Note::none;  // why the function is not native
-  bool is_in_table = false;    // the native function is the one in the handles' own dispatch table
+// What all platforms share.
+struct Config {
+  discovery::Implementation implementation;
+  discovery::OwnCode own;
+  VersionSettings versions;
+  clshim_symbols other_loader{};  // what a driver's references to cl* names bind to, if anything
 };
 
-// How calls are served for the devices of one platform that are alike.
-struct Capabilities {
-  fallback::Driver driver;
-  std::array<Route, kFunctionCount> routes;
-  clshim_symbols targets{};  // where the gate jumps to
-
-  Support support(Fn id) const {
-    const Route& route = routes[index_of(id)];
-    if (route.fallback != nullptr) return {route.fallback->level, route.fallback->note};
-    return {driver.has(id) ? CLSHIM_SUPPORT_NATIVE : CLSHIM_SUPPORT_UNAVAILABLE, route.obstacle};
-  }
+struct Devices {
+  PlatformReport report;  // without the functions
+  std::vector<cl_device_id> ids;
+  std::vector<std::unique_ptr<Capabilities>> classes;  // at least one; devices that are alike share theirs
+  std::vector<const Capabilities*> class_of;
 };
 
 struct Platform {
+  Platform(const Config& shared, const discovery::FoundPlatform& origin);
+  ~Platform();
+
+  std::string text(cl_platform_info query) const;
+
+  const Config& config;
   discovery::FoundPlatform found;
-  PlatformReport report;  // without the functions
-  Version version = kOldestVersion;
+  std::string name;
+  std::string version_text;
+  std::string extensions;
   std::string icd_suffix;
-  void* const* table = nullptr;  // null where handles are opaque
+  Version version = kOldestVersion;               // of the functions that it is taken to have
+  Version least_device_version = kOldestVersion;  // likewise, whatever the devices report
+  void* const* table = nullptr;                   // null where handles are opaque
+  std::size_t table_length = 0;                   // the slots that may be read
+  std::unique_ptr<Capabilities> without_devices;
 
-  std::vector<cl_device_id> devices;
-  std::vector<Capabilities> device_classes;  // at least one; devices that are alike share theirs
-  std::vector<std::size_t> device_class_of;
-
-  const Capabilities& oldest_capabilities() const;
-  const Capabilities& capabilities_of(cl_device_id device) const;
+  os::Lock device_listing;
+  std::atomic<bool> is_empty{false};             // as far as is known
+  std::atomic<const Devices*> devices{nullptr};  // until they are examined
 };
 
-struct State;
+// Lists the platform's devices and finds out what each can do, unless that has been done. Null if it cannot be done
+// now: this thread is inside a driver's listing, or another thread is and `may_wait` is false.
+const Devices* examine(Platform& platform, Observer& observer, bool may_wait = true) noexcept;
 
-// Lists the platform's devices, which also serialises the first enumeration for drivers that race in it.
-Platform examine_platform(const discovery::FoundPlatform& found, const State& state, Observer& observer);
+// Whether this thread is inside a driver that lists its devices.
+bool is_inside_listing();
 
-// Whether it has devices.
-Finding judge_platform(const Platform& platform);
+// GPUs, CPUs and all devices, as ocl-icd counts them to sort platforms.
+std::array<cl_uint, 3> count_devices(Platform& platform, Observer& observer);
+
+// Whether its version is readable and it has devices.
+void judge(const Platform& platform, const Devices& devices, Observer& observer);
 
 }  // namespace clshim_core::dispatch

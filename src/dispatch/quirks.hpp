@@ -1,11 +1,14 @@
-// Known defects of drivers. Each forbids a function that the driver appears to have.
+// Known oddities of drivers.
 #pragma once
 
 #include "dispatch/platform.hpp"
 
 namespace clshim_core::dispatch {
 
-// The quirk that forbids `function`, if any. `driver` has its version and uncapped barrier.
+// The defect that forbids a function which the driver appears to have. `driver` has its version and uncapped barrier.
 Note forbidding_quirk(Fn function, const Platform& platform, const fallback::Driver& driver);
+
+// Raises the versions of a platform that has more than it reports. It needs its name, version and table.
+void apply_version_quirks(Platform& platform);
 
 }  // namespace clshim_core::dispatch

@@ -1,5 +1,8 @@
 #include "dispatch/routes.hpp"
 
+#include <algorithm>
+#include <mutex>
+
 #include "dispatch/thunks.hpp"
 
 namespace clshim_core::dispatch {
@@ -18,32 +21,77 @@ constexpr bool kNamesPlatform[] = {
 #undef CLSHIM_ROW
 };
 
-void* choose_route(State& loaded, Fn id) {
-  void* const first = get(loaded.platforms[0].device_classes[0].driver.native, id);
+// What the platforms have in common for one function.
+struct Consensus {
+  void* first = nullptr;
   bool all_native = true;
   bool all_same = true;
   bool all_in_table = true;
-  for (const Platform& platform : loaded.platforms) {
-    for (const Capabilities& capabilities : platform.device_classes) {
-      const Route& route = capabilities.routes[index_of(id)];
-      all_native = all_native && capabilities.driver.has(id) && route.fallback == nullptr;
-      all_same = all_same && get(capabilities.driver.native, id) == first;
-      all_in_table = all_in_table && route.is_in_table;
-    }
+
+  void add(const Capabilities& capabilities, Fn id, bool may_have_handles) {
+    void* const native = get(capabilities.driver.native, id);
+    if (first == nullptr && capabilities.driver.has(id)) first = native;
+    if (capabilities.driver.has(id) && native != first) all_same = false;
+    if (!may_have_handles) return;
+    all_native = all_native && capabilities.is_plainly_native(id);
+    all_in_table = all_in_table && capabilities.is_in_table[index_of(id)];
   }
-  if (!all_native) return gate(id);
-  if (all_same && first == get(loaded.implementation.exports, id)) return first;
+};
+
+void* choose_route(State& loaded, Fn id, bool all_empty) {
+  if (loaded.platforms.empty()) return refusal(id);
+  Consensus consensus;
+  for (const Platform* platform : loaded.platforms) {
+    const bool may_have_handles = !platform->is_empty || all_empty || kNamesPlatform[index_of(id)];
+    if (const Devices* devices = platform->devices) {
+      for (const auto& capabilities : devices->classes) consensus.add(*capabilities, id, may_have_handles);
+      continue;
+    }
+    consensus.add(*platform->without_devices, id, may_have_handles);
+    // The gate examines the devices: before a call that would start them, and where they could change the route.
+    if (may_have_handles && (id == Fn::clCreateContextFromType || fallback::depends_on_device(id))) return gate(id);
+  }
+  if (!consensus.all_native) return gate(id);
+  void* const exported = get(loaded.config->implementation.exports, id);
+  if (consensus.all_same && consensus.first == exported) return exported;
   if (kNamesPlatform[index_of(id)]) return gate(id);
-  if (!all_same) return all_in_table ? through_handle(id) : gate(id);
-  set(loaded.common, id, first);
+  if (!consensus.all_same) return consensus.all_in_table ? through_handle(id) : gate(id);
+  update(loaded.common, id, consensus.first);
   return to_common(id);
+}
+
+const clshim_symbols* targets_of(const State& loaded, const Platform& platform) {
+  const auto shares_table = [&](const Platform* other) { return other != &platform && other->table == platform.table; };
+  const Devices* devices = platform.devices;
+  const bool is_told_by_table = devices != nullptr && devices->classes.size() == 1 &&
+                                std::none_of(loaded.platforms.begin(), loaded.platforms.end(), shares_table);
+  return is_told_by_table ? &devices->classes[0]->targets : &loaded.searches;
 }
 
 }  // namespace
 
 void choose_routes(State& loaded) {
-  for (const Function& function : kFunctions) set(loaded.routed, function.id, choose_route(loaded, function.id));
-  add_loader_functions(loaded);
+  const std::lock_guard lock(loaded.routing);
+  for (State::Key* key = loaded.keys; key != loaded.keys_end; ++key) {
+    key->targets = targets_of(loaded, *loaded.platforms[static_cast<std::size_t>(key - loaded.keys)]);
+  }
+  if (loaded.has_layers) return;  // they keep the routes that they were given
+  const bool all_empty = std::all_of(loaded.platforms.begin(), loaded.platforms.end(),
+                                     [](const Platform* platform) { return platform->is_empty.load(); });
+  for (const Function& function : kFunctions) {
+    update(loaded.routed, function.id, as_loader(loaded, function.id, choose_route(loaded, function.id, all_empty)));
+  }
+}
+
+void after_examination(Observer& observer) {
+  // The library has started these to sort them, so it does no harm to ask which are empty.
+  if (state().has_uncounted_platforms.exchange(false)) {
+    for (Platform* platform : state().platforms) {
+      if (platform->devices == nullptr) count_devices(*platform, observer);
+    }
+  }
+  choose_routes(state());
+  if (state().on_examined != nullptr) state().on_examined();
 }
 
 }  // namespace clshim_core::dispatch

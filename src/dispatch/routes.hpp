@@ -4,10 +4,13 @@
 
 namespace clshim_core::dispatch {
 
-// For each function, the cheapest route that is safe on every platform of `loaded`.
+// For each function, the cheapest route that is safe for all that is known and unknown of the platforms.
 void choose_routes(State& loaded);
 
-// Replaces the routes of the functions that a loader answers itself.
-void add_loader_functions(State& loaded);
+// Makes the routes cheaper now that more is known, and tells the layers above.
+void after_examination(Observer& observer);
+
+// For a function that a loader answers itself, what does so; otherwise `route`.
+void* as_loader(const State& loaded, Fn id, void* route);
 
 }  // namespace clshim_core::dispatch

@@ -7,9 +7,9 @@ namespace {
 
 Word serve(PackedCall call) {
   const Handle handle = call.handle();
-  const Capabilities* capabilities = state().capabilities_of(handle, call.device());
+  const Capabilities* capabilities = state().capabilities_of(call.function, handle, call.device());
   if (capabilities == nullptr) return call.fail(handle.error);
-  const fallback::Fallback* fallback = capabilities->routes[index_of(call.function)].fallback;
+  const fallback::Fallback* fallback = capabilities->fallbacks[index_of(call.function)];
   if (fallback == nullptr) return call.go_to(get(capabilities->driver.native, call.function));
   try {
     return fallback->implementation(capabilities->driver, call.arguments);

@@ -2,72 +2,83 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "dispatch/routes.hpp"
 #include "dispatch/thunks.hpp"
 
 namespace clshim_core::dispatch {
 namespace {
 
-// As ocl-icd sorts: by the number of GPUs, then of CPUs, then of all devices.
-std::array<std::size_t, 3> rank_of(const Platform& platform) {
-  std::array<std::size_t, 3> rank{};
-  for (const DeviceReport& device : platform.report.devices) {
-    rank[0] += (device.type & CL_DEVICE_TYPE_GPU) != 0 ? 1 : 0;
-    rank[1] += (device.type & CL_DEVICE_TYPE_CPU) != 0 ? 1 : 0;
-    rank[2] += 1;
-  }
-  return rank;
+bool is_sorted_by_devices(const discovery::Implementation& opened) {
+  return opened.follows_ocl_icd && opened.platforms.size() > 1 && os::variable("OCL_ICD_PLATFORM_SORT") != "none";
 }
 
-std::vector<State::Key> keys_of(const std::vector<Platform>& platforms) {
-  std::vector<State::Key> keys;
-  for (const Platform& platform : platforms) {
-    if (platform.table == nullptr) return {};
-    const auto shares_table = [&](const Platform& other) { return other.table == platform.table; };
-    if (platform.device_classes.size() == 1 && std::count_if(platforms.begin(), platforms.end(), shares_table) == 1) {
-      keys.push_back({platform.table, platform.device_classes.data()});
+// By the number of GPUs, then of CPUs, then of all devices. Ties keep their order.
+void sort_by_devices(std::vector<std::unique_ptr<Platform>>& platforms, Observer& observer) {
+  std::vector<std::array<cl_uint, 3>> counts(platforms.size());
+  for (std::size_t i = 0; i < platforms.size(); ++i) {
+    counts[i] = count_devices(*platforms[i], observer);
+    for (std::size_t at = i; at > 0 && counts[at] > counts[at - 1]; --at) {
+      std::swap(counts[at], counts[at - 1]);
+      std::swap(platforms[at], platforms[at - 1]);
     }
   }
-  return keys;
+}
+
+// As in ocl-icd, a bad number leaves none.
+Platform* default_among(const std::vector<Platform*>& platforms, const discovery::Implementation& opened) {
+  const std::string chosen = opened.follows_ocl_icd ? os::variable("OCL_ICD_DEFAULT_PLATFORM") : "";
+  const std::uint64_t index = chosen.empty() ? 0 : parse_number(trim(chosen)).value_or(platforms.size());
+  return index < platforms.size() ? platforms[static_cast<std::size_t>(index)] : nullptr;
 }
 
 }  // namespace
 
 alignas(State) std::byte state_storage[sizeof(State)];
 
-void install(discovery::Implementation implementation, const discovery::OwnCode& own, Version max_version,
-             Observer& observer) {
-  State& built = *new (state_storage) State;
-  built.implementation = std::move(implementation);
-  fill(built.routed, &refusal);
-  fill(built.searches, &search);
-  built.own = own;
-  built.max_version = max_version;
-
-  const bool is_direct = built.implementation.is_direct();
+void prepare_platforms(Prepared& prepared, Observer& observer) {
+  Config& config = prepared.config;
+  const bool is_direct = config.implementation.is_direct();
   if (is_direct && os::global_symbol("clGetPlatformIDs") != nullptr) {
-    for (const Function& function : kFunctions) set(built.other_loader, function.id, os::global_symbol(function.name));
+    for (const Function& function : kFunctions) set(config.other_loader, function.id, os::global_symbol(function.name));
   }
-  std::vector<Platform> platforms;
-  std::vector<Platform*> order;
-  platforms.reserve(built.implementation.platforms.size());
-  for (const discovery::FoundPlatform& found : built.implementation.platforms) {
-    Platform& platform = platforms.emplace_back(examine_platform(found, built, observer));
-    const auto comes_later = [&](const Platform* other) { return is_direct && rank_of(*other) < rank_of(platform); };
-    order.insert(std::find_if(order.begin(), order.end(), comes_later), &platform);
+  for (const discovery::FoundPlatform& found : config.implementation.platforms) {
+    if (is_direct) observer.on_step(Step::list_platforms, found.subject);
+    prepared.platforms.push_back(std::make_unique<Platform>(config, found));
   }
-  for (Platform* platform : order) built.platforms.push_back(std::move(*platform));
-  built.keys = keys_of(built.platforms);
-  if (!built.platforms.empty()) choose_routes(built);
+  if (is_direct && is_sorted_by_devices(config.implementation)) sort_by_devices(prepared.platforms, observer);
 }
 
-Report describe() {
-  Report report{state().implementation.origin, state().implementation.library, {}, {}};
-  for (const Platform& platform : state().platforms) {
-    std::vector<Support>& functions = report.platforms.emplace_back(platform.report).functions;
-    for (const Function& function : kFunctions)
-      functions.push_back(platform.oldest_capabilities().support(function.id));
+void install(std::unique_ptr<Prepared> prepared, Observer& observer) {
+  State& built = *new (state_storage) State;
+  built.observer = &observer;
+  fill(built.searches, &search);
+  for (const auto& platform : prepared->platforms) built.platforms.push_back(platform.get());
+  built.config = &prepared.release()->config;
+  const discovery::Implementation& opened = built.config->implementation;
+  built.default_platform = default_among(built.platforms, opened);
+  built.has_uncounted_platforms = !opened.is_direct() && !opened.is_interposed && is_sorted_by_devices(opened);
+
+  const auto is_opaque = [](const Platform* platform) { return platform->table == nullptr; };
+  if (std::none_of(built.platforms.begin(), built.platforms.end(), is_opaque)) {
+    built.keys = built.keys_end = new State::Key[built.platforms.size()]();
+    for (const Platform* platform : built.platforms) (built.keys_end++)->table = platform->table;
   }
+  choose_routes(built);
+}
+
+std::optional<Report> describe() {
+  const discovery::Implementation& opened = state().config->implementation;
+  Report report{opened.origin, opened.library, {}, {}};
+  Journal journal;
+  journal.findings = state().findings;
+  for (Platform* platform : state().platforms) {
+    const Devices* devices = examine(*platform, *state().observer);
+    if (devices == nullptr) return std::nullopt;
+    judge(*platform, *devices, journal);
+    report.platforms.push_back(devices->report);
+  }
+  report.findings = std::move(journal.findings);
   return report;
 }
 

@@ -1,59 +1,83 @@
-// Everything that was loaded. It is built once and never goes away.
+// Everything that was loaded. It never goes away, and after it is installed only its routes get cheaper.
 #pragma once
 
-#include <atomic>
 #include <new>
 
 #include "base/call.hpp"
 #include "dispatch/handle.hpp"
 #include "dispatch/platform.hpp"
+#include "fallback/leftovers.hpp"
 
 namespace clshim_core::dispatch {
 
+// An implementation with its platforms in order. Several threads may each prepare one; only one is installed.
+struct Prepared {
+  Config config;
+  std::vector<std::unique_ptr<Platform>> platforms;
+};
+
+// Asks for devices only as ocl-icd would: to sort two or more platforms.
+void prepare_platforms(Prepared& prepared, Observer& observer);
+
 struct State {
-  discovery::Implementation implementation;
-  discovery::OwnCode own{};
-  Version max_version = kAnyVersion;
-  clshim_symbols other_loader{};  // what a driver's references to cl* names bind to, if anything
-  std::vector<Platform> platforms;
+  const Config* config = nullptr;
+  std::vector<Platform*> platforms;
+  Platform* default_platform = nullptr;
+  std::atomic<bool> has_uncounted_platforms{false};  // which the library has counted already
+  bool has_layers = false;                           // our own, on top of the routes
+  fallback::Leftovers leftovers;
 
-  clshim_symbols routed{};    // native, gated or refused
+  os::Lock routing;           // for changes to the next two, and to the keys
+  clshim_symbols routed{};    // native, gated, refused, or the top layer's
   clshim_symbols common{};    // where a route leads that is the same for every platform
-  clshim_symbols searches{};  // where a gate goes without a key
+  clshim_symbols searches{};  // where a gate goes when a key does not tell
 
-  // The dispatch tables that identify a class of devices by themselves.
+  // One for each platform, and none unless every handle may be read.
   struct Key {
     void* const* table;
-    const Capabilities* capabilities;
+    std::atomic<const clshim_symbols*> targets;
   };
-  std::vector<Key> keys;  // empty unless every handle may be read
+  Key* keys = nullptr;
+  Key* keys_end = nullptr;
 
-  // Kept for the layers above.
+  // Set by the layers above.
+  Observer* observer = nullptr;
+  void (*on_examined)() = nullptr;
   std::vector<Injection> injections;
   std::array<std::atomic<std::uint64_t>, kFunctionCount> call_counts{};
   void (*log_call)(const Call& call) = nullptr;
-  Report report;
-  std::string summary;
-  clshim_status status = CLSHIM_STATUS_FAILED;
+  std::vector<Finding> findings;
+  bool is_disabled = false;
+  std::atomic<const Conclusion*> conclusion{nullptr};
   unsigned long process = os::process_id();
 
-  const Platform* platform_of(cl_platform_id id) const;
+  // Null stands for the default platform.
+  Platform* platform_of(cl_platform_id id) const;
 
   // Null for a handle that is null or that belongs to no platform. `device` narrows down a context or a program.
-  const Capabilities* capabilities_of(Handle handle, cl_device_id device = nullptr) const;
+  const Capabilities* capabilities_of(Fn function, Handle handle, cl_device_id device = nullptr) const;
 };
 
 // The one global. As bytes it has neither constructor nor destructor, and a call reaches it without a pointer.
 alignas(State) extern std::byte state_storage[sizeof(State)];
 
-// Only once install() has begun.
+// Only once it is installed.
 inline State& state() { return *std::launder(reinterpret_cast<State*>(state_storage)); }
 
-// Examines the platforms and decides every function's route. Call it once in a process.
-void install(discovery::Implementation implementation, const discovery::OwnCode& own, Version max_version,
-             Observer& observer);
+// Decides every function's route. It calls no driver. `observer` hears of later examinations.
+void install(std::unique_ptr<Prepared> prepared, Observer& observer);
 
-// The origin and the platforms, with their functions.
-Report describe();
+// The origin, the findings and every platform, examined. Nothing where one cannot be examined now.
+std::optional<Report> describe();
+
+// Adds how each function is served to what describe() gave.
+inline void add_functions(Report& report) {
+  for (std::size_t i = 0; i < report.platforms.size(); ++i) {
+    const Handle platform = handle_of(state().platforms[i]->found.id);
+    for (const Function& function : kFunctions) {
+      report.platforms[i].functions.push_back(state().capabilities_of(function.id, platform)->support(function.id));
+    }
+  }
+}
 
 }  // namespace clshim_core::dispatch

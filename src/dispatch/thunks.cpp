@@ -46,15 +46,13 @@ template <Fn F, class R, class... A>
 struct Gate<F, R(CL_API_CALL*)(A...)> {
   static R CL_API_CALL call(A... args) {
     const Handle handle = handle_in<F>(args...);
-    const clshim_symbols* targets = &state().searches;
     if (handle.pointer != nullptr && handle.type != HandleType::platform) {
-      for (const State::Key& key : state().keys) {
-        if (key.table != dispatch_table(handle.pointer)) continue;
-        targets = &key.capabilities->targets;
-        break;
+      for (const State::Key* key = state().keys; key != state().keys_end; ++key) {
+        if (key->table != dispatch_table(handle.pointer)) continue;
+        return (key->targets.load(std::memory_order_acquire)->*Entry<F>::kMember)(args...);
       }
     }
-    return (targets->*Entry<F>::kMember)(args...);
+    return (state().searches.*Entry<F>::kMember)(args...);
   }
 };
 

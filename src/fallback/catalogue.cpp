@@ -1,5 +1,7 @@
 #include "fallback/catalogue.hpp"
 
+#include <algorithm>
+
 #include "fallback/fallbacks.hpp"
 
 namespace clshim_core::fallback {
@@ -104,23 +106,32 @@ constexpr Fallback kCatalogue[] = {
     row<Fn::clEnqueueMapBuffer, adapt_map_buffer>(kAdapter, older_than<120>, Note::invalidate_as_write),
     row<Fn::clEnqueueMapImage, adapt_map_image>(kAdapter, older_than<120>, Note::invalidate_as_write),
     row<Fn::clEnqueueNDRangeKernel, adapt_enqueue_kernel>(kAdapter, older_than<110>, Note::zero_offset),
-};
 
-const Fallback* first_possible(Fn function, const Driver& driver, bool adapter) {
-  for (const Fallback& fallback : kCatalogue) {
-    const bool is_adapter = fallback.level == CLSHIM_SUPPORT_NATIVE;
-    if (fallback.function == function && is_adapter == adapter && fallback.is_possible(driver)) return &fallback;
-  }
-  return nullptr;
-}
+    row<Fn::clFinish, finish_and_sweep>(kAdapter, nullptr),
+    row<Fn::clReleaseCommandQueue, release_queue_and_sweep>(kAdapter, nullptr),
+    row<Fn::clReleaseContext, sweep_and_release_context>(kAdapter, nullptr),
+};
 
 }  // namespace
 
-const Fallback* choose(Fn function, const Driver& driver) {
-  if (!driver.has(function) || driver.version < function_of(function).since) {
-    if (const Fallback* replacement = first_possible(function, driver, false)) return replacement;
+void choose(const Driver& driver, Choice& choice) {
+  bool has_leftovers = false;
+  for (const Fallback& fallback : kCatalogue) {
+    const Fn function = fallback.function;
+    const bool is_native = driver.has(function) && driver.version >= function_of(function).since;
+    const bool is_wanted = fallback.level == kAdapter ? driver.has(function) : !is_native;
+    if (choice[index_of(function)] != nullptr || !is_wanted) continue;
+    if (fallback.is_possible != nullptr ? !fallback.is_possible(driver) : !has_leftovers) continue;
+    choice[index_of(function)] = &fallback;
+    has_leftovers = has_leftovers || fallback.level == kApproximate || fallback.note == Note::in_order_queues;
   }
-  return driver.has(function) ? first_possible(function, driver, true) : nullptr;
+}
+
+bool depends_on_device(Fn function) {
+  return std::any_of(std::begin(kCatalogue), std::end(kCatalogue), [&](const Fallback& fallback) {
+    return fallback.function == function &&
+           (function_of(function).since > 110 || fallback.is_possible == &older_than<120>);
+  });
 }
 
 }  // namespace clshim_core::fallback

@@ -27,42 +27,93 @@ cl_int check_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, std
   return query_into(size, cl.native.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
 }
 
-Staging::Staging(const Driver& cl, cl_command_queue queue, void* data, std::size_t size) : cl_(cl) {
-  cl_context context = nullptr;
-  status = query_into(context, cl.native.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
-  if (status != CL_SUCCESS) return;
-  buffer = cl.native.clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, data, &status);
+bool is_in_order(const Driver& cl, cl_command_queue queue) {
+  const auto properties =
+      query_value<cl_command_queue_properties>(cl.native.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
+  return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
 }
 
-Staging::~Staging() {
-  if (buffer != nullptr) cl_.native.clReleaseMemObject(buffer);
+Commands::Commands(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, Order order)
+    : cl_(cl),
+      queue_(queue),
+      caller_waits_(list, list + count),
+      is_in_order_(is_in_order(cl, queue)),
+      order_(order),
+      made_(new Leftovers::Batch{&cl}) {}
+
+Commands::~Commands() { cl_.leftovers->keep(std::move(made_)); }
+
+cl_mem Commands::stage(void* data, std::size_t size) {
+  cl_context context = nullptr;
+  if (status_ == CL_SUCCESS) status_ = query_into(context, cl_.native.clGetCommandQueueInfo, queue_, CL_QUEUE_CONTEXT);
+  if (status_ != CL_SUCCESS) return nullptr;
+  made_->buffers.reserve(made_->buffers.size() + 1);
+  cl_mem buffer = cl_.native.clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, data, &status_);
+  if (buffer == nullptr) return nullptr;
+  made_->buffers.push_back(buffer);
+  made_->staged_bytes += size;
+  return buffer;
+}
+
+// An in-order queue needs no links. Elsewhere, commands in any order form a binomial tree, since rusticl overflows its
+// stack on a long chain: the nth waits for those 1, 2, 4... before it, for each power of two below n's lowest bit.
+cl_event* Commands::prepare() {
+  std::vector<cl_event>& events = made_->events;
+  const std::size_t number = events.size() + 1;
+  if (!is_in_order_ && order_ == Order::in_turn && number > 1) links_.push_back(events.back());
+  for (std::size_t back = 1; !is_in_order_ && order_ == Order::any && (number & back) == 0; back *= 2) {
+    links_.push_back(events[number - 1 - back]);
+  }
+  return &events.emplace_back();
+}
+
+bool Commands::record(cl_int status) {
+  links_.clear();
+  status_ = status;
+  if (status != CL_SUCCESS) made_->events.pop_back();
+  return status == CL_SUCCESS;
+}
+
+// Those that no other of the commands waits for.
+std::vector<cl_event> Commands::last_events() const {
+  const bool is_tree = !is_in_order_ && order_ == Order::any;
+  std::vector<cl_event> last;
+  for (std::size_t number = made_->events.size(); number > 0; number = is_tree ? number & (number - 1) : 0) {
+    last.push_back(made_->events[number - 1]);
+  }
+  return last;
+}
+
+void Commands::add_nothing() {
+  char bytes[2] = {};
+  cl_mem buffer = stage(bytes, sizeof bytes);
+  add(cl_.native.clEnqueueCopyBuffer, buffer, buffer, 0, 1, 1);
+}
+
+cl_int Commands::finish(cl_event* event, cl_bool blocking) {
+  const std::vector<cl_event> last = last_events();
+  if (last.size() > 1 && event != nullptr) {
+    links_.assign(last.begin() + 1, last.end());
+    order_ = Order::in_turn;  // which adds the first of them
+    add_nothing();
+  }
+  // Also after a failure: the caller of a blocking call may free its memory as soon as we return.
+  if (blocking != CL_FALSE && !last.empty()) {
+    const std::vector<cl_event> waited = status_ == CL_SUCCESS ? last_events() : last;
+    const cl_int outcome = cl_.native.clWaitForEvents(static_cast<cl_uint>(waited.size()), waited.data());
+    if (status_ == CL_SUCCESS) status_ = outcome;
+  }
+  if (status_ != CL_SUCCESS || event == nullptr) return status_;
+  *event = made_->events.back();
+  if (cl_.native.clRetainEvent(*event) != CL_SUCCESS) made_->events.pop_back();  // then ours becomes the caller's
+  return CL_SUCCESS;
 }
 
 cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event) {
   if (const cl_int error = check_wait_list(count, list)) return error;
-  char bytes[2] = {};
-  const Staging staging(cl, queue, bytes, sizeof bytes);
-  if (staging.status != CL_SUCCESS) return staging.status;
-  return cl.native.clEnqueueCopyBuffer(queue, staging.buffer, staging.buffer, 0, 1, 1, count, list, event);
-}
-
-Chain::~Chain() { advance(nullptr); }
-
-void Chain::advance(cl_event next) {
-  if (last_ != nullptr) cl_.native.clReleaseEvent(last_);
-  last_ = next;
-  count_ = 1;
-  list_ = &last_;
-}
-
-cl_int Chain::finish(cl_event* event, cl_bool blocking) {
-  // Also after a failure: the caller of a blocking call may free its memory as soon as we return.
-  if (blocking != CL_FALSE && last_ != nullptr) {
-    const cl_int waited = cl_.native.clWaitForEvents(1, &last_);
-    if (status_ == CL_SUCCESS) status_ = waited;
-  }
-  if (status_ == CL_SUCCESS && event != nullptr) *event = std::exchange(last_, nullptr);
-  return status_;
+  Commands commands(cl, queue, count, list);
+  commands.add_nothing();
+  return commands.finish(event);
 }
 
 }  // namespace clshim_core::fallback

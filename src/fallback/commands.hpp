@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/query.hpp"
-#include "fallback/driver.hpp"
+#include "fallback/leftovers.hpp"
 
 namespace clshim_core::fallback {
 
@@ -14,54 +14,54 @@ cl_int check_memory(const Driver& cl, cl_command_queue queue, cl_mem object);
 // The same for a buffer, whose size it gives.
 cl_int check_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, std::size_t& size);
 
-// A copy of host data that the driver keeps for as long as an enqueued command needs it.
-class Staging {
+bool is_in_order(const Driver& cl, cl_command_queue queue);
+
+// Commands that stand for one. Each waits for the caller's list, itself or through another, so that a failed event in
+// it reaches the last.
+class Commands {
  public:
-  Staging(const Driver& cl, cl_command_queue queue, void* data, std::size_t size);
-  ~Staging();
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
+  enum class Order { in_turn, any };
 
-  cl_mem buffer = nullptr;
-  cl_int status = CL_SUCCESS;
+  Commands(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, Order order = Order::in_turn);
+  ~Commands();
+  Commands(const Commands&) = delete;
+  Commands& operator=(const Commands&) = delete;
 
- private:
-  const Driver& cl_;
-};
+  // A buffer with a copy of `data`, for these commands to use.
+  cl_mem stage(void* data, std::size_t size);
 
-// A one-byte copy in a private buffer: the cheapest OpenCL 1.0 command that takes a wait list and, out of order,
-// holds back nothing else.
-cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event);
-
-// Commands that stand for one. Each waits for the one before, so the last event covers all in any kind of queue.
-class Chain {
- public:
-  Chain(const Driver& cl, cl_uint count, const cl_event* list) : cl_(cl), count_(count), list_(list) {}
-  ~Chain();
-  Chain(const Chain&) = delete;
-  Chain& operator=(const Chain&) = delete;
-
-  // Calls enqueue(arguments..., count, list, event). After a failure nothing more is enqueued.
+  // Calls enqueue(queue, arguments..., count, list, event). After a failure nothing more is enqueued.
   template <class Enqueue, class... Arguments>
   bool add(Enqueue enqueue, Arguments... arguments) {
     if (status_ != CL_SUCCESS) return false;
-    cl_event next = nullptr;
-    status_ = enqueue(arguments..., count_, list_, &next);
-    if (status_ == CL_SUCCESS) advance(next);
-    return status_ == CL_SUCCESS;
+    cl_event* const event = prepare();
+    const std::vector<cl_event>& waits = links_.empty() ? caller_waits_ : links_;
+    return record(enqueue(queue_, arguments..., static_cast<cl_uint>(waits.size()),
+                          waits.empty() ? nullptr : waits.data(), event));
   }
 
-  // Gives the caller the last event if it wants one.
+  // A one-byte copy in a private buffer: the cheapest OpenCL 1.0 command that takes a wait list and, out of order,
+  // holds back nothing else.
+  void add_nothing();
+
+  // Gives the caller, if it wants one, an event that ends after all the commands.
   cl_int finish(cl_event* event, cl_bool blocking = CL_FALSE);
 
  private:
-  void advance(cl_event next);
+  cl_event* prepare();
+  bool record(cl_int status);
+  std::vector<cl_event> last_events() const;
 
   const Driver& cl_;
-  cl_uint count_;
-  const cl_event* list_;
-  cl_event last_ = nullptr;
+  cl_command_queue queue_;
+  std::vector<cl_event> caller_waits_;
+  std::vector<cl_event> links_;  // the earlier commands that the next waits for
+  bool is_in_order_;
+  Order order_;
+  std::unique_ptr<Leftovers::Batch> made_;
   cl_int status_ = CL_SUCCESS;
 };
+
+cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event);
 
 }  // namespace clshim_core::fallback

@@ -9,6 +9,8 @@
 
 namespace clshim_core::fallback {
 
+class Leftovers;
+
 struct Driver {
   Version version = kOldestVersion;  // the lowest of the platform's, the device's and CLSHIM_MAX_VERSION
 
@@ -19,6 +21,8 @@ struct Driver {
 
   // The functions as an application sees them, fallbacks included.
   const clshim_symbols* portable = nullptr;
+
+  Leftovers* leftovers = nullptr;
 
   // Extension functions without a dispatch slot; null unless the device lists the extension.
   Pointer<Fn::clCreateCommandQueueWithProperties> create_queue_khr = nullptr;

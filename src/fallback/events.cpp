@@ -5,18 +5,24 @@
 namespace clshim_core::fallback {
 namespace {
 
-bool is_in_order(const Driver& cl, cl_command_queue queue) {
-  const auto properties =
-      query_value<cl_command_queue_properties>(cl.native.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
-  return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-}
-
 // The old call insists on returning an event.
 cl_int enqueue_old_marker(const Driver& cl, cl_command_queue queue, cl_event* event) {
-  cl_event unwanted = nullptr;
-  const cl_int status = cl.native.clEnqueueMarker(queue, event != nullptr ? event : &unwanted);
-  if (unwanted != nullptr) cl.native.clReleaseEvent(unwanted);
-  return status;
+  Commands commands(cl, queue, 0, nullptr);
+  commands.add([&](cl_command_queue to, cl_uint /*count*/, const cl_event* /*list*/, cl_event* made) {
+    return cl.native.clEnqueueMarker(to, made);
+  });
+  return commands.finish(event);
+}
+
+cl_int wait_by_other_means(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
+  if (cl.version >= 120 && cl.uncapped_barrier != nullptr) return cl.uncapped_barrier(queue, count, list, nullptr);
+  if (is_in_order(cl, queue)) return enqueue_nothing(cl, queue, count, list, nullptr);
+  // Out of order, no other old call waits for just these events: a full barrier could deadlock a sound program.
+  // So on a driver whose own wait is broken, this one call goes past CLSHIM_MAX_VERSION.
+  if (cl.uncapped_barrier == nullptr) return CL_INVALID_OPERATION;
+  Commands commands(cl, queue, count, list);
+  commands.add(cl.uncapped_barrier);
+  return commands.finish(nullptr);
 }
 
 cl_int hold_queue_for(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
@@ -37,26 +43,15 @@ cl_int enqueue_barrier(const Driver& cl, cl_command_queue queue) {
 cl_int enqueue_wait_for_events(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
   if (count == 0 || list == nullptr) return CL_INVALID_VALUE;
   cl_int status = check_wait_list(count, list);
-  if (status == CL_SUCCESS) {
-    if ((cl.version < 120 || cl.uncapped_barrier == nullptr) && is_in_order(cl, queue)) {
-      status = enqueue_nothing(cl, queue, count, list, nullptr);
-    } else {
-      // Out of order, no other old call waits for just these events: a full barrier could deadlock a sound program.
-      // So on a driver whose own wait is broken, this one call goes past CLSHIM_MAX_VERSION.
-      status = cl.uncapped_barrier != nullptr ? cl.uncapped_barrier(queue, count, list, nullptr) : CL_INVALID_OPERATION;
-    }
-  }
+  if (status == CL_SUCCESS) status = wait_by_other_means(cl, queue, count, list);
   return status == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : status;
 }
 
 cl_int enqueue_marker_with_wait_list(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
                                      cl_event* event) {
   if (const cl_int error = check_wait_list(count, list)) return error;
-  if (count > 0) {
-    if (!is_in_order(cl, queue)) return enqueue_nothing(cl, queue, count, list, event);
-    if (const cl_int error = hold_queue_for(cl, queue, count, list)) return error;
-  }
-  return enqueue_old_marker(cl, queue, event);
+  // The old marker takes no list, so its event would not fail with one that is in it.
+  return count > 0 ? enqueue_nothing(cl, queue, count, list, event) : enqueue_old_marker(cl, queue, event);
 }
 
 cl_int enqueue_barrier_with_wait_list(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list,

@@ -47,6 +47,11 @@ For<Fn::clGetSupportedImageFormats> adapt_get_image_formats;
 For<Fn::clEnqueueMapBuffer> adapt_map_buffer;
 For<Fn::clEnqueueMapImage> adapt_map_image;
 
+// leftovers.cpp: the native call, and a look at what fallbacks have kept
+For<Fn::clFinish> finish_and_sweep;
+For<Fn::clReleaseCommandQueue> release_queue_and_sweep;
+For<Fn::clReleaseContext> sweep_and_release_context;
+
 // kernels.cpp
 For<Fn::clEnqueueTask> enqueue_task;
 For<Fn::clEnqueueNDRangeKernel> adapt_enqueue_kernel;

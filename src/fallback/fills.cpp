@@ -1,4 +1,4 @@
-// Fills, as copies from a block that holds the pattern.
+// Fills: a block that holds the pattern is copied to the start of the target, which then doubles it within itself.
 #include <algorithm>
 
 #include "fallback/commands.hpp"
@@ -8,20 +8,24 @@
 namespace clshim_core::fallback {
 namespace {
 
-// With our copy and up to two of the driver's, a fill of any size stages at most 12 MiB.
-constexpr size_t kMaxBlockBytes = size_t{4} << 20;
 constexpr size_t kMaxPatternBytes = 128;
 
 using Extent = std::array<size_t, 3>;
 
-Staging stage_repeated(const Driver& cl, cl_command_queue queue, const void* pattern, size_t pattern_size,
-                       size_t size) {
+// A larger block only saves commands, so once pending fills have used up their budget, one pattern will do.
+size_t largest_block(const Driver& cl) {
+  constexpr size_t kBudget = size_t{16} << 20;
+  constexpr size_t kBlock = size_t{1} << 20;
+  return cl.leftovers->staged_bytes() + kBlock <= kBudget ? kBlock : kMaxPatternBytes;
+}
+
+cl_mem stage_repeated(Commands& commands, const void* pattern, size_t pattern_size, size_t size) {
   std::vector<unsigned char> block(size);
   std::memcpy(block.data(), pattern, pattern_size);
   for (size_t done = pattern_size; done < size; done *= 2) {
     std::memcpy(&block[done], block.data(), std::min(done, size - done));
   }
-  return {cl, queue, block.data(), size};
+  return commands.stage(block.data(), size);
 }
 
 // All zero for an object that is no image.
@@ -59,15 +63,16 @@ cl_int enqueue_fill_buffer(const Driver& cl, cl_command_queue queue, cl_mem buff
   }
   if (size == 0) return enqueue_nothing(cl, queue, count, list, event);
 
-  const size_t block = std::min(size, kMaxBlockBytes);
-  const Staging staging = stage_repeated(cl, queue, pattern, pattern_size, block);
-  if (staging.status != CL_SUCCESS) return staging.status;
-  Chain chain(cl, count, list);
-  for (size_t left = size; left > 0; left -= std::min(block, left)) {
-    chain.add(cl.native.clEnqueueCopyBuffer, queue, staging.buffer, buffer, 0, offset + (size - left),
-              std::min(block, left));
+  Commands commands(cl, queue, count, list);
+  size_t done = std::min(size, largest_block(cl));
+  commands.add(cl.native.clEnqueueCopyBuffer, stage_repeated(commands, pattern, pattern_size, done), buffer, 0, offset,
+               done);
+  while (done < size) {
+    const size_t part = std::min(done, size - done);
+    commands.add(cl.native.clEnqueueCopyBuffer, buffer, buffer, offset, offset + done, part);
+    done += part;
   }
-  return chain.finish(event);
+  return commands.finish(event);
 }
 
 cl_int enqueue_fill_image(const Driver& cl, cl_command_queue queue, cl_mem image, const void* colour,
@@ -83,32 +88,32 @@ cl_int enqueue_fill_image(const Driver& cl, cl_command_queue queue, cl_mem image
       return CL_INVALID_VALUE;
     }
   }
-  const auto pixel = pack_pixel(query_value<cl_image_format>(cl.native.clGetImageInfo, image, CL_IMAGE_FORMAT), colour);
-  if (pixel.empty() || pixel.size() != query_value<size_t>(cl.native.clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE)) {
-    return CL_IMAGE_FORMAT_NOT_SUPPORTED;
-  }
+  const auto pixel = pack_pixel(query_value<cl_image_format>(cl.native.clGetImageInfo, image, CL_IMAGE_FORMAT), colour,
+                                query_value<size_t>(cl.native.clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE));
+  if (pixel.empty()) return CL_IMAGE_FORMAT_NOT_SUPPORTED;
 
   // The largest box that fits in a block: whole rows and slices where they do.
-  Extent box{};
+  const size_t limit = largest_block(cl);
+  Extent done{};
   size_t block = pixel.size();
   for (size_t axis = 0; axis < 3; ++axis) {
-    box[axis] = std::min(region[axis], kMaxBlockBytes / block);
-    block *= box[axis];
+    done[axis] = std::min(region[axis], limit / block);
+    block *= done[axis];
   }
-  const Staging staging = stage_repeated(cl, queue, pixel.data(), pixel.size(), block);
-  if (staging.status != CL_SUCCESS) return staging.status;
-  Chain chain(cl, count, list);
-  for (size_t z = 0; z < region[2]; z += box[2]) {
-    for (size_t y = 0; y < region[1]; y += box[1]) {
-      for (size_t x = 0; x < region[0]; x += box[0]) {
-        const Extent at = {origin[0] + x, origin[1] + y, origin[2] + z};
-        const Extent part = {std::min(box[0], region[0] - x), std::min(box[1], region[1] - y),
-                             std::min(box[2], region[2] - z)};
-        chain.add(cl.native.clEnqueueCopyBufferToImage, queue, staging.buffer, image, 0, at.data(), part.data());
-      }
+  Commands commands(cl, queue, count, list);
+  commands.add(cl.native.clEnqueueCopyBufferToImage, stage_repeated(commands, pixel.data(), pixel.size(), block), image,
+               0, origin, done.data());
+  for (size_t axis = 0; axis < 3; ++axis) {
+    while (done[axis] < region[axis]) {
+      Extent to = {origin[0], origin[1], origin[2]};
+      Extent part = done;
+      to[axis] += done[axis];
+      part[axis] = std::min(done[axis], region[axis] - done[axis]);
+      commands.add(cl.native.clEnqueueCopyImage, image, image, origin, to.data(), part.data());
+      done[axis] += part[axis];
     }
   }
-  return chain.finish(event);
+  return commands.finish(event);
 }
 
 }  // namespace clshim_core::fallback

@@ -13,7 +13,9 @@ namespace {
 
 using Bytes = std::vector<unsigned char>;
 
-// Which component of the colour each channel in memory holds.
+constexpr cl_channel_type kUnorm24 = 0x10DF;  // of cl_khr_gl_depth_images
+
+// Which component of the colour each channel in memory holds. An x is padding.
 std::string_view channels_of(cl_channel_order order) {
   switch (order) {
     case CL_R:
@@ -23,13 +25,25 @@ std::string_view channels_of(cl_channel_order order) {
       return "r";
     case CL_A:
       return "a";
+    case CL_Rx:
+      return "rx";
     case CL_RG:
       return "rg";
     case CL_RA:
       return "ra";
+    case CL_RGx:
+      return "rgx";
+    case CL_RGB:
+    case CL_sRGB:
+      return "rgb";
+    case CL_RGBx:
+    case CL_sRGBx:
+      return "rgbx";
     case CL_RGBA:
+    case CL_sRGBA:
       return "rgba";
     case CL_BGRA:
+    case CL_sBGRA:
       return "bgra";
     case CL_ARGB:
       return "argb";
@@ -38,6 +52,11 @@ std::string_view channels_of(cl_channel_order order) {
     default:
       return "";
   }
+}
+
+float to_srgb(float linear) {
+  if (std::isnan(linear) || linear <= 0) return 0;
+  return linear < 0.0031308F ? 12.92F * linear : 1.055F * std::pow(std::min(linear, 1.0F), 1 / 2.4F) - 0.055F;
 }
 
 template <class Value>
@@ -72,8 +91,8 @@ Stored saturated(Value value) {
       std::clamp<Value>(value, std::numeric_limits<Stored>::min(), std::numeric_limits<Stored>::max()));
 }
 
-bool append_channel(Bytes& bytes, cl_channel_type type, const void* colour, std::size_t index) {
-  const auto real = component<float>(colour, index);
+bool append_channel(Bytes& bytes, cl_channel_type type, const void* colour, std::size_t index, bool is_srgb) {
+  const auto real = is_srgb ? to_srgb(component<float>(colour, index)) : component<float>(colour, index);
   const auto integer = component<cl_int>(colour, index);
   const auto natural = component<cl_uint>(colour, index);
   switch (type) {
@@ -115,31 +134,48 @@ bool append_channel(Bytes& bytes, cl_channel_type type, const void* colour, std:
   return true;
 }
 
+// Several channels in one word, the first in its highest bits.
 template <class Stored>
-Bytes packed(const void* colour, int red_and_blue_bits, int green_bits) {
-  long word = 0;
-  for (std::size_t index = 0; index < 3; ++index) {
-    const int bits = index == 1 ? green_bits : red_and_blue_bits;
-    word = word << bits | scaled(component<float>(colour, index), 0, (1L << bits) - 1);
-  }
+Bytes packed(const void* colour, std::initializer_list<int> widths) {
+  cl_ulong word = 0;
+  std::size_t index = 0;
+  for (const int bits : widths) word = word << bits | scaled(component<float>(colour, index++), 0, (1L << bits) - 1);
   Bytes bytes;
   append(bytes, static_cast<Stored>(word));
   return bytes;
 }
 
+Bytes pack_channels(const cl_image_format& format, const void* colour, std::size_t size) {
+  const cl_channel_type type = format.image_channel_data_type;
+  const cl_channel_order order = format.image_channel_order;
+  const std::string_view channels = channels_of(order);
+  if (order == CL_RGB || order == CL_RGBx) {
+    if (type == CL_UNORM_SHORT_565) return packed<cl_ushort>(colour, {5, 6, 5});
+    if (type == CL_UNORM_SHORT_555) return packed<cl_ushort>(colour, {5, 5, 5});
+    if (type == CL_UNORM_INT_101010) return packed<cl_uint>(colour, {10, 10, 10});
+  }
+  if (order == CL_RGBA && type == CL_UNORM_INT_101010_2) return packed<cl_uint>(colour, {10, 10, 10, 2});
+  if (order == CL_DEPTH && type == kUnorm24) return packed<cl_uint>(colour, {24});
+
+  const bool is_srgb = order >= CL_sRGB && order <= CL_sBGRA;
+  Bytes bytes;
+  for (const char channel : channels) {
+    if (channel == 'x') {  // drivers differ in whether it takes room
+      bytes.resize(std::max(bytes.size(), size));
+    } else if (!append_channel(bytes, type, colour, std::string_view("rgba").find(channel),
+                               is_srgb && channel != 'a')) {
+      return {};
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
-Bytes pack_pixel(const cl_image_format& format, const void* colour) {
-  const cl_channel_type type = format.image_channel_data_type;
-  if (format.image_channel_order == CL_RGB || format.image_channel_order == CL_RGBx) {
-    if (type == CL_UNORM_SHORT_565) return packed<cl_ushort>(colour, 5, 6);
-    if (type == CL_UNORM_SHORT_555) return packed<cl_ushort>(colour, 5, 5);
-    if (type == CL_UNORM_INT_101010) return packed<cl_uint>(colour, 10, 10);
-  }
-  Bytes bytes;
-  for (const char channel : channels_of(format.image_channel_order)) {
-    if (!append_channel(bytes, type, colour, std::string_view("rgba").find(channel))) return {};
-  }
+Bytes pack_pixel(const cl_image_format& format, const void* colour, std::size_t size) {
+  constexpr std::size_t kMaxPixelBytes = 16;
+  Bytes bytes = pack_channels(format, colour, std::min(size, kMaxPixelBytes));
+  if (bytes.size() != size) bytes.clear();
   return bytes;
 }
 

@@ -58,6 +58,14 @@ bool overlap(const Layout& a, const Layout& b, const size_t* region) {
   return false;
 }
 
+// Two sub-buffers of one buffer may overlap too. Returns that buffer, in which `layout` then lies.
+cl_mem move_to_parent(const Driver& cl, cl_mem buffer, Layout& layout) {
+  auto* const parent = query_value<cl_mem>(cl.native.clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+  if (parent == nullptr) return buffer;
+  layout.start += query_value<size_t>(cl.native.clGetMemObjectInfo, buffer, CL_MEM_OFFSET);
+  return parent;
+}
+
 // Calls transfer(offset in a, offset in b, bytes) for each run that is contiguous on both sides, while it succeeds.
 template <class Transfer>
 void for_each_run(const Layout& a, const Layout& b, const size_t* region, Transfer transfer) {
@@ -86,11 +94,11 @@ cl_int transfer_with_host(const Driver& cl, Enqueue enqueue, cl_command_queue qu
   const auto in_host = lay_out(host_origin, region, pitches[2], pitches[3], kUnbounded);
   if (host == nullptr || !in_buffer || !in_host) return CL_INVALID_VALUE;
 
-  Chain chain(cl, count, list);
+  Commands commands(cl, queue, count, list, Commands::Order::any);
   for_each_run(*in_buffer, *in_host, region, [&](size_t buffer_offset, size_t host_offset, size_t bytes) {
-    return chain.add(enqueue, queue, buffer, CL_FALSE, buffer_offset, bytes, host + host_offset);
+    return commands.add(enqueue, buffer, CL_FALSE, buffer_offset, bytes, host + host_offset);
   });
-  return chain.finish(event, blocking);
+  return commands.finish(event, blocking);
 }
 
 }  // namespace
@@ -125,16 +133,21 @@ cl_int enqueue_copy_rect(const Driver& cl, cl_command_queue queue, cl_mem source
   const auto from = lay_out(source_origin, region, source_row, source_slice, source_capacity);
   const auto to = lay_out(target_origin, region, target_row, target_slice, target_capacity);
   if (!from || !to) return CL_INVALID_VALUE;
-  if (source == target) {
-    if (from->row_pitch != to->row_pitch && from->slice_pitch != to->slice_pitch) return CL_INVALID_VALUE;
-    if (overlap(*from, *to, region)) return CL_MEM_COPY_OVERLAP;
+  // "If src_buffer and dst_buffer are the same buffer object, src_row_pitch must equal dst_row_pitch and
+  // src_slice_pitch must equal dst_slice_pitch."
+  if (source == target && (from->row_pitch != to->row_pitch || from->slice_pitch != to->slice_pitch))
+    return CL_INVALID_VALUE;
+  Layout read = *from;
+  Layout written = *to;
+  if (move_to_parent(cl, source, read) == move_to_parent(cl, target, written) && overlap(read, written, region)) {
+    return CL_MEM_COPY_OVERLAP;
   }
 
-  Chain chain(cl, count, list);
+  Commands commands(cl, queue, count, list, Commands::Order::any);
   for_each_run(*from, *to, region, [&](size_t source_offset, size_t target_offset, size_t bytes) {
-    return chain.add(cl.native.clEnqueueCopyBuffer, queue, source, target, source_offset, target_offset, bytes);
+    return commands.add(cl.native.clEnqueueCopyBuffer, source, target, source_offset, target_offset, bytes);
   });
-  return chain.finish(event);
+  return commands.finish(event);
 }
 
 }  // namespace clshim_core::fallback

@@ -9,8 +9,8 @@ std::optional<Job> decode_job(std::string_view text) {
   const std::vector<Fields> all = records(text);
   if (all.empty() || all[0][0] != dialect()) return std::nullopt;
   Job job;
-  job.max_version = number<Version>(all[0][1]);
-  job.candidates.library_was_chosen = all[0][2] == "1";
+  job.versions = {number<Version>(all[0][1]), number<Version>(all[0][2])};
+  job.candidates.library_was_chosen = all[0][3] == "1";
   for (const Fields& f : all) {
     if (f[0] == "library") job.candidates.libraries.push_back({Subject::Kind::library, f[1], f[2]});
     if (f[0] == "driver") job.candidates.drivers.push_back({Subject::Kind::driver, f[1], f[2]});

@@ -12,7 +12,7 @@ namespace clshim_core::guard {
 
 struct Job {
   Candidates candidates;
-  Version max_version = kAnyVersion;
+  VersionSettings versions = {};
 };
 
 std::string encode_job(const Job& job);

@@ -35,7 +35,7 @@ Job Trials::job_for(Candidates set) const {
       if (std::string file = os::locate_library(candidate.library); !file.empty()) candidate.library = std::move(file);
     }
   }
-  return {set, settings_.max_version};
+  return {set, settings_.versions};
 }
 
 std::string Trials::find_helper() const {

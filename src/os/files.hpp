@@ -26,8 +26,9 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
 // Readers see the old content or the new, never a part. Creates missing folders.
 bool write_atomically(const std::string& path, std::string_view content);
 
-// Full paths, sorted by name.
-std::vector<std::string> list_folder(const std::string& folder);
+// Full paths.
+enum class Order { by_name, as_stored };
+std::vector<std::string> list_folder(const std::string& folder, Order order = Order::by_name);
 
 void remove_file(const std::string& path);
 void touch_file(const std::string& path);

@@ -35,7 +35,7 @@ std::string architecture(const std::string& file) {
 }  // namespace
 
 std::string foreign_architecture(const std::string& file) {
-  static const std::string& own = *new std::string(architecture(executable_path()));  // outlives static destructors
+  const std::string own = architecture(executable_path());
   std::string other = architecture(file);
   return own.empty() || other == own ? std::string() : other;
 }

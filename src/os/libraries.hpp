@@ -13,6 +13,15 @@ namespace clshim_core::os {
 void* open_library(const std::string& name, std::string& error);
 void* library_symbol(void* library, const char* name);
 
+// Lets code that is bound from now on find the symbols of a library that is open, as if the program had linked it.
+void make_global(const std::string& name);
+
+// The names of the libraries that the user has put ahead of all others.
+std::vector<std::string> preloaded_libraries();
+
+// Null unless it is in the process already.
+void* loaded_library(const std::string& name);
+
 // What the dynamic linker would bind a library's own reference to `name` to, ahead of its own definition.
 void* global_symbol(const char* name);
 

@@ -38,6 +38,11 @@ inline std::string trusted_variable(const char* name) { return is_privileged() ?
 unsigned long process_id();
 std::string executable_path();
 
+// Has `handler` run in the child of every fork from now on.
+void after_fork(void (*handler)());
+
+bool is_readable(const void* address);
+
 // Since 1970.
 inline std::int64_t seconds_now() { return std::time(nullptr); }
 
@@ -55,7 +60,8 @@ struct RegistryEntry {
   std::string library;
 };
 
-// The drivers in the Windows registry.
+// The drivers and the layers in the Windows registry, in the order in which they load.
 std::vector<RegistryEntry> registry_drivers();
+std::vector<RegistryEntry> registry_layers();
 
 }  // namespace clshim_core::os

@@ -24,10 +24,8 @@ if get_option('drop_in').require(is_elf, error_message: 'the drop-in needs ELF s
   foreach line : fs.read('../../include/clshim/entry_points.h').split('\n')
     if line.startswith('  X(cl')
       columns = line.substring(4).split(', ')
-      if columns[2] != '310' or headers_have_3_1
-        node = 'OPENCL_@0@.@1@'.format(columns[2].substring(0, 1), columns[2].substring(1, 2))
-        nodes += {node: nodes.get(node, '') + columns[0] + '; '}
-      endif
+      node = 'OPENCL_@0@.@1@'.format(columns[2].substring(0, 1), columns[2].substring(1, 2))
+      nodes += {node: nodes.get(node, '') + columns[0] + '; '}
     endif
   endforeach
   script = []

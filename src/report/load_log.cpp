@@ -55,6 +55,12 @@ void log_injection(const Injection& injection) {
                                " will fail with ", error_text(injection.error)}));
 }
 
+void log_use_after_fork(bool have_devices_started) {
+  const Finding forked({Subject::Kind::process, "fork"}, Verdict::forked);
+  if (have_devices_started) return LogListener().on_finding(forked);
+  log(CLSHIM_LOG_INFO, "this process was forked after its drivers were loaded, but before their devices started");
+}
+
 void log_uncached_program() { log(CLSHIM_LOG_INFO, "the program could not be cached"); }
 
 }  // namespace clshim_core::report

@@ -16,6 +16,7 @@ void log_refused_option(const Finding& finding);
 void log_missing_exports(const std::string& library, const clshim_symbols& exports);
 void log_conclusion(const Conclusion& conclusion);
 void log_injection(const Injection& injection);
+void log_use_after_fork(bool have_devices_started);
 void log_uncached_program();
 
 }  // namespace clshim_core::report

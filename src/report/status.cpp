@@ -9,6 +9,7 @@ namespace {
 const Finding* main_cause(const Report& report) {
   const Finding* cause = nullptr;
   for (const Finding& finding : report.findings) {
+    if (finding.subject.kind == Subject::Kind::layer) continue;
     if (weight_of(finding.verdict) > (cause != nullptr ? weight_of(cause->verdict) : Weight::none)) cause = &finding;
   }
   return cause;

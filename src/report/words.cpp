@@ -63,8 +63,9 @@ std::string filling(std::string_view name, const Finding& finding) {
     return register_command(subject.library, finding.facts.empty() ? subject.name : finding.facts[0]);
   if (name == "leave_out") return "Update or remove it. CLSHIM_GUARD=1 makes programs that use clshim leave it out.";
   if (name == "reinstall") {
-    return is_registration ? "Reinstall the driver, or remove this registration."
-                           : "Reinstall it, or correct the name.";
+    return is_registration && subject.kind == Subject::Kind::driver
+               ? "Reinstall the driver, or remove this registration."
+               : "Reinstall it, or correct the name.";
   }
   return fact(finding, static_cast<std::size_t>(name[0] - '0'));
 }
@@ -100,7 +101,7 @@ const char* word_of(Step step) {
 }
 
 const char* word_of(Subject::Kind kind) {
-  static constexpr char kWords[][8] = {"library", "library", "driver", "driver", "setting", "process"};
+  static constexpr char kWords[][8] = {"library", "library", "driver", "driver", "layer", "setting", "process"};
   return word_among(kWords, kind);
 }
 

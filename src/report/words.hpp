@@ -22,10 +22,6 @@ std::string name_of(const Subject& subject);
 std::string detail_of(const Finding& finding);
 std::string remedy_of(const Finding& finding);
 
-struct Conclusion {
-  clshim_status status;
-  std::string summary;
-};
 Conclusion conclude(const Report& report);
 
 // For the statuses that have no report behind them: disabled, loading and failed.

@@ -23,12 +23,12 @@ Call::Served how_served(dispatch::PackedCall call) {
   // Only a gated call can be anything but native, and only the gate may look at a handle.
   const bool is_lookup = function == Fn::clGetExtensionFunctionAddressForPlatform;
   if (get(state().routed, function) != dispatch::gate(function) && !is_lookup) return Call::Served::natively;
-  const dispatch::Capabilities* capabilities = state().capabilities_of(call.handle(), call.device());
+  const dispatch::Capabilities* capabilities = state().capabilities_of(function, call.handle(), call.device());
   if (capabilities == nullptr) return Call::Served::natively;
-  const clshim_support level = capabilities->support(function).level;
-  if (level == CLSHIM_SUPPORT_UNAVAILABLE) return Call::Served::unavailable;
-  if (level != CLSHIM_SUPPORT_NATIVE) return Call::Served::emulated;
-  return capabilities->routes[index_of(function)].fallback != nullptr ? Call::Served::adapted : Call::Served::natively;
+  const Support support = capabilities->support(function);
+  if (support.level == CLSHIM_SUPPORT_UNAVAILABLE) return Call::Served::unavailable;
+  if (support.level != CLSHIM_SUPPORT_NATIVE) return Call::Served::emulated;
+  return support.note != Note::none ? Call::Served::adapted : Call::Served::natively;
 }
 
 }  // namespace

@@ -265,7 +265,8 @@ TEST_P(ShortTables, NoEntryPointCrashesOnAnyVersion) {
       }
       for (const std::string& name : fake.take_commands()) {
         const auto reached = clshim_core::find_function(name);
-        EXPECT_TRUE(reached && function_of(*reached).since <= clshim_core::parse_version(version))
+        EXPECT_TRUE(reached && (!function_of(*reached).is_core() ||
+                                function_of(*reached).since <= clshim_core::parse_version(version)))
             << name << " on " << version;
       }
     }

@@ -223,9 +223,8 @@ Strings marker_and_barrier_commands(cl_command_queue_properties properties) {
 }
 
 TEST(Fallbacks, MarkersAndBarriersInOrder) {
-  EXPECT_THAT(marker_and_barrier_commands(0),
-              ElementsAre("clEnqueueWaitForEvents clEnqueueMarker", "clEnqueueMarker",
-                          "clEnqueueWaitForEvents clEnqueueMarker", "clEnqueueBarrier"));
+  EXPECT_THAT(marker_and_barrier_commands(0), ElementsAre("clCreateBuffer clEnqueueCopyBuffer", "clEnqueueMarker",
+                                                          "clCreateBuffer clEnqueueCopyBuffer", "clEnqueueBarrier"));
 }
 
 TEST(Fallbacks, AMarkerOutOfOrderHoldsNothingBack) {
@@ -249,10 +248,30 @@ TEST(Fallbacks, FillingAGibibyteStagesOneSmallBlockAndLeaksNothing) {
     ++counts[words[0]];
     if (words[0] == "clCreateBuffer") counts["staged"] += std::stoull(words[3]);
   }
-  EXPECT_EQ(counts["staged"], 2U * (4U << 20));
+  EXPECT_EQ(counts["staged"], 2U * (1U << 20));
   EXPECT_EQ(counts["clReleaseMemObject"], counts["clCreateBuffer"]);
-  EXPECT_EQ(counts["clReleaseEvent"], counts["clEnqueueCopyBuffer"] + counts["clEnqueueCopyBufferToImage"]);
+  EXPECT_EQ(counts["clReleaseEvent"],
+            counts["clEnqueueCopyBuffer"] + counts["clEnqueueCopyBufferToImage"] + counts["clEnqueueCopyImage"]);
   EXPECT_EQ(counts["clWaitForEvents"] + counts["clFinish"], 0U);
+}
+
+TEST(Fallbacks, PendingFillsShareOneBudgetAndGiveItBack) {
+  const Driver cl(Config{{"version", "1.1"}, {"fragile", "1"}});
+  const auto staged_by = [&](cl_uint fills) {
+    for (cl_uint pattern = 0; pattern < fills; ++pattern) {
+      EXPECT_EQ(clEnqueueFillBuffer(cl.queue, cl.buffer, &pattern, 4, 0, 4 << 20, 0, nullptr, nullptr), CL_SUCCESS);
+    }
+    std::uint64_t bytes = 0;
+    for (const std::string& call : cl.fake.take_calls()) {
+      if (clshim_core::starts_with(call, "clCreateBuffer ")) bytes += std::stoull(clshim_core::split(call, ' ')[3]);
+    }
+    return bytes;
+  };
+  const int before = cl.fake.live_objects();
+  EXPECT_EQ(staged_by(100), (16U << 20) + 84 * 128);
+  EXPECT_EQ(clFinish(cl.queue), CL_SUCCESS);
+  EXPECT_EQ(cl.fake.live_objects(), before);
+  EXPECT_EQ(staged_by(1), 1U << 20);
 }
 
 TEST(Fallbacks, TheFakeSeesLeaksEarlyReleasesAndWrongHandles) {
@@ -273,7 +292,7 @@ class References : public testing::TestWithParam<cl_command_queue_properties> {}
 INSTANTIATE_TEST_SUITE_P(Queue, References, testing::Values(0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
 
 TEST_P(References, EveryFallbackLeavesOnlyTheCallersEventAlive) {
-  const Driver cl({{"version", "1.0"}}, GetParam());
+  const Driver cl({{"version", "1.0"}, {"fragile", "1"}}, GetParam());
   cl_mem image = clCreateImage2D(cl.context, 0, &kFormat, 16384, 16384, 0, nullptr, nullptr);
   cl_mem other = clCreateBuffer(cl.context, 0, 4096, nullptr, nullptr);
   cl_event waited = nullptr;
@@ -307,6 +326,18 @@ TEST_P(References, EveryFallbackLeavesOnlyTheCallersEventAlive) {
   }
 }
 
+TEST_P(References, RowsFormNoLongChainOfEvents) {
+  const Driver cl({{"version", "1.0"}}, GetParam());
+  const size_t zero[] = {0, 0, 0};
+  const size_t rows[] = {1, 1000, 1};
+  const std::vector<char> host(1000);
+  cl_event done = nullptr;
+  ASSERT_EQ(clEnqueueWriteBufferRect(cl.queue, cl.buffer, CL_FALSE, zero, zero, rows, 2, 0, 0, 0, host.data(), 0,
+                                     nullptr, &done),
+            CL_SUCCESS);
+  EXPECT_EQ(reinterpret_cast<int (*)()>(cl.fake.symbol("fake_longest_chain"))(), GetParam() == 0 ? 1 : 11);
+}
+
 TEST(Fallbacks, ContiguousRowsBecomeOneCommand) {
   const Driver cl(Config{{"version", "1.0"}});
   const size_t origin[] = {0, 0, 0};
@@ -323,8 +354,8 @@ TEST(Fallbacks, ContiguousRowsBecomeOneCommand) {
 }
 
 TEST(Fallbacks, PixelsArePackedAsTheSpecificationSays) {
-  const auto pack = [](cl_channel_order order, cl_channel_type type, const void* colour) {
-    return clshim_core::fallback::pack_pixel({order, type}, colour);
+  const auto pack = [](cl_channel_order order, cl_channel_type type, const void* colour, size_t size = 4) {
+    return clshim_core::fallback::pack_pixel({order, type}, colour, size);
   };
   const float colour[] = {1.5F, 0.5F, -0.25F, std::numeric_limits<float>::quiet_NaN()};
   const cl_int integers[] = {300, -300, 5, -1};
@@ -333,10 +364,18 @@ TEST(Fallbacks, PixelsArePackedAsTheSpecificationSays) {
   EXPECT_THAT(pack(CL_ARGB, CL_SIGNED_INT8, integers), ElementsAre(0xff, 127, 0x80, 5));
   EXPECT_THAT(pack(CL_RA, CL_UNSIGNED_INT16, integers), ElementsAre(44, 1, 255, 255));
   EXPECT_THAT(pack(CL_RG, CL_HALF_FLOAT, colour), ElementsAre(0x00, 0x3e, 0x00, 0x38));
-  EXPECT_THAT(pack(CL_RGB, CL_UNORM_SHORT_565, colour), ElementsAre(0x00, 0xfc));
-  EXPECT_THAT(pack(CL_RGB, CL_UNORM_SHORT_555, colour), ElementsAre(0x00, 0x7e));
+  EXPECT_THAT(pack(CL_RGB, CL_UNORM_SHORT_565, colour, 2), ElementsAre(0x00, 0xfc));
+  EXPECT_THAT(pack(CL_RGB, CL_UNORM_SHORT_555, colour, 2), ElementsAre(0x00, 0x7e));
   EXPECT_THAT(pack(CL_RGB, CL_UNORM_INT_101010, colour), ElementsAre(0x00, 0x00, 0xf8, 0x3f));
-  EXPECT_THAT(pack(CL_sRGBA, CL_UNORM_INT8, colour), IsEmpty());
+  EXPECT_THAT(pack(CL_RGBA, CL_UNORM_INT_101010_2, colour), ElementsAre(0x00, 0x00, 0xe0, 0xff));
+  EXPECT_THAT(pack(CL_sRGBA, CL_UNORM_INT8, colour), ElementsAre(255, 188, 0, 0));
+  EXPECT_THAT(pack(CL_sBGRA, CL_UNORM_INT8, std::array{0.002F, 0.2F, 1.0F, 0.2F}.data()), ElementsAre(255, 124, 7, 51));
+  EXPECT_THAT(pack(CL_RGB, CL_SIGNED_INT8, integers, 3), ElementsAre(127, 0x80, 5));
+  EXPECT_THAT(pack(CL_RGx, CL_UNORM_INT8, colour), ElementsAre(255, 128, 0, 0));
+  EXPECT_THAT(pack(CL_Rx, CL_UNORM_INT8, colour, 1), ElementsAre(255));
+  EXPECT_THAT(pack(CL_DEPTH, CL_UNORM_INT16, colour, 2), ElementsAre(255, 255));
+  EXPECT_THAT(pack(CL_RGBA, CL_UNORM_INT8, colour, 8), IsEmpty());
+  EXPECT_THAT(pack(0x4076, CL_UNORM_INT8, colour), IsEmpty());
 }
 
 TEST_ON_EACH_ROUTE(Lookups);

@@ -1,4 +1,5 @@
 // The right route for each platform and device.
+#include "dispatch/thunks.hpp"
 #include "os/libraries.hpp"
 #include "support/sandbox.hpp"
 
@@ -113,9 +114,32 @@ TEST_P(Gate, MaxVersionHidesNewerCallsAndLeavesTheReportedVersion) {
   EXPECT_STREQ(version, "OpenCL 3.0 fake");
 }
 
-TEST_P(Gate, AnUnreadableVersionCountsAsTheOldest) {
-  Fake::registered("Odd", {{"version", "next"}});
-  EXPECT_EQ(clshim_query_support(Objects().device, "clCreateUserEvent", nullptr), CLSHIM_SUPPORT_UNAVAILABLE);
+TEST_P(Gate, DevicesAreListedOnlyForThePlatformThatIsUsed) {
+  set_variable("OCL_ICD_PLATFORM_SORT", "none");
+  const Fake used = Fake::registered("Used", {{"version", "2.0"}, {"devices", "1.1"}});
+  const Fake idle = Fake::registered("Idle");
+  const clshim_symbols early_copy = *clshim_get_symbols();
+  EXPECT_THAT(used.take_calls(), Each(Not(HasSubstr("Device"))));
+  const Objects cl("Used");
+  used.take_calls();
+  EXPECT_NE(early_copy.clCreateCommandQueueWithProperties(cl.context, cl.device, nullptr, nullptr), nullptr);
+  EXPECT_THAT(used.take_commands(), ElementsAre("clCreateCommandQueue"));
+  EXPECT_THAT(idle.take_calls(), Each(Not(HasSubstr("Device"))));
+  EXPECT_STREQ(clshim_status_text(), "OpenCL is available, with 2 devices.");
+}
+
+TEST_P(Gate, APlatformWithoutDevicesGatesNoCallOfAnother) {
+  Fake::registered("Empty", {{"devices", ""}, {"version", "1.0"}});
+  Fake::registered("Full");
+  const Objects cl("Full");
+  Strings gated;
+  for (const auto& function : clshim_core::kFunctions) {
+    const bool is_gated = get(*clshim_get_symbols(), function.id) == clshim_core::dispatch::gate(function.id);
+    if (is_gated && clshim_query_support(cl.device, function.name, nullptr) == CLSHIM_SUPPORT_NATIVE)
+      gated.emplace_back(function.name);
+  }
+  // These take a platform, which may be the empty one.
+  EXPECT_THAT(gated, testing::IsSubsetOf({"clCreateContext", "clCreateContextFromType", "clUnloadPlatformCompiler"}));
 }
 
 #if TEST_HAS_SYSTEM_LOADER

@@ -114,6 +114,29 @@ TEST(Loading, ReentryGetsAnErrorInsteadOfADeadlock) {
   EXPECT_THAT(answers, ElementsAre("-1001", "-59", HasSubstr("while it is being loaded")));
 }
 
+TEST(Loading, TheLogCallbackMayWaitForAThreadThatCallsIn) {
+  Fake::chosen();
+  static std::atomic<bool> has_asked{false};
+  static cl_int answer = 1;
+  const auto callback = [](clshim_log_level /*level*/, const char* /*line*/, void* /*user*/) {
+    if (!has_asked.exchange(true)) std::thread([] { answer = clFinish(Objects().queue); }).join();
+  };
+  clshim_set_log_callback(CLSHIM_LOG_DEBUG, callback, nullptr);
+  EXPECT_EQ(platform_count(), 1U);
+  EXPECT_EQ(answer, CL_SUCCESS);
+}
+
+TEST(Loading, TheStatusCanBeAskedFromInsideAListing) {
+  static clshim_status inside = CLSHIM_STATUS_FAILED;
+  void (*const reenter)() = [] {
+    if (inside == CLSHIM_STATUS_FAILED) inside = clshim_get_status();
+  };
+  set_variable("FAKE_REENTER", std::to_string(reinterpret_cast<std::uintptr_t>(reenter)));
+  Fake::chosen({{"fault", "reenter"}, {"at", "clGetDeviceIDs"}});
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
+  EXPECT_EQ(inside, CLSHIM_STATUS_LOADING);
+}
+
 TEST_ON_EACH_ROUTE(Threads);
 
 TEST_P(Threads, ThirtyTwoMakeTheFirstCallOnADriverThatRaces) {
@@ -159,8 +182,8 @@ struct Search {
     };
     using namespace clshim_core;
     Journal journal;
-    source = discovery::open_library({discovery::default_libraries(family), {}}, api::own_code(), journal,
-                                     {family, open, on_disk});
+    discovery::open_library(source, {discovery::default_libraries(family), {}}, api::own_code(), journal,
+                            {family, open, on_disk});
     for (const auto& f : journal.findings) {
       seen.findings.push_back({"", f.subject.name, f.subject.file, clshim_core::report::word_of(f.verdict), "", "",
                                clshim_core::report::remedy_of(f)});

@@ -22,6 +22,7 @@ TEST(Errors, EveryCoreCodeHasItsOwnNameAndADescription) {
 TEST(Settings, EachMalformedVariableIsNamedAndIgnored) {
   const Config malformed = {{"CLSHIM_DISABLE", "maybe"},
                             {"CLSHIM_MAX_VERSION", "1,1"},
+                            {"CLSHIM_ASSUME_VERSION", "new"},
                             {"CLSHIM_GUARD", "2"},
                             {"CLSHIM_GUARD_TIMEOUT_MS", "-5"},
                             {"CLSHIM_LOG", "\x1b[2Jloud"},
@@ -137,6 +138,7 @@ TEST(Injection, FailsExactlyTheNthCallAndWrapsNothingElse) {
 
 TEST(Injection, WithLogAndInjectionOffTheTableHoldsTheLibrarysOwnFunctions) {
   const Fake fake = Fake::chosen({{"version", "3.1"}, {"handles", "opaque"}});
+  ASSERT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
   Strings wrapped;
   for (const auto& function : clshim_core::kFunctions) {
     if (get(*clshim_get_symbols(), function.id) != fake.symbol(function.name)) wrapped.emplace_back(function.name);

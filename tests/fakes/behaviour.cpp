@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
+#include <clocale>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -15,6 +17,7 @@
 #include <utility>
 
 #include "fake.hpp"
+#include "objects.hpp"
 
 #ifdef _WIN32
 #include <windows.h>
@@ -106,11 +109,33 @@ int race() {
   return position > 0 ? CL_DEVICE_NOT_FOUND : CL_SUCCESS;
 }
 
+void meddle() {
+  const volatile double zero = 0;
+  [[maybe_unused]] const volatile double infinity = 1 / zero;
+  std::fesetround(FE_UPWARD);
+  std::setlocale(LC_ALL, "C");
+}
+
+// As a driver does whose own calls are bound to the loader.
+void call_back() {
+#ifndef _WIN32
+  const auto get_info = reinterpret_cast<decltype(&clGetDeviceInfo)>(dlsym(RTLD_DEFAULT, "clGetDeviceInfo"));
+  const auto retain = reinterpret_cast<decltype(&clRetainDevice)>(dlsym(RTLD_DEFAULT, "clRetainDevice"));
+  if (get_info == nullptr || retain == nullptr) std::abort();
+  cl_device_id device = world().devices[0];
+  if ((get_info(device, CL_DEVICE_NAME, 0, nullptr, nullptr) | retain(device)) != CL_SUCCESS) std::abort();
+#endif
+}
+
 __attribute__((no_sanitize("undefined"))) int commit_fault(const std::string& fault) {
   if (fault == "spawn" || !setting("notes").empty()) spawn_and_look_around();
   if (fault == "crash") *reinterpret_cast<volatile int*>(static_cast<std::uintptr_t>(std::atoi("8"))) = 0;
   if (fault == "exit") std::_Exit(0);
   if (fault == "hang") sleep_for_ever();
+  if (fault == "slow") std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  if (fault == "meddle") meddle();
+  if (fault == "call_back") call_back();
+  if (fault == "call_back_from_thread") std::thread(call_back).join();
   if (fault == "chatter") chatter();
   if (fault == "reenter") reenter();
   if (fault == "teardown") std::atexit([] { state().is_torn_down = true; });

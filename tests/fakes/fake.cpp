@@ -44,8 +44,9 @@ cl_int query(const void* asked, cl_uint name, Answer answer) {
     case CL_PLATFORM_NAME:
       return answer(setting("name", "Fake"));
     case CL_PLATFORM_VERSION:
-      return answer("OpenCL " + setting("version", "3.0") + " fake");
+      return answer(setting("version_text", ("OpenCL " + setting("version", "3.0") + " fake").c_str()));
     case CL_PLATFORM_EXTENSIONS:
+      if (setting("info") == "unlisted") return answer("");
       return answer(world().is_opaque && setting("claims_icd").empty() ? "" : "cl_khr_icd");
     case 0x0920:
       return answer(setting("suffix", "FAKE"));
@@ -55,11 +56,11 @@ cl_int query(const void* asked, cl_uint name, Answer answer) {
     case CL_DEVICE_NAME:
       return answer(setting("name", "Fake") + " device");
     case CL_DEVICE_VERSION:
-      return answer("OpenCL " + object.version + " fake");
+      return answer(setting("version_text", ("OpenCL " + object.version + " fake").c_str()));
     case CL_DRIVER_VERSION:
       return answer(setting("driver_version", "1"));
     case CL_DEVICE_EXTENSIONS:
-      return answer(setting("extensions"));
+      return answer(setting("extensions") + (asked == world().devices.back() ? setting("last_extensions") : ""));
     case CL_DEVICE_TYPE:
       return answer.number<cl_device_type>(setting("type") == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
     case CL_DEVICE_PLATFORM:
@@ -85,6 +86,8 @@ cl_int query(const void* asked, cl_uint name, Answer answer) {
       return answer.handle(object.context);
     case CL_EVENT_COMMAND_QUEUE:
       return answer.handle(object.queue);
+    case CL_EVENT_COMMAND_EXECUTION_STATUS:
+      return answer.number<cl_int>(object.is_in_use ? CL_QUEUED : CL_COMPLETE);
     case CL_MEM_TYPE:
       return answer.number(static_cast<cl_mem_object_type>(object.flags));
     case CL_MEM_SIZE:
@@ -180,6 +183,8 @@ class HandleCheck {
   void operator()([[maybe_unused]] Argument argument) {
     if constexpr (kType<Argument> != 0) {
       if (argument != nullptr) note(world().check(function_, argument, kType<Argument>));
+      if (argument != nullptr && (kType<Argument> == kType<cl_mem> || kType<Argument> == kType<cl_event>))
+        used.push_back(argument);
     }
   }
   void operator()(cl_uint count) { count_ = count; }
@@ -188,6 +193,7 @@ class HandleCheck {
   }
 
   cl_int error = CL_SUCCESS;
+  std::vector<const void*> used;
 
  private:
   void note(cl_int result) { error = error != CL_SUCCESS ? error : result; }
@@ -196,11 +202,24 @@ class HandleCheck {
   cl_uint count_ = 0;
 };
 
-void count_reference(std::string_view function, const void* handle) {
+void count_reference(const char* name, const void* handle) {
+  const std::string_view function = name;
   const std::lock_guard lock(world().mutex);
   const bool is_root = std::count(world().devices.begin(), world().devices.end(), handle) != 0;
   if (!is_root && function.rfind("clRetain", 0) == 0) ++world()[handle].references;
-  if (!is_root && function.rfind("clRelease", 0) == 0) --world()[handle].references;
+  if (!is_root && function.rfind("clRelease", 0) == 0) world().release(name, handle);
+}
+
+void track_command(std::string_view function, const std::vector<const void*>& used, Object& event) {
+  const std::lock_guard lock(world().mutex);
+  if (function == "clFinish" || function == "clWaitForEvents") world().finish_commands();
+  if (function.rfind("clEnqueue", 0) != 0) return;
+  event.is_in_use = world().is_fragile;
+  for (const void* handle : used) {
+    world()[handle].is_in_use = world().is_fragile;
+    event.depth = std::max(event.depth, world()[handle].depth);
+  }
+  world().longest_chain = std::max(world().longest_chain, ++event.depth);
 }
 
 template <Fn, class>
@@ -223,6 +242,7 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
       (inherit(made, args), ...);
       const std::uint64_t arguments[6 + sizeof...(A)] = {bits(args)...};
       complete(F, made, arguments);
+      track_command(name, check.used, made);
       count_reference(name, as<void*>(arguments[0]));
       if constexpr (std::is_pointer_v<R>) {
         clshim_core::fail<R>(CL_SUCCESS, args...);
@@ -281,7 +301,7 @@ constexpr clshim_symbols functions = {CLSHIM_ENTRY_POINTS(FAKE_ROW)};
 void* look_up(const char* name) {
   const std::string wanted = name;
   if (wanted == "clIcdGetPlatformIDsKHR") return get(functions, Fn::clGetPlatformIDs);
-  if (wanted == "clGetPlatformInfo") return get(functions, Fn::clGetPlatformInfo);
+  if (wanted == "clGetPlatformInfo" && setting("info") != "table") return get(functions, Fn::clGetPlatformInfo);
   if (wanted == "clOwnExtension" + setting("suffix", "FAKE")) return twin_of<Fn::clFinish>();
   if (!setting("icd2").empty() && wanted == "clIcdGetFunctionAddressForPlatformKHR") {
     return reinterpret_cast<void*>(&icd2_look_up);

@@ -2,11 +2,17 @@
 //
 //   name, version, driver_version, extensions, type (gpu or cpu)
 //   devices   the versions of its devices, separated by commas; empty for none
+//   table     the version whose table it has, if not the one that it reports
+//   version_text   all that its platform and devices say for their version
+//   last_extensions  those of its last device alone
+//   info      "table" to offer clGetPlatformInfo only there; "unlisted" to leave cl_khr_icd out of its extensions
+//   fragile   "1" to keep commands pending until they are waited for, and to mind a release of what they use
 //   null      functions whose slots are null
 //   handles   "opaque" for small numbers instead of ICD objects
 //   icd2      "1" for a table that holds nothing but the tags; "half" for a single tag
 //   platforms "0" for none
-//   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race or teardown
+//   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race, teardown, slow, meddle, call_back or
+//             call_back_from_thread
 //   at        the function in which the fault occurs, or "load"
 //   clash     a word; loading aborts if another fake with the same word is in the process
 //   suffix    its CL_PLATFORM_ICD_SUFFIX_KHR

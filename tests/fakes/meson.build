@@ -8,6 +8,8 @@ foreach name, recipe : {
   'driver': ['driver.cpp', []],
   'library': ['library.cpp', []],
   'library_without_fill': ['library.cpp', ['-DclEnqueueFillBuffer=clRenamed']],
+  'layer': ['layer.cpp', []],
+  'newer_layer': ['layer.cpp', ['-DFAKE_NEWER_INIT']],
   'pixel': ['pixel.cpp', []],
 }
   fakes += {name: shared_library('fake_' + name, recipe[0], cpp_args: recipe[1], link_whole: fake_core, name_prefix: '', kwargs: fake_options)}

@@ -12,7 +12,7 @@ namespace {
 
 // As long as a real driver of that version would make it, and not a slot longer.
 void** make_table() {
-  const std::string version = setting("version", "3.0");
+  const std::string version = setting("table", setting("version", "3.0").c_str());
   std::size_t length = version == "1.0"   ? 66
                        : version == "1.1" ? 89
                        : version == "1.2" ? 108
@@ -40,7 +40,8 @@ void** make_table() {
 
 }  // namespace
 
-World::World() : is_opaque(setting("handles") == "opaque"), table_(make_table()) {
+World::World()
+    : is_opaque(setting("handles") == "opaque"), is_fragile(!setting("fragile").empty()), table_(make_table()) {
   platform = static_cast<cl_platform_id>(add({}, kType<cl_platform_id>));
   for (const std::string& version : setting_list("devices", setting("version", "3.0").c_str())) {
     auto* const device = static_cast<cl_device_id>(add({}, kType<cl_device_id>));
@@ -78,6 +79,17 @@ cl_int World::check(const char* function, const void* handle, cl_int type) {
   return type;
 }
 
+void World::release(const char* function, const void* handle) {
+  const std::lock_guard lock(mutex);
+  Object& object = (*this)[handle];
+  if (--object.references == 0 && object.is_in_use) misuses_.append(function).append(" came too early\n");
+}
+
+void World::finish_commands() {
+  const std::lock_guard lock(mutex);
+  for (Object& object : objects_) object.is_in_use = false;
+}
+
 int World::live_objects() {
   const std::lock_guard lock(mutex);
   const auto is_live = [](const Object& object) { return object.references > 0; };
@@ -97,6 +109,8 @@ World& world() {
 }  // namespace fake
 
 FAKE_EXPORT int fake_live_objects() { return fake::world().live_objects(); }
+
+FAKE_EXPORT int fake_longest_chain() { return fake::world().longest_chain; }
 
 // A line each. The text lasts until the next time.
 FAKE_EXPORT const char* fake_take_misuses() {

@@ -42,6 +42,8 @@ struct Object {
   cl_command_queue queue = nullptr;
   cl_ulong flags = 0;  // a queue's properties, or a memory object's type
   std::string version = {};
+  bool is_in_use = false;  // by a pending command
+  int depth = 0;           // of an event: the longest chain of events that ends in it
 };
 
 class World {
@@ -54,10 +56,15 @@ class World {
   // CL_SUCCESS, or `type` for a handle that is foreign, of another type or released, which is also kept as a misuse.
   cl_int check(const char* function, const void* handle, cl_int type);
 
+  void release(const char* function, const void* handle);
+  void finish_commands();
+
   int live_objects();
   std::string take_misuses();
 
   const bool is_opaque;
+  const bool is_fragile;
+  int longest_chain = 0;
   cl_platform_id platform = nullptr;
   std::vector<cl_device_id> devices;
   std::recursive_mutex mutex;

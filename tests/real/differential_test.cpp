@@ -19,10 +19,10 @@ using Table = const clshim_symbols&;
 // Enqueues one command behind a wait list.
 using Command = std::function<cl_int(Table cl, cl_mem target, cl_uint count, const cl_event* list, cl_event* event)>;
 
-class Differential : public testing::TestWithParam<std::tuple<const char*, bool>> {
+class Differential : public testing::TestWithParam<std::tuple<const char*, bool, RealDriver>> {
  protected:
   void SetUp() override {
-    register_driver_under_test();
+    register_driver_under_test(std::get<2>(GetParam()));
     set_variable("CLSHIM_MAX_VERSION", std::get<0>(GetParam()));
     const Objects objects("", 0, is_out_of_order() ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
     device = objects.device;
@@ -45,7 +45,8 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool>
   bool is_emulated(const char* function) const {
     return clshim_query_support(device, function, nullptr) > CLSHIM_SUPPORT_NATIVE;
   }
-  static bool is_pocl() { return report().platforms.at(0) == kPocl; }
+  static bool is_on(const char* platform) { return report().platforms.at(0) == platform; }
+  static bool is_pocl() { return is_on(kPocl); }
 
   size_t below(size_t limit) { return random() % limit; }
   Bytes noise(size_t size) {
@@ -133,11 +134,17 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool>
   std::mt19937 random{1};
 };
 
-INSTANTIATE_TEST_SUITE_P(At, Differential, testing::Combine(testing::Values("1.0", "1.1", "1.2"), testing::Bool()),
-                         [](const auto& named) {
-                           return std::string("Version1") + std::get<0>(named.param)[2] +
-                                  (std::get<1>(named.param) ? "OutOfOrder" : "InOrder");
-                         });
+std::string case_name(const testing::TestParamInfo<Differential::ParamType>& named) {
+  return std::string(std::get<2>(named.param).name) + "Version1" + std::get<0>(named.param)[2] +
+         (std::get<1>(named.param) ? "OutOfOrder" : "InOrder");
+}
+const auto kVersions = testing::Values("1.0", "1.1", "1.2");
+INSTANTIATE_TEST_SUITE_P(At, Differential, testing::Combine(kVersions, testing::Bool(), testing::Values(kPoclDriver)),
+                         case_name);
+// Mesa's drivers have in-order queues only.
+INSTANTIATE_TEST_SUITE_P(Mesa, Differential,
+                         testing::Combine(kVersions, testing::Values(false), testing::Values(kRusticl, kClover)),
+                         case_name);
 
 TEST_P(Differential, FillBuffer) {
   expect_emulated_below("1.2", "clEnqueueFillBuffer");
@@ -203,17 +210,25 @@ float just_beyond_a_level(float value, cl_channel_type type) {
 
 TEST_P(Differential, FillImage) {
   expect_emulated_below("1.2", "clEnqueueFillImage");
-  std::vector<cl_image_format> formats(256);
-  cl_uint format_count = 0;
-  ASSERT_EQ(native.clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE3D, 256, formats.data(),
-                                              &format_count),
-            CL_SUCCESS);
-  ASSERT_GE(format_count, 10U);
-  for (size_t round = 0; round < size_t{format_count} * 4; ++round) {
-    const cl_image_format format = formats[round % format_count];
+  const auto formats_of = [&](cl_mem_object_type kind) {
+    std::vector<cl_image_format> formats(512);
+    cl_uint count = 0;
+    native.clGetSupportedImageFormats(context, CL_MEM_READ_ONLY, kind, 512, formats.data(), &count);
+    formats.resize(count);
+    return formats;
+  };
+  const std::vector<cl_image_format> formats = formats_of(CL_MEM_OBJECT_IMAGE2D);
+  const std::vector<cl_image_format> deep_formats = formats_of(CL_MEM_OBJECT_IMAGE3D);
+  ASSERT_GE(formats.size(), 10U);
+  for (size_t round = 0; round < formats.size() * 4; ++round) {
+    const cl_image_format format = formats[round % formats.size()];
+    const bool can_be_deep = std::any_of(deep_formats.begin(), deep_formats.end(), [&](const cl_image_format& other) {
+      return std::memcmp(&other, &format, sizeof format) == 0;
+    });
     const cl_channel_type type = format.image_channel_data_type;
+    if (type == CL_UNORM_INT_101010_2 && is_on("Clover")) continue;  // its bits are not where the specification says
     SCOPED_TRACE(testing::Message() << std::hex << "order " << format.image_channel_order << ", type " << type);
-    const bool is_flat = round == 0 || below(2) == 0;
+    const bool is_flat = round == 0 || !can_be_deep || below(2) == 0;
     const Extent extent =
         round == 0 ? Extent{2100, 2100, 1} : Extent{1 + below(30), 1 + below(30), is_flat ? 1 : 2 + below(4)};
     Extent origin{};
@@ -226,6 +241,9 @@ TEST_P(Differential, FillImage) {
     for (cl_uint& component : colour) {
       float real = std::uniform_real_distribution<float>(-1.25F, 1.25F)(random);
       real = just_beyond_a_level(real, type);
+      if (format.image_channel_order >= CL_sRGB && format.image_channel_order <= CL_sBGRA) {
+        real = std::array{0.0F, 0.2F, 0.6038F, 1.0F}[below(4)];  // near a level both as sRGB and as alpha
+      }
       if (!is_pocl()) real = std::max(real, -1.0F);  // below, NVIDIA stores the other of the two codes that mean -1
       std::memcpy(&component, &real, sizeof real);
       if (type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32) {
@@ -237,8 +255,8 @@ TEST_P(Differential, FillImage) {
       const cl_mem_object_type kind = is_flat ? CL_MEM_OBJECT_IMAGE2D : CL_MEM_OBJECT_IMAGE3D;
       const cl_image_desc description = {kind, extent[0], extent[1], extent[2], 0, 0, 0, 0, 0, {nullptr}};
       Bytes pixels(extent[0] * extent[1] * extent[2] * 16, 0x11);
-      cl_mem image = cl.clCreateImage(context, CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_READ_ONLY, &format, &description,
-                                      pixels.data(), nullptr);
+      cl_mem image = cl.clCreateImage(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_READ_ONLY, &format,
+                                      &description, pixels.data(), nullptr);
       const Command fill = [&](Table /*cl*/, cl_mem target, cl_uint count, const cl_event* list, cl_event* event) {
         return cl.clEnqueueFillImage(queue, target, colour, origin.data(), region.data(), count, list, event);
       };
@@ -331,47 +349,69 @@ TEST_P(Differential, MapsQueuesAndSamplers) {
         take(buffer, 1)[0]};
   };
   EXPECT_THAT(observe(shim()), ElementsAre(CL_QUEUE_PROFILING_ENABLE, CL_FILTER_LINEAR, CL_TRUE, 77));
-  EXPECT_EQ(observe(shim()), observe(native));
+  if (!is_on("Clover")) {  // which lacks the sampler call
+    EXPECT_EQ(observe(shim()), observe(native));
+  }
 }
 
 TEST_P(Differential, BadArgumentsGetTheSpecifiedCodes) {
-  if (!is_pocl() && !is_emulated("clEnqueueReadBufferRect")) {
-    GTEST_SKIP() << "NVIDIA's own functions crash on some of these";
-  }
   cl_mem buffer = buffer_of(Bytes(64));
   cl_mem foreign = Objects().buffer;
   const cl_image_format format = {CL_RGBA, CL_UNORM_INT8};
   cl_mem image = clCreateImage2D(context, 0, &format, 4, 4, 0, nullptr, nullptr);
   cl_event event = user_event();
   char host[256] = {};
+  struct Attempt {
+    const char* function;
+    std::function<cl_int(Table)> make;
+    const char* kills = "";  // the platform whose own function ends the process
+  };
+  const auto killing = [](const char* platform, Attempt attempt) {
+    attempt.kills = platform;
+    return attempt;
+  };
   const auto fill = [&](cl_mem target, const void* pattern, size_t pattern_size, size_t offset, size_t size,
                         cl_uint count = 0, const cl_event* list = nullptr) {
-    return [=](Table cl) {
-      return cl.clEnqueueFillBuffer(queue, target, pattern, pattern_size, offset, size, count, list, nullptr);
-    };
+    return Attempt{"clEnqueueFillBuffer", [=](Table cl) {
+                     return cl.clEnqueueFillBuffer(queue, target, pattern, pattern_size, offset, size, count, list,
+                                                   nullptr);
+                   }};
   };
   const auto paint = [&](cl_mem target, const void* colour, Extent origin, Extent region) {
-    return [=](Table cl) {
-      return cl.clEnqueueFillImage(queue, target, colour, origin.data(), region.data(), 0, nullptr, nullptr);
-    };
+    return Attempt{"clEnqueueFillImage", [=](Table cl) {
+                     return cl.clEnqueueFillImage(queue, target, colour, origin.data(), region.data(), 0, nullptr,
+                                                  nullptr);
+                   }};
   };
   const auto read = [&](Extent origin, Extent region, size_t row, size_t slice, void* to) {
-    return [=](Table cl) {
-      return cl.clEnqueueReadBufferRect(queue, buffer, CL_TRUE, origin.data(), Extent().data(), region.data(), row,
-                                        slice, 0, 0, to, 0, nullptr, nullptr);
-    };
+    return Attempt{"clEnqueueReadBufferRect", [=](Table cl) {
+                     return cl.clEnqueueReadBufferRect(queue, buffer, CL_TRUE, origin.data(), Extent().data(),
+                                                       region.data(), row, slice, 0, 0, to, 0, nullptr, nullptr);
+                   }};
   };
-  const auto shift = [&](size_t by) {
-    return [=](Table cl) {
-      return cl.clEnqueueCopyBufferRect(queue, buffer, buffer, Extent().data(), Extent{by, 0, 0}.data(),
-                                        Extent{4, 4, 1}.data(), 8, 0, 8, 0, 0, nullptr, nullptr);
-    };
+  const auto shift = [&](size_t by, size_t row_pitch = 8) {
+    return Attempt{"clEnqueueCopyBufferRect", [=](Table cl) {
+                     return cl.clEnqueueCopyBufferRect(queue, buffer, buffer, Extent().data(), Extent{by, 0, 0}.data(),
+                                                       Extent{4, 4, 1}.data(), 8, 32, row_pitch, 32, 0, nullptr,
+                                                       nullptr);
+                   }};
   };
   const auto migrate = [&](cl_uint count, cl_mem object, cl_mem_migration_flags flags) {
-    return [=](Table cl) { return cl.clEnqueueMigrateMemObjects(queue, count, &object, flags, 0, nullptr, nullptr); };
+    return Attempt{"clEnqueueMigrateMemObjects", [=](Table cl) {
+                     return cl.clEnqueueMigrateMemObjects(queue, count, &object, flags, 0, nullptr, nullptr);
+                   }};
   };
-  const std::vector<std::pair<cl_int, std::function<cl_int(Table)>>> cases = {
-      {CL_INVALID_VALUE, fill(buffer, nullptr, 4, 0, 4)},
+  const cl_buffer_region start = {0, 64};
+  cl_mem part = native.clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &start, nullptr);
+  cl_mem twin = native.clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &start, nullptr);
+  // Drivers' own functions miss this overlap, or crash on it.
+  if (is_emulated("clEnqueueCopyBufferRect")) {
+    EXPECT_EQ(shim().clEnqueueCopyBufferRect(queue, part, twin, Extent().data(), Extent{0, 1, 0}.data(),
+                                             Extent{4, 2, 1}.data(), 8, 0, 8, 0, 0, nullptr, nullptr),
+              CL_MEM_COPY_OVERLAP);
+  }
+  const std::vector<std::pair<cl_int, Attempt>> cases = {
+      {CL_INVALID_VALUE, killing("NVIDIA CUDA", fill(buffer, nullptr, 4, 0, 4))},
       {CL_INVALID_VALUE, fill(buffer, host, 0, 0, 4)},
       {CL_INVALID_VALUE, fill(buffer, host, 3, 0, 6)},
       {CL_INVALID_VALUE, fill(buffer, host, 256, 0, 256)},
@@ -385,7 +425,7 @@ TEST_P(Differential, BadArgumentsGetTheSpecifiedCodes) {
       {CL_INVALID_VALUE, paint(image, nullptr, {}, {1, 1, 1})},
       {CL_INVALID_VALUE, paint(image, host, {3, 0, 0}, {2, 1, 1})},
       {CL_INVALID_VALUE, paint(image, host, {}, {1, 1, 2})},
-      {CL_INVALID_MEM_OBJECT, paint(buffer, host, {}, {1, 1, 1})},
+      {CL_INVALID_MEM_OBJECT, killing("rusticl", paint(buffer, host, {}, {1, 1, 1}))},
       {CL_INVALID_VALUE, read({}, {0, 1, 1}, 0, 0, host)},
       {CL_INVALID_VALUE, read({}, {8, 2, 1}, 4, 0, host)},
       {CL_INVALID_VALUE, read({}, {4, 2, 2}, 4, 4, host)},
@@ -393,19 +433,95 @@ TEST_P(Differential, BadArgumentsGetTheSpecifiedCodes) {
       {CL_INVALID_VALUE, read({}, {1, 1, 1}, 0, 0, nullptr)},
       {CL_MEM_COPY_OVERLAP, shift(3)},
       {CL_SUCCESS, shift(4)},
+      {CL_INVALID_VALUE, shift(32, 4)},
       {CL_INVALID_VALUE, migrate(0, buffer, 0)},
       {CL_INVALID_VALUE, migrate(1, buffer, 64)},
       {CL_INVALID_CONTEXT, migrate(1, foreign, 0)},
       {CL_INVALID_EVENT_WAIT_LIST,
-       [&](Table cl) { return cl.clEnqueueMarkerWithWaitList(queue, 1, nullptr, nullptr); }},
+       {"clEnqueueMarkerWithWaitList",
+        [&](Table cl) { return cl.clEnqueueMarkerWithWaitList(queue, 1, nullptr, nullptr); }}},
       {CL_INVALID_EVENT_WAIT_LIST,
-       [&](Table cl) { return cl.clEnqueueBarrierWithWaitList(queue, 0, &event, nullptr); }},
+       {"clEnqueueBarrierWithWaitList",
+        [&](Table cl) { return cl.clEnqueueBarrierWithWaitList(queue, 0, &event, nullptr); }}},
   };
   for (size_t i = 0; i < cases.size(); ++i) {
-    EXPECT_EQ(cases[i].second(shim()), cases[i].first) << "case " << i;
+    const auto& [code, attempt] = cases[i];
+    if (!is_emulated(attempt.function) && is_on(attempt.kills)) continue;
+    // Only PoCL's own functions give the specified code every time.
+    const bool is_specified = is_pocl() || is_emulated(attempt.function);
+    EXPECT_EQ(attempt.make(shim()), is_specified ? code : attempt.make(native)) << "case " << i;
     if (is_pocl()) {
-      EXPECT_EQ(cases[i].second(native), cases[i].first) << "the driver's own answer to case " << i;
+      EXPECT_EQ(attempt.make(native), code) << "the driver's own answer to case " << i;
     }
+  }
+}
+
+TEST_P(Differential, ManyPendingFillsAreRightAfterTheirBudgetIsSpent) {
+  constexpr size_t kSide = 512;
+  const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+  const Extent origin = {1, 1, 0};
+  const Extent region = {kSide - 1, kSide - 1, 1};
+  const auto filled = [&](Table cl, bool is_held_back) {
+    Bytes pixels(kSide * kSide * 4);
+    cl_mem buffer = buffer_of(Bytes(size_t{2} << 20));
+    cl_mem image = native.clCreateImage2D(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, kSide, kSide, 0,
+                                          pixels.data(), nullptr);
+    cl_event gate = user_event();
+    cl_event last = gate;
+    if (!is_held_back) native.clSetUserEventStatus(gate, CL_COMPLETE);
+    for (cl_uint turn = 1; turn <= 20; ++turn) {
+      cl_event before = last;
+      EXPECT_EQ(cl.clEnqueueFillBuffer(queue, buffer, &turn, 4, 4 * turn, (1 << 20) + 12, 1, &before, &last),
+                CL_SUCCESS);
+    }
+    const cl_uint colour[] = {1, 2, 3, 4};
+    EXPECT_EQ(cl.clEnqueueFillImage(queue, image, colour, origin.data(), region.data(), 1, &last, nullptr), CL_SUCCESS);
+    if (is_held_back) native.clSetUserEventStatus(gate, CL_COMPLETE);
+    EXPECT_EQ(cl.clFinish(queue), CL_SUCCESS);
+    native.clEnqueueReadImage(queue, image, CL_TRUE, Extent().data(), Extent{kSide, kSide, 1}.data(), 0, 0,
+                              pixels.data(), 0, nullptr, nullptr);
+    return std::pair(take(buffer, size_t{2} << 20), pixels);
+  };
+  EXPECT_TRUE(filled(shim(), is_emulated("clEnqueueFillImage")) == filled(native, false));
+}
+
+TEST_P(Differential, ARectOfVeryManyRows) {
+  const Extent region = {1, 20'000, 1};
+  const Bytes data = noise(region[1]);
+  expect_same_buffer(2 * region[1], [&](Table cl, cl_mem target, cl_uint count, const cl_event* list, cl_event* event) {
+    return cl.clEnqueueWriteBufferRect(queue, target, CL_FALSE, Extent().data(), Extent().data(), region.data(), 2, 0,
+                                       1, 0, data.data(), count, list, event);
+  });
+}
+
+TEST_P(Differential, AFailedEventInTheWaitListReachesTheCallersEvent) {
+  const Bytes data(size_t{5} << 20);
+  const Command commands[] = {
+      [&](Table cl, cl_mem target, cl_uint n, const cl_event* list, cl_event* event) {
+        return cl.clEnqueueFillBuffer(queue, target, data.data(), 4, 0, data.size(), n, list, event);
+      },
+      [&](Table cl, cl_mem target, cl_uint n, const cl_event* list, cl_event* event) {
+        return cl.clEnqueueWriteBufferRect(queue, target, CL_FALSE, Extent().data(), Extent().data(),
+                                           Extent{1, 7, 1}.data(), 2, 0, 1, 0, data.data(), n, list, event);
+      },
+      [&](Table cl, cl_mem, cl_uint n, const cl_event* list, cl_event* event) {
+        return cl.clEnqueueMarkerWithWaitList(queue, n, list, event);
+      },
+      [&](Table cl, cl_mem, cl_uint n, const cl_event* list, cl_event* event) {
+        return cl.clEnqueueBarrierWithWaitList(queue, n, list, event);
+      }};
+  for (const Command& command : commands) {
+    const auto outcome = [&](Table cl) {
+      queue = native.clCreateCommandQueue(context, device,
+                                          is_out_of_order() ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0, nullptr);
+      cl_event gate = user_event();
+      cl_event done = nullptr;
+      EXPECT_EQ(command(cl, buffer_of(data), 1, &gate, &done), CL_SUCCESS);
+      native.clFlush(queue);
+      native.clSetUserEventStatus(gate, CL_OUT_OF_RESOURCES);
+      return native.clWaitForEvents(1, &done);
+    };
+    EXPECT_EQ(outcome(shim()), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) << "command " << &command - commands;
   }
 }
 

@@ -13,12 +13,7 @@ namespace test {
 namespace {
 
 void register_all() {
-  set_variable("RUSTICL_ENABLE", "llvmpipe");
-  set_variable("LP_CL", "1");
-  register_pocl();
-  register_real("rusticl", "libRusticlOpenCL.so.1");
-  register_real("clover", "libMesaOpenCL.so.1");
-  register_real("oclgrind", "/usr/lib/oclgrind/liboclgrind-rt-icd.so");
+  for (const RealDriver& driver : {kPoclDriver, kRusticl, kClover, kOclgrind}) register_real(driver);
 }
 
 TEST_ON_EACH_ROUTE(RealDrivers);

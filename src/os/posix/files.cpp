@@ -79,7 +79,7 @@ bool write_atomically(const std::string& path, std::string_view content) {
   return false;
 }
 
-std::vector<std::string> list_folder(const std::string& folder) {
+std::vector<std::string> list_folder(const std::string& folder, Order order) {
   std::vector<std::string> paths;
   const std::string prefix = folder.empty() || folder.back() == '/' ? folder : folder + '/';
   const auto close_folder = [](DIR* opened) { closedir(opened); };
@@ -88,7 +88,7 @@ std::vector<std::string> list_folder(const std::string& folder) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") paths.push_back(prefix + entry->d_name);
   }
-  std::sort(paths.begin(), paths.end());
+  if (order == Order::by_name) std::sort(paths.begin(), paths.end());
   return paths;
 }
 

@@ -72,6 +72,21 @@ void* open_library(const std::string& name, std::string& error) {
 
 void* library_symbol(void* library, const char* name) { return dlsym(library, name); }
 
+void make_global(const std::string& name) { dlopen(name.c_str(), RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD); }
+
+std::vector<std::string> preloaded_libraries() {
+  const std::string list = trusted_variable(kFamily == Family::apple ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD") + ':' +
+                           read_file("/etc/ld.so.preload", 4096).value_or("") + ':';
+  std::vector<std::string> names;
+  for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+    end = list.find_first_of(": \t\n", start);
+    if (end > start) names.push_back(list.substr(start, end - start));
+  }
+  return names;
+}
+
+void* loaded_library(const std::string& name) { return dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD); }
+
 void* global_symbol(const char* name) { return dlsym(RTLD_DEFAULT, name); }
 
 std::string image_path(const void* address) {

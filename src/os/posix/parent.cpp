@@ -82,11 +82,11 @@ int start(std::string program, const std::string& job, Running& helper) {
 
 // One read, so that a helper that never stops printing cannot hold up the deadline.
 std::string receive(Descriptor& from) {
-  char buffer[16384];
-  const ssize_t count = recv(from.get(), buffer, sizeof buffer, MSG_DONTWAIT);
-  if (count > 0) return {buffer, static_cast<std::size_t>(count)};
-  if (count == 0 || (errno != EINTR && errno != EAGAIN)) from.reset();
-  return {};
+  std::string bytes(16384, '\0');
+  const ssize_t count = recv(from.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+  if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN)) from.reset();
+  bytes.resize(count > 0 ? static_cast<std::size_t>(count) : 0);
+  return bytes;
 }
 
 // Until every channel has ended or `deadline` has come.

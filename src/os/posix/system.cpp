@@ -1,5 +1,6 @@
 #include "os/system.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -7,6 +8,7 @@
 #include <cstdlib>
 
 #include "os/files.hpp"
+#include "os/posix/descriptor.hpp"
 
 #ifdef __APPLE__
 #include <crt_externs.h>
@@ -49,13 +51,25 @@ bool is_privileged() {
 unsigned long process_id() { return static_cast<unsigned long>(getpid()); }
 
 std::string executable_path() {
-  char path[4096] = {};
+  std::string path(4096, '\0');
 #ifdef __APPLE__
-  std::uint32_t size = sizeof path;
-  return _NSGetExecutablePath(path, &size) == 0 ? real_path(path) : "";
+  auto size = static_cast<std::uint32_t>(path.size());
+  return _NSGetExecutablePath(path.data(), &size) == 0 ? real_path(path.c_str()) : "";
 #else
-  return readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? path : "";
+  const ssize_t size = readlink("/proc/self/exe", path.data(), path.size());
+  return path.substr(0, size > 0 ? static_cast<std::size_t>(size) : 0);
 #endif
+}
+
+void after_fork(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
+
+// The kernel answers a bad address with an error instead of a signal.
+bool is_readable(const void* address) {
+  int ends[2];
+  if (pipe(ends) != 0) return false;
+  const Descriptor reader(ends[0]);
+  const Descriptor writer(ends[1]);
+  return write(writer.get(), address, 1) == 1;
 }
 
 std::string boot_id() {
@@ -89,5 +103,7 @@ std::vector<std::string> forbidden_gpu_nodes() {
 }
 
 std::vector<RegistryEntry> registry_drivers() { return {}; }
+
+std::vector<RegistryEntry> registry_layers() { return {}; }
 
 }  // namespace clshim_core::os

@@ -58,6 +58,12 @@ void* library_symbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
 
+void make_global(const std::string& /*name*/) {}
+
+std::vector<std::string> preloaded_libraries() { return {}; }
+
+void* loaded_library(const std::string& name) { return GetModuleHandleW(widen(name).c_str()); }
+
 // A DLL's references to its own functions cannot be captured.
 void* global_symbol(const char* /*name*/) { return nullptr; }
 

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "os/system.hpp"
 #include "os/windows/win32.hpp"
 
@@ -5,6 +7,7 @@ namespace clshim_core::os {
 namespace {
 
 constexpr wchar_t kVendors[] = L"SOFTWARE\\Khronos\\OpenCL\\Vendors";
+constexpr wchar_t kLayers[] = L"SOFTWARE\\Khronos\\OpenCL\\Layers";
 constexpr const wchar_t* kAdapterClasses[] = {
     L"SYSTEM\\CurrentControlSet\\Control\\Class\\{4d36e968-e325-11ce-bfc1-08002be10318}",  // displays
     L"SYSTEM\\CurrentControlSet\\Control\\Class\\{5c4c3332-344d-483c-8739-259e934c9cc8}",  // their software components
@@ -22,10 +25,11 @@ class Key {
   HKEY handle = nullptr;
 };
 
-// A value's name is the library, and a DWORD of 0 turns it on.
-void add_vendors(std::vector<RegistryEntry>& entries) {
-  const Key vendors(kVendors);
-  for (DWORD index = 0; vendors.handle != nullptr; ++index) {
+// The values of a key whose names are libraries and whose data is a DWORD, by that number.
+std::multimap<DWORD, RegistryEntry> numbered_libraries(const wchar_t* path) {
+  std::multimap<DWORD, RegistryEntry> entries;
+  const Key key(path);
+  for (DWORD index = 0; key.handle != nullptr; ++index) {
     DWORD type = 0;
     DWORD value = 1;
     DWORD value_size = sizeof value;
@@ -33,14 +37,15 @@ void add_vendors(std::vector<RegistryEntry>& entries) {
     const std::string library = narrow(filled_by([&](wchar_t* to, DWORD room) {
       room /= 2;  // the call takes at most 32767
       status =
-          RegEnumValueW(vendors.handle, index, to, &room, nullptr, &type, reinterpret_cast<BYTE*>(&value), &value_size);
+          RegEnumValueW(key.handle, index, to, &room, nullptr, &type, reinterpret_cast<BYTE*>(&value), &value_size);
       return room;
     }));
-    if (status != ERROR_SUCCESS && status != ERROR_MORE_DATA) return;
-    if (status == ERROR_SUCCESS && type == REG_DWORD && value == 0) {
-      entries.push_back({"HKLM\\" + narrow(kVendors) + ": " + library, library});
+    if (status != ERROR_SUCCESS && status != ERROR_MORE_DATA) break;
+    if (status == ERROR_SUCCESS && type == REG_DWORD) {
+      entries.insert({value, {"HKLM\\" + narrow(path) + ": " + library, library}});
     }
   }
+  return entries;
 }
 
 // Vendors write REG_SZ or REG_MULTI_SZ, of which the first string counts.
@@ -66,7 +71,15 @@ void add_adapters(const std::wstring& device_class, std::vector<RegistryEntry>& 
 std::vector<RegistryEntry> registry_drivers() {
   std::vector<RegistryEntry> entries;
   for (const wchar_t* device_class : kAdapterClasses) add_adapters(device_class, entries);
-  add_vendors(entries);
+  for (const auto& [off, entry] : numbered_libraries(kVendors)) {
+    if (off == 0) entries.push_back(entry);
+  }
+  return entries;
+}
+
+std::vector<RegistryEntry> registry_layers() {
+  std::vector<RegistryEntry> entries;
+  for (const auto& [priority, entry] : numbered_libraries(kLayers)) entries.push_back(entry);
   return entries;
 }
 

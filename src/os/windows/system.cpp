@@ -68,6 +68,13 @@ unsigned long process_id() { return GetCurrentProcessId(); }
 
 std::string executable_path() { return module_path(nullptr); }
 
+void after_fork(void (* /*handler*/)()) {}
+
+bool is_readable(const void* address) {
+  char byte = 0;
+  return ReadProcessMemory(GetCurrentProcess(), address, &byte, 1, nullptr) != 0;
+}
+
 // The minute of booting. Where clock drift tips it over, verdicts merely expire early.
 std::string boot_id() {
   FILETIME now{};

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+
+namespace clshim_core::os {
+
+// For short and rare contention. Unlike std::mutex it is free again in the child of a fork, whichever thread held it,
+// and it needs neither constructor nor destructor on any system.
+class Lock {
+ public:
+  bool try_lock_for(std::chrono::milliseconds patience) noexcept;
+  void lock() noexcept { try_lock_for(std::chrono::milliseconds::max()); }
+  // By a thread of the parent, which the fork did not copy.
+  bool was_held_at_fork() const noexcept;
+
+  void unlock() noexcept { holder_ = 0; }
+
+ private:
+  std::atomic<unsigned long> holder_{0};  // a process
+};
+
+}  // namespace clshim_core::os

@@ -1,0 +1,76 @@
+// Drivers that have more than they report, and extensions.
+#include <CL/cl_gl.h>
+
+#include "support/sandbox.hpp"
+
+namespace test {
+namespace {
+
+clshim_support support(const std::string& platform, const char* function, size_t device = 0) {
+  return clshim_query_support(Objects(platform, device).device, function, nullptr);
+}
+
+TEST_ON_EACH_ROUTE(Versions);
+
+TEST_P(Versions, AnUnreadableOneIsAFindingAndTheTableSaysWhatThereIs) {
+  const Fake old_driver = Fake::registered("Old", {{"version", "1.1"}, {"version_text", "acme 2.4"}});
+  Fake::registered("New", {{"version_text", ""}});
+  EXPECT_EQ(support("Old", "clCreateUserEvent"), CLSHIM_SUPPORT_NATIVE);
+  EXPECT_EQ(support("Old", "clCreateImage"), CLSHIM_SUPPORT_EXACT);
+  EXPECT_EQ(support("Old", "clLinkProgram"), CLSHIM_SUPPORT_UNAVAILABLE);
+  EXPECT_EQ(support("New", "clSetContextDestructorCallback"), CLSHIM_SUPPORT_NATIVE);
+  EXPECT_THAT(report().findings,
+              Contains(testing::Field(&Finding::detail, HasSubstr("unreadable version \"acme 2.4\""))));
+  EXPECT_EQ(report().status, CLSHIM_STATUS_READY);
+}
+
+TEST_P(Versions, AnAssumedOneOpensWhatATableHasAndReadsNoFurther) {
+  set_variable("CLSHIM_ASSUME_VERSION", "2.0");
+  Fake::registered("Modest", {{"version", "1.1"}, {"table", "3.0"}});
+  Fake::registered("Honest", {{"version", "1.1"}});
+  Fake::registered("Boastful");
+  EXPECT_EQ(support("Modest", "clCreateImage"), CLSHIM_SUPPORT_NATIVE);
+  EXPECT_EQ(support("Modest", "clSVMAlloc"), CLSHIM_SUPPORT_NATIVE);
+  EXPECT_EQ(support("Honest", "clCreateImage"), CLSHIM_SUPPORT_EXACT);
+  EXPECT_EQ(support("Honest", "clSVMAlloc"), CLSHIM_SUPPORT_UNAVAILABLE);
+  EXPECT_EQ(support("Boastful", "clCloneKernel"), CLSHIM_SUPPORT_UNAVAILABLE);
+}
+
+TEST_P(Versions, TheMaximumWinsOverAnAssumedOne) {
+  set_variable("CLSHIM_ASSUME_VERSION", "2.0");
+  set_variable("CLSHIM_MAX_VERSION", "1.1");
+  Fake::registered("Modest", {{"version", "1.1"}, {"table", "3.0"}});
+  EXPECT_EQ(support("Modest", "clCreateImage"), CLSHIM_SUPPORT_EXACT);
+}
+
+TEST_P(Versions, AnEarlierCloverLinksButKeepsTheFallbacks) {
+  Fake::registered("Clover", {{"version_text", "OpenCL 1.1 Mesa 18.3.6"}, {"table", "1.2"}});
+  EXPECT_EQ(support("Clover", "clLinkProgram"), CLSHIM_SUPPORT_NATIVE);
+  EXPECT_EQ(support("Clover", "clEnqueueFillImage"), CLSHIM_SUPPORT_APPROXIMATE);
+  const clshim_report* loaded = clshim_create_report(CLSHIM_REPORT_LOADED);
+  EXPECT_EQ(loaded->platforms[0]->devices[0]->api_version, 110U);
+  clshim_free_report(loaded);
+}
+
+TEST_P(Versions, AnExtensionsFunctionGoesByTheExtensionAlone) {
+  const Fake fake = Fake::registered("Early", {{"version", "1.2"},
+                                               {"table", "2.1"},
+                                               {"devices", "1.1,1.2"},
+                                               {"last_extensions", "cl_khr_gl_sharing cl_intel_subgroups"}});
+  EXPECT_EQ(support("Early", "clGetKernelSubGroupInfoKHR", 0), CLSHIM_SUPPORT_UNAVAILABLE);
+  EXPECT_EQ(support("Early", "clGetKernelSubGroupInfoKHR", 1), CLSHIM_SUPPORT_NATIVE);
+
+  const Objects second("", 1);
+  const cl_device_id both[] = {Objects().device, second.device};
+  cl_context mixed = clCreateContext(nullptr, 2, both, nullptr, nullptr, nullptr);
+  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                              reinterpret_cast<cl_context_properties>(second.platform), 0};
+  fake.take_calls();
+  EXPECT_NE(clCreateFromGLBuffer(mixed, 0, 1, nullptr), nullptr);
+  clGetGLContextInfoKHR(properties, CL_DEVICES_FOR_GL_CONTEXT_KHR, 0, nullptr, nullptr);
+  EXPECT_THAT(fake.take_calls(), Contains(StartsWith("clGetGLContextInfoKHR ")));
+  EXPECT_NE(clGetExtensionFunctionAddressForPlatform(second.platform, "clGetGLContextInfoKHR"), nullptr);
+}
+
+}  // namespace
+}  // namespace test
