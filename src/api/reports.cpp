@@ -91,8 +91,8 @@ report::Diagnosis loaded_report() {
 }
 
 report::Diagnosis report_without_loading(clshim_report_kind kind) {
-  report::LogListener log_listener;
-  Journal journal({&log_listener});
+  report::LogListener listener;
+  Journal journal({&listener});
   const Settings settings = current_settings(journal);
   if (settings.disable) {
     return {{Origin::none, "", journal.findings, {}},
