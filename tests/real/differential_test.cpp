@@ -266,6 +266,8 @@ TEST_P(Differential, FillImage) {
                                           nullptr, nullptr),
                 CL_SUCCESS);
       native.clReleaseMemObject(image);
+      // The top bit of this format is undefined.
+      for (size_t at = 1; type == CL_UNORM_SHORT_555 && at < pixels.size(); at += 2) pixels[at] &= 0x7F;
       return pixels;
     };
     const Bytes theirs = filled(native);
