@@ -18,6 +18,8 @@ unwinding_sources = files(
   'fallback/fills.cpp',
   'fallback/leftovers.cpp',
   'fallback/rects.cpp',
+  'guard/crash_memory.cpp',
+  'guard/trials.cpp',
   'os/host_state.cpp',
   'os/lock.cpp',
   'report/call_log.cpp',
@@ -51,11 +53,12 @@ sources = files(
   'fallback/pixel.cpp',
   'fallback/platforms.cpp',
   'fallback/properties.cpp',
+  'guard/deaths.cpp',
   'guard/helper_protocol.cpp',
   'guard/protocol.cpp',
   'guard/records.cpp',
   'guard/screening.cpp',
-  'guard/trials.cpp',
+  'guard/stamps.cpp',
   'guard/verdict_cache.cpp',
   'os/libraries.cpp',
   'report/diagnosis.cpp',
@@ -71,10 +74,10 @@ sources = files(
 
 system_libraries = cxx.get_argument_syntax() == 'gcc' ? ['-lm'] : []
 if is_windows
-  unwinding_sources += files('os/windows/files.cpp', 'os/windows/libraries.cpp', 'os/windows/processes.cpp', 'os/windows/registry.cpp', 'os/windows/system.cpp')
+  unwinding_sources += files('os/windows/files.cpp', 'os/windows/libraries.cpp', 'os/windows/locked_file.cpp', 'os/windows/processes.cpp', 'os/windows/registry.cpp', 'os/windows/system.cpp')
   system_libraries += '-ladvapi32'
 else
-  sources += files('os/posix/files.cpp', 'os/posix/libraries.cpp', 'os/posix/system.cpp', 'os/posix/worker.cpp')
+  sources += files('os/posix/files.cpp', 'os/posix/libraries.cpp', 'os/posix/library_search.cpp', 'os/posix/locked_file.cpp', 'os/posix/spawn.cpp', 'os/posix/system.cpp', 'os/posix/worker.cpp')
   unwinding_sources += files('os/posix/parent.cpp')
   system_libraries += cxx.has_function('dlopen') ? [] : ['-ldl']
   system_libraries += cxx.has_function('pthread_create') ? [] : ['-pthread']
@@ -92,6 +95,8 @@ common = {'include_directories': private_headers, 'dependencies': opencl_headers
 is_optimized = get_option('optimization') in ['1', '2', '3', 's']
 for_size = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=s'] : [])}
 for_speed = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=2'] : [])}
+# The first three keep each file from making its own copy of a template.
+size_args = is_optimized ? cxx.get_supported_arguments('-fno-ipa-sra', '-fno-ipa-cp', '-fno-partial-inlining', '-Oz') : []
 no_cleanup_args = is_optimized and not is_windows ? cxx.get_supported_arguments('-fno-exceptions', '-funwind-tables') : []
 
 # Their functions end in jumps, so they are never on the stack, and their unwind tables would be larger than their code.
@@ -100,8 +105,8 @@ if is_optimized and host_machine.cpu_family() == 'x86_64' and not is_windows
   frameless_args = cxx.get_supported_arguments('-fno-exceptions', '-fno-asynchronous-unwind-tables', '-falign-jumps=1', '-falign-loops=1')
 endif
 core_objects = [
-  static_library('unwinding', unwinding_sources, cpp_args: private_args, gnu_symbol_visibility: 'inlineshidden', kwargs: for_size).extract_all_objects(recursive: false),
-  static_library('cold', sources, cpp_args: [private_args, no_cleanup_args], gnu_symbol_visibility: 'inlineshidden', kwargs: for_size).extract_all_objects(recursive: false),
+  static_library('unwinding', unwinding_sources, cpp_args: [private_args, size_args], gnu_symbol_visibility: 'inlineshidden', kwargs: for_size).extract_all_objects(recursive: false),
+  static_library('cold', sources, cpp_args: [private_args, size_args, no_cleanup_args], gnu_symbol_visibility: 'inlineshidden', kwargs: for_size).extract_all_objects(recursive: false),
   static_library('hot', 'dispatch/thunks.cpp', cpp_args: frameless_args, gnu_symbol_visibility: 'inlineshidden', kwargs: for_speed).extract_all_objects(recursive: false),
 ]
 

@@ -29,6 +29,7 @@ programs = {
   'RUNNER_SAMPLES': executable('runner_samples', 'runner/samples.cpp', dependencies: support),
   'HELPER': helper,
   'STATIC_CLIENT': executable('static_client', 'support/static_client.cpp', dependencies: clshim_dep),
+  'START_CLIENT': executable('start_client', 'support/start_client.cpp', dependencies: [clshim_dep, dependency('threads')], build_rpath: '$ORIGIN/own'),
   'IMAGE_KERNEL': executable('image_kernel', '../docs/examples/image_kernel.c', dependencies: clshim_dep),
 }
 if has_tools
@@ -97,6 +98,7 @@ test_options = {
 
 fake_tests = executable(
   'fake_tests',
+  'fake/crash_memory_test.cpp',
   'fake/drivers_test.cpp',
   'fake/entry_points_test.cpp',
   'fake/fallback_test.cpp',
@@ -107,7 +109,7 @@ fake_tests = executable(
   'fake/versions_test.cpp',
   'fake/trace_test.cpp',
   'runner/runner_test.cpp',
-  is_windows ? 'fake/windows_test.cpp' : 'fake/posix_test.cpp',
+  is_windows ? 'fake/windows_test.cpp' : ['fake/posix_test.cpp', 'fake/processes_test.cpp'],
   dependencies: support,
   override_options: 'optimization=0',
 )

@@ -4,6 +4,7 @@
 #include "api/slots.hpp"
 #include "base/log.hpp"
 #include "base/query.hpp"
+#include "guard/deaths.hpp"
 #include "guard/verdict_cache.hpp"
 #include "report/errors.hpp"
 #include "report/load_log.hpp"
@@ -66,8 +67,9 @@ void clshim_set_log_callback(clshim_log_level level, clshim_log_callback callbac
 }
 
 void clshim_forget_verdicts() try {
-  guard::VerdictCache().clear();
-} catch (const std::exception&) {  // they expire at reboot
+  guard::forget_deaths();
+  guard::VerdictCache({}, 0).clear();
+} catch (const std::exception&) {  // failures expire by themselves
 }
 
 const char* clshim_error_name(cl_int code) { return report::error_of(code).name; }

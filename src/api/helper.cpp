@@ -58,7 +58,7 @@ std::optional<Finding> run_kernel(const dispatch::Platform& tried, std::size_t i
 
 void try_job(const guard::Job& job) {
   guard::TranscriptWriter transcript;
-  Journal journal({&transcript});
+  Journal journal(&transcript);
   auto prepared = std::make_unique<dispatch::Prepared>();
   prepared->config.own = own_code();
   prepared->config.versions = job.versions;
@@ -70,7 +70,7 @@ void try_job(const guard::Job& job) {
   for (std::size_t p = 0; p < report.platforms.size(); ++p) {
     const dispatch::Platform& platform = *dispatch::state().platforms[p];
     judge(platform, *platform.devices, journal);
-    for (std::size_t d = 0; d < report.platforms[p].devices.size(); ++d) {
+    for (std::size_t d = 0; job.runs_kernels && d < report.platforms[p].devices.size(); ++d) {
       if (const auto failure = run_kernel(platform, d, journal)) {
         report.platforms[p].devices[d].usable = false;
         journal.findings.back() = *failure;  // in place of its "ok"
@@ -78,7 +78,7 @@ void try_job(const guard::Job& job) {
     }
   }
   report.findings = journal.findings;
-  guard::TranscriptWriter::finish(report);
+  transcript.finish(report);
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ void clshim_run_helper() {
     if (!is_helper) {
       api::change_options([](Settings& options) { options.is_own_helper = true; });
     } else if (const auto job = guard::decode_job(request)) {
-      os::become_worker();
+      os::become_worker(job->deadline);
       os::unset_variable(os::kJobVariable);  // not for programs that a driver starts
       api::try_job(*job);
     }

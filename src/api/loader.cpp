@@ -8,6 +8,7 @@
 #include "api/slots.hpp"
 #include "base/log.hpp"
 #include "discovery/layers.hpp"
+#include "guard/crash_memory.hpp"
 #include "guard/screening.hpp"
 #include "os/host_state.hpp"
 #include "report/call_log.hpp"
@@ -32,16 +33,43 @@ thread_local bool is_loading = false;
 
 report::LogListener log_listener;
 
-void open(discovery::Implementation& opened, const Settings& settings, Observer& observer) {
+// After a death, each driver is entered by itself, so that a second death names one.
+void rehearse(const Candidates& candidates, dispatch::Prepared& rehearsal, Observer& observer) {
+  rehearsal.config.implementation.platforms = discovery::open_drivers(candidates.drivers, own_code(), observer);
+  rehearsal.config.implementation.origin = Origin::drivers;
+  rehearsal.config.implementation.follows_ocl_icd = true;
+  dispatch::prepare_platforms(rehearsal, observer);
+}
+
+std::unique_ptr<dispatch::Prepared> nothing_prepared(const Settings& settings) {
+  auto prepared = std::make_unique<dispatch::Prepared>();
+  prepared->config.own = own_code();
+  prepared->config.versions = settings.versions;
+  return prepared;
+}
+
+void open(discovery::Implementation& opened, const Settings& settings, guard::CrashMemory* memory, Observer& observer) {
   if (settings.resolver != nullptr) return discovery::open_resolver(opened, settings, own_code(), observer);
   Candidates candidates = discovery::find_candidates(settings, own_code(), observer);
+  if (memory != nullptr) memory->leave_out(candidates, observer);
   if (settings.guard) {
     guard::Screening screening =
-        guard::screen(candidates, guard::Trials(settings, guard::Trials::Cache::use, observer));
+        guard::screen(candidates, guard::Trials(settings, memory != nullptr ? memory->last_death() : 0, observer));
     for (const Finding& finding : screening.findings()) observer.on_finding(finding);
     candidates = std::move(screening.safe);
   }
+  const auto rehearsal = nothing_prepared(settings);
+  if (memory != nullptr && memory->is_careful() && !candidates.libraries.empty()) {
+    Relay unrecorded(&log_listener, memory);
+    rehearse(candidates, *rehearsal, unrecorded);
+  }
   discovery::open_implementation(opened, candidates, own_code(), observer);
+  // The library hands on its drivers' own handles, so later steps can name the driver too.
+  for (discovery::FoundPlatform& platform : opened.platforms) {
+    for (const discovery::FoundPlatform& rehearsed : rehearsal->config.implementation.platforms) {
+      if (platform.id == rehearsed.id) platform.subject = rehearsed.subject;
+    }
+  }
   if (opened.origin == Origin::library && is_logged(CLSHIM_LOG_DEBUG)) {
     report::log_missing_exports(opened.library, opened.exports);
   }
@@ -71,10 +99,12 @@ void after_examination() {
 
 // False if another thread was sooner.
 bool install(std::unique_ptr<dispatch::Prepared> prepared, const std::vector<discovery::Layer>& layers,
-             const Settings& settings, const std::vector<Finding>& findings, Journal& of_layers) {
+             const Settings& settings, const std::vector<Finding>& findings, guard::CrashMemory* memory,
+             Journal& of_layers) {
   const std::lock_guard lock(progress.installing);
   if (progress.phase != Phase::loading) return false;
-  dispatch::install(std::move(prepared), log_listener);
+  dispatch::install(std::move(prepared), *new Relay(&log_listener, memory));
+  state().announces_builds = settings.guard && memory != nullptr;
   state().on_examined = &after_examination;
   state().is_disabled = settings.disable;
   state().injections = settings.injections;
@@ -89,20 +119,27 @@ bool install(std::unique_ptr<dispatch::Prepared> prepared, const std::vector<dis
 }
 
 void load_now() {
-  Journal journal({&log_listener});
+  Journal journal(&log_listener);
   const Settings settings = current_settings(journal);
-  auto prepared = std::make_unique<dispatch::Prepared>();
+  const bool has_memory =
+      settings.recover && !settings.disable && settings.resolver == nullptr && !guard::notes_folder().empty();
+  auto memory = has_memory ? std::make_unique<guard::CrashMemory>(settings.guard) : nullptr;
+  auto prepared = nothing_prepared(settings);
   dispatch::Config& config = prepared->config;
-  config.own = own_code();
-  config.versions = settings.versions;
-  if (!settings.disable) open(config.implementation, settings, journal);
-  dispatch::prepare_platforms(*prepared, journal);
+  {
+    Relay listeners(&journal, memory.get());
+    const Visit visit(listeners);
+    if (!settings.disable) open(config.implementation, settings, memory.get(), listeners);
+    dispatch::prepare_platforms(*prepared, listeners);
+  }
+  if (memory != nullptr) memory->finish_loading();
   const Origin origin = config.implementation.origin;
   const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && kIsDropIn && !settings.disable);
   const auto layers = is_the_loader ? discovery::open_layers(journal) : std::vector<discovery::Layer>();
 
   Journal of_layers;
-  if (!install(std::move(prepared), layers, settings, journal.findings, of_layers)) return;
+  if (!install(std::move(prepared), layers, settings, journal.findings, memory.get(), of_layers)) return;
+  static_cast<void>(memory.release());  // the state's observer has it
   is_loading = false;
   for (const Finding& finding : of_layers.findings) log_listener.on_finding(finding);
   for (const Injection& injection : settings.injections) report::log_injection(injection);

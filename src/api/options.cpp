@@ -89,6 +89,8 @@ constexpr Option kOptions[] = {
      [](std::string_view value, Settings& to) { return parse_version_or(kAnyVersion, value, to.versions.max); }},
     {"CLSHIM_ASSUME_VERSION", false,
      [](std::string_view value, Settings& to) { return parse_version_or(0, value, to.versions.assumed); }},
+    {"CLSHIM_RECOVER", false,
+     [](std::string_view value, Settings& to) { return parse_switch(value.empty() ? "1" : value, to.recover); }},
     {"CLSHIM_GUARD", false, [](std::string_view value, Settings& to) { return parse_switch(value, to.guard); }},
     {"CLSHIM_GUARD_TIMEOUT_MS", false, parse_timeout},
     {"CLSHIM_GUARD_HELPER", true, [](std::string_view value, Settings& to) { return take(value, to.guard_helper); }},

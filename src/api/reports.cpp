@@ -48,8 +48,8 @@ class ReportView : public clshim_report {
     };
     const auto function = [&](const Support& support, std::size_t index) {
       const Function& f = kFunctions[index];
-      return clshim_function_report{f.name, f.is_core() ? text(version_text(f.since)) : text(f.extension),
-                                    support.level, report::text_of(support.note)};
+      return clshim_function_report{f.name(), f.is_core() ? text(version_text(f.since)) : f.extension(), support.level,
+                                    report::text_of(support.note)};
     };
     return {text(platform.name),
             text(platform.vendor),
@@ -92,7 +92,7 @@ report::Diagnosis loaded_report() {
 
 report::Diagnosis report_without_loading(clshim_report_kind kind) {
   report::LogListener listener;
-  Journal journal({&listener});
+  Journal journal(&listener);
   const Settings settings = current_settings(journal);
   if (settings.disable) {
     return {{Origin::none, "", journal.findings, {}},

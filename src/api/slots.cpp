@@ -5,6 +5,7 @@
 
 #include "api/loader.hpp"
 #include "dispatch/thunks.hpp"
+#include "os/host_state.hpp"
 #include "report/load_log.hpp"
 #include "trace/trace.hpp"
 
@@ -33,12 +34,36 @@ void notice_fork() try {
 } catch (const std::exception&) {  // without memory there is no log
 }
 
-// Serves the first call, and every call that is traced.
+// The step that the crash memory knows a call as, if it is to be told of it.
+Step announced_step(Fn function) {
+  if (!state().announces_builds) return Step::none;
+  if (function == Fn::clCreateContext || function == Fn::clCreateContextFromType) return Step::create_context;
+  const bool builds =
+      function == Fn::clBuildProgram || function == Fn::clCompileProgram || function == Fn::clLinkProgram;
+  return builds ? Step::build : Step::none;
+}
+
+Word make_announced_call(dispatch::PackedCall call, Step step) {
+  const Visit visit(*state().observer);
+  try {
+    const os::Uncancellable uncancellable;
+    dispatch::Platform* const platform = state().owner(call.handle());
+    if (platform != nullptr) {
+      examine(*platform, *state().observer);  // now, since that is a visit of its own
+      state().observer->on_step(step, platform->found.subject);
+    }
+  } catch (const std::exception&) {  // without memory the call goes unnoted
+  }
+  return trace::make_call(call);
+}
+
+// Serves the first call, and every call that is traced or announced.
 Word intercept(dispatch::PackedCall call) {
   if (void* own = own_function_of_starting_driver(call)) return call.go_to(own);
   if (!load()) return call.go_to(dispatch::refusal(call.function));
   if (was_forked && was_forked.exchange(false)) notice_fork();
-  return trace::make_call(call);
+  const Step step = announced_step(call.function);
+  return step != Step::none ? make_announced_call(call, step) : trace::make_call(call);
 }
 
 }  // namespace
@@ -51,7 +76,8 @@ Slots slots = {CLSHIM_ENTRY_POINTS(CLSHIM_ROW)};
 void publish_routes() {
   const std::lock_guard lock(state().routing);
   for (const Function& function : kFunctions) {
-    if (!trace::is_traced(function.id)) update(table(), function.id, get(state().routed, function.id));
+    if (trace::is_traced(function.id) || announced_step(function.id) != Step::none) continue;
+    update(table(), function.id, get(state().routed, function.id));
   }
 }
 

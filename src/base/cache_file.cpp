@@ -2,6 +2,7 @@
 #include "base/cache_file.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "base/text.hpp"
@@ -30,7 +31,9 @@ std::string CacheFolder::for_user(const char* name) {
   return home.empty() ? home : home + "/clshim/" + name;
 }
 
-std::string CacheFolder::path_of(std::string_view key) const { return folder_ + '/' + checksum(key) + format_; }
+std::string CacheFolder::path_of(std::string_view key) const {
+  return folder_.empty() ? folder_ : concat({folder_, "/", checksum(key), format_});
+}
 
 std::optional<std::string> CacheFolder::read(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
@@ -74,8 +77,13 @@ void CacheFolder::trim(std::uint64_t max_bytes) const {
       if (version && version < parse_number(format_.substr(any_version.size()))) os::remove_file(path);
     }
   }
-  std::sort(entries.begin(), entries.end(),
-            [](const Entry& a, const Entry& b) { return a.modified_ns > b.modified_ns; });
+  // qsort, because each use of std::sort adds a kilobyte.
+  const auto newest_first = [](const void* a, const void* b) {
+    const std::int64_t first = static_cast<const Entry*>(a)->modified_ns;
+    const std::int64_t second = static_cast<const Entry*>(b)->modified_ns;
+    return first > second ? -1 : first < second ? 1 : 0;
+  };
+  if (!entries.empty()) std::qsort(entries.data(), entries.size(), sizeof(Entry), newest_first);
   std::uint64_t total = 0;
   for (const Entry& entry : entries) {
     total += std::max<std::uint64_t>(entry.size, 1);

@@ -23,8 +23,10 @@ class CacheFolder {
   bool write(std::string_view key, std::string_view content) const;
   void clear() const { trim(0); }
 
- private:
+  // Empty where nothing is cached.
   std::string path_of(std::string_view key) const;
+
+ private:
   void trim(std::uint64_t max_bytes) const;
 
   std::string folder_;

@@ -22,7 +22,7 @@ struct Call {
 
 // Whether the function ends in (size, value, size_ret).
 inline bool is_query(Fn id) {
-  const std::string_view name = function_of(id).name;
+  const std::string_view name = function_of(id).name();
   return name.substr(0, 5) == "clGet" && name.find("Info") != std::string_view::npos && id != Fn::clGetGLObjectInfo;
 }
 

@@ -8,7 +8,7 @@
 namespace clshim_core {
 
 template <class First, class... Rest>
-auto& last_of([[maybe_unused]] First& first, Rest&... rest) {
+constexpr auto& last_of([[maybe_unused]] First& first, Rest&... rest) {
   if constexpr (sizeof...(Rest) == 0) {
     return first;
   } else {

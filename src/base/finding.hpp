@@ -89,12 +89,14 @@ enum class Verdict {
   layer_failed,  // its error code
   no_devices,    // the platform's name
 
-  trial_error,   // the device's name, and the error code
-  wrong_result,  // the device's name
-  crash,         // the signal, and the last words printed
-  exit,          // the exit status, and the same
-  hang,          // the deadline in milliseconds, and the same
-  clash,         // those of its ending, then each driver that it clashes with
+  trial_error,         // the device's name, and the error code
+  wrong_result,        // the device's name
+  crash,               // the signal, and the last words printed
+  exit,                // the exit status, and the same
+  hang,                // the deadline in milliseconds, and the same
+  clash,               // those of its ending, then each driver that it clashes with
+  left_out,            // the program that it ended, and the time until its next try
+  left_out_elsewhere,  // the same, where this process loads nothing or is another program
 
   helper_not_started,  // the system's message
   not_a_helper,        // how it ended

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -19,19 +20,35 @@ enum class Fn : unsigned char {
 #undef CLSHIM_ROW
 };
 
-// The names are arrays because a pointer in a table costs more than they waste: it must be relocated.
 struct Function {
   Fn id;
   unsigned char slot;
   unsigned short since;
-  char name[41];
-  char extension[23];  // empty for core functions
+  std::uint16_t name_at;  // in kFunctionTexts, with the extension after it
 
-  constexpr bool is_core() const { return extension[0] == '\0'; }
+  constexpr const char* name() const;
+  constexpr const char* extension() const;  // empty for core functions
+  constexpr bool is_core() const { return *extension() == '\0'; }
 };
 
+// The table holds offsets because a pointer would cost 32 bytes with its relocation.
+struct FunctionTexts {
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) char name[sizeof(#name "\0" extension)];
+  CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
+#undef CLSHIM_ROW
+};
+
+inline constexpr char kFunctionTexts[] =
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) #name "\0" extension "\0"
+    CLSHIM_ENTRY_POINTS(CLSHIM_ROW);
+#undef CLSHIM_ROW
+
+constexpr const char* Function::name() const { return kFunctionTexts + name_at; }
+constexpr const char* Function::extension() const { return name() + std::string_view(name()).size() + 1; }
+
 inline constexpr Function kFunctions[] = {
-#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) {Fn::name, slot, since, #name, extension},
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) \
+  {Fn::name, slot, since, offsetof(FunctionTexts, name)},
     CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 #undef CLSHIM_ROW
 };
@@ -45,7 +62,7 @@ constexpr const Function& function_of(Fn id) { return kFunctions[index_of(id)]; 
 
 inline std::optional<Fn> find_function(std::string_view name) {
   for (const Function& function : kFunctions) {
-    if (name == function.name) return function.id;
+    if (name == function.name()) return function.id;
   }
   return std::nullopt;
 }

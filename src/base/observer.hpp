@@ -17,9 +17,10 @@ class Observer {
   void found(const Subject& subject, Verdict verdict, Step step = Step::none, Facts facts = {});
 };
 
-// A step that is over when this goes out of scope.
+// A step, or several that are announced meanwhile, that is over when this goes out of scope.
 class Visit {
  public:
+  explicit Visit(Observer& observer) : observer_(observer) {}
   Visit(Observer& observer, Step step, const Subject& subject) : observer_(observer) {
     observer.on_step(step, subject);
   }
@@ -31,19 +32,26 @@ class Visit {
   Observer& observer_;
 };
 
-// Keeps the findings, and passes everything on to its listeners.
-class Journal final : public Observer {
+// Passes everything on to its listeners. Those may be null.
+class Relay : public Observer {
  public:
-  explicit Journal(std::initializer_list<Observer*> listeners = {}) : listeners_(listeners) {}
+  explicit Relay(Observer* first = nullptr, Observer* second = nullptr) : listeners_{first, second} {}
 
   void on_step(Step step, const Subject& subject) override;
   void on_return() override;
   void on_finding(const Finding& finding) override;
 
-  std::vector<Finding> findings;
-
  private:
-  std::vector<Observer*> listeners_;
+  Observer* listeners_[2];
+};
+
+// Also keeps the findings.
+class Journal final : public Relay {
+ public:
+  using Relay::Relay;
+  void on_finding(const Finding& finding) override;
+
+  std::vector<Finding> findings;
 };
 
 }  // namespace clshim_core

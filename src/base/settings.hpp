@@ -25,6 +25,7 @@ struct Settings {
   std::string library;
   std::vector<std::string> drivers;
   VersionSettings versions;
+  bool recover = true;
   bool guard = false;
   std::chrono::milliseconds guard_timeout{10'000};
   std::string guard_helper;

@@ -82,6 +82,15 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string replace_all(std::string_view text, std::string_view part, std::string_view by) {
+  std::string replaced;
+  for (std::size_t at = 0; !part.empty() && (at = text.find(part)) != std::string_view::npos;) {
+    replaced.append(text.substr(0, at)).append(by);
+    text.remove_prefix(at + part.size());
+  }
+  return replaced.append(text);
+}
+
 std::string concat(std::initializer_list<std::string_view> parts) {
   std::string text;
   for (const std::string_view part : parts) text += part;

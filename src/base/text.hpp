@@ -30,6 +30,8 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> split_list(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+std::string replace_all(std::string_view text, std::string_view part, std::string_view by);
+
 // Far less code than a chain of operator+.
 std::string concat(std::initializer_list<std::string_view> parts);
 

@@ -5,15 +5,18 @@
 #include "discovery/icd_file.hpp"
 #include "discovery/implementation.hpp"
 
+struct _cl_icd_dispatch;  // NOLINT(bugprone-reserved-identifier): the Khronos name
+
 namespace clshim_core::discovery {
 namespace {
 
 constexpr cl_uint kApiVersionQuery = 0x4240;
 constexpr cl_uint kApiVersion = 100;
 
+using Table = _cl_icd_dispatch;
 using GetInfo = cl_int(CL_API_CALL*)(cl_uint, size_t, void*, size_t*);
-using Init = cl_int(CL_API_CALL*)(cl_uint, void* const*, cl_uint*, void* const**);
-using InitWithProperties = cl_int(CL_API_CALL*)(cl_uint, void* const*, cl_uint*, void* const**, const cl_ulong*);
+using Init = cl_int(CL_API_CALL*)(cl_uint, const Table*, cl_uint*, const Table**);
+using InitWithProperties = cl_int(CL_API_CALL*)(cl_uint, const Table*, cl_uint*, const Table**, const cl_ulong*);
 
 // The system's layers by name or priority, then those of the variable.
 std::vector<Subject> configured_layers(std::string (*variable)(const char* name), Observer& observer) {
@@ -73,10 +76,13 @@ bool stack_layers(const std::vector<Layer>& layers, clshim_symbols& functions, O
     auto* const below = new void*[kSlotCount]();  // the layer keeps it
     for (const Function& function : kFunctions) below[function.slot] = get(functions, function.id);
     cl_uint count = 0;
-    void* const* own = nullptr;
-    const cl_int status = layer.takes_properties ? reinterpret_cast<InitWithProperties>(layer.init)(
-                                                       kSlotCount, below, &count, &own, nullptr)
-                                                 : reinterpret_cast<Init>(layer.init)(kSlotCount, below, &count, &own);
+    const auto* const target = reinterpret_cast<const Table*>(below);
+    const Table* table = nullptr;
+    const cl_int status =
+        layer.takes_properties
+            ? reinterpret_cast<InitWithProperties>(layer.init)(kSlotCount, target, &count, &table, nullptr)
+            : reinterpret_cast<Init>(layer.init)(kSlotCount, target, &count, &table);
+    const auto* const own = reinterpret_cast<void* const*>(table);
     if (status != CL_SUCCESS || own == nullptr) {
       delete[] below;
       observer.found(layer.subject, Verdict::layer_failed, Step::start, {std::to_string(status)});

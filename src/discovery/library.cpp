@@ -18,7 +18,7 @@ void* by_pixel(const char* name, void* load) { return reinterpret_cast<void* (*)
 
 void resolve_all(Implementation& opened, clshim_resolver resolve, void* data, const OwnCode& own) {
   for (const Function& function : kFunctions)
-    set(opened.exports, function.id, own.unless_own(resolve(function.name, data)));
+    set(opened.exports, function.id, own.unless_own(resolve(function.name(), data)));
 }
 
 void identify_loader(Implementation& opened, const OwnCode& own) {
@@ -52,7 +52,7 @@ void list_platforms(Implementation& opened, const OwnCode& own) {
   const Lookup lookup = opened.platforms.empty() ? nullptr : exports.clGetExtensionFunctionAddress;
   for (const Function& function : kFunctions) {
     if (get(exports, function.id) != nullptr || function.is_core() || lookup == nullptr) continue;
-    set(exports, function.id, own.unless_own(lookup(function.name)));
+    set(exports, function.id, own.unless_own(lookup(function.name())));
   }
 }
 
@@ -60,7 +60,7 @@ void list_platforms(Implementation& opened, const OwnCode& own) {
 bool examine(Implementation& opened, const Subject& subject, const OwnCode& own, Observer& observer) {
   for (const Fn id : kRequired) {
     if (get(opened.exports, id) != nullptr) continue;
-    observer.found(subject, Verdict::lacks_function, Step::resolve, {function_of(id).name});
+    observer.found(subject, Verdict::lacks_function, Step::resolve, {function_of(id).name()});
     return false;
   }
   opened.is_interposed = opened.is_interposed || are_layers_configured();
@@ -79,7 +79,7 @@ std::string preloaded_opencl() {
   for (const std::string& name : os::preloaded_libraries()) {
     void* library = os::loaded_library(name);
     const auto is_defined = [&](const Function& function) {
-      return os::library_symbol(library, function.name) != nullptr;
+      return os::library_symbol(library, function.name()) != nullptr;
     };
     if (library != nullptr && std::any_of(std::begin(kFunctions), std::end(kFunctions), is_defined)) return name;
   }
@@ -90,7 +90,7 @@ std::string preloaded_opencl() {
 void put_preloaded_first(Implementation& opened, const std::string& library, const OwnCode& own) {
   os::make_global(library);  // where a tracer looks for the next definition
   for (const Function& function : kFunctions) {
-    void* first = own.unless_own(os::global_symbol(function.name));
+    void* first = own.unless_own(os::global_symbol(function.name()));
     if (first == nullptr || first == get(opened.exports, function.id)) continue;
     set(opened.exports, function.id, first);
     opened.is_interposed = true;

@@ -8,7 +8,7 @@ namespace clshim_core::dispatch {
 namespace {
 
 bool is_offered(const Function& function, std::string_view extensions) {
-  return function.is_core() || has_token(extensions, function.extension) ||
+  return function.is_core() || has_token(extensions, function.extension()) ||
          (function.id == Fn::clGetKernelSubGroupInfoKHR && has_token(extensions, "cl_intel_subgroups"));
 }
 
@@ -45,18 +45,18 @@ void* FunctionFinder::unless_circular(Fn id, void* address) const {
     return !is_its_own_driver && address == get(exports, id) ? nullptr : config_.own.unless_own(address);
   }
   if (config_.own.unless_own(address) != nullptr && address != get(config_.other_loader, id)) return address;
-  void* exported = config_.own.unless_own(os::library_symbol(platform_.found.driver, function_of(id).name));
+  void* exported = config_.own.unless_own(os::library_symbol(platform_.found.driver, function_of(id).name()));
   return os::image_path(exported) == platform_.found.subject.file ? exported : nullptr;
 }
 
 Located FunctionFinder::in_driver(const Function& function) const {
   if (const discovery::PlatformLookup lookup = platform_.found.icd2_lookup) {
-    return {unless_circular(function.id, lookup(platform_.found.id, function.name)), Note::driver_lacks_it};
+    return {unless_circular(function.id, lookup(platform_.found.id, function.name())), Note::driver_lacks_it};
   }
   if (function.slot >= platform_.table_length) {
     // A driver that offers an extension has grown its table for it, or hands out its functions by name.
     const discovery::Lookup lookup = function.is_core() ? nullptr : own_lookup();
-    if (void* named = lookup != nullptr ? config_.own.unless_own(lookup(function.name)) : nullptr) return {named};
+    if (void* named = lookup != nullptr ? config_.own.unless_own(lookup(function.name())) : nullptr) return {named};
     if (function.is_core() ||
         plausible_length(platform_.table, platform_.table_length, function.slot + 1U) <= function.slot) {
       return {nullptr, Note::driver_lacks_it};

@@ -34,17 +34,17 @@ struct Handle {
   }
 };
 
-inline Handle handle_of(cl_platform_id handle) { return {HandleType::platform, handle, CL_INVALID_PLATFORM}; }
-inline Handle handle_of(cl_device_id handle) { return {HandleType::device, handle, CL_INVALID_DEVICE}; }
-inline Handle handle_of(cl_context handle) { return {HandleType::context, handle, CL_INVALID_CONTEXT}; }
-inline Handle handle_of(cl_command_queue handle) { return {HandleType::queue, handle, CL_INVALID_COMMAND_QUEUE}; }
-inline Handle handle_of(cl_mem handle) { return {HandleType::memory, handle, CL_INVALID_MEM_OBJECT}; }
-inline Handle handle_of(cl_sampler handle) { return {HandleType::sampler, handle, CL_INVALID_SAMPLER}; }
-inline Handle handle_of(cl_program handle) { return {HandleType::program, handle, CL_INVALID_PROGRAM}; }
-inline Handle handle_of(cl_kernel handle) { return {HandleType::kernel, handle, CL_INVALID_KERNEL}; }
-inline Handle handle_of(cl_event handle) { return {HandleType::event, handle, CL_INVALID_EVENT}; }
+constexpr Handle handle_of(cl_platform_id handle) { return {HandleType::platform, handle, CL_INVALID_PLATFORM}; }
+constexpr Handle handle_of(cl_device_id handle) { return {HandleType::device, handle, CL_INVALID_DEVICE}; }
+constexpr Handle handle_of(cl_context handle) { return {HandleType::context, handle, CL_INVALID_CONTEXT}; }
+constexpr Handle handle_of(cl_command_queue handle) { return {HandleType::queue, handle, CL_INVALID_COMMAND_QUEUE}; }
+constexpr Handle handle_of(cl_mem handle) { return {HandleType::memory, handle, CL_INVALID_MEM_OBJECT}; }
+constexpr Handle handle_of(cl_sampler handle) { return {HandleType::sampler, handle, CL_INVALID_SAMPLER}; }
+constexpr Handle handle_of(cl_program handle) { return {HandleType::program, handle, CL_INVALID_PROGRAM}; }
+constexpr Handle handle_of(cl_kernel handle) { return {HandleType::kernel, handle, CL_INVALID_KERNEL}; }
+constexpr Handle handle_of(cl_event handle) { return {HandleType::event, handle, CL_INVALID_EVENT}; }
 
-inline Handle handle_of(const cl_context_properties* properties) {
+constexpr Handle handle_of(const cl_context_properties* properties) {
   for (; properties != nullptr && properties[0] != 0; properties += 2) {
     if (properties[0] == CL_CONTEXT_PLATFORM) return handle_of(reinterpret_cast<cl_platform_id>(properties[1]));
   }
@@ -56,12 +56,12 @@ constexpr bool has_no_handle(Fn id) {
 }
 
 template <Fn F>
-Handle handle_in() {
+constexpr Handle handle_in() {
   return {HandleType::none, nullptr, CL_INVALID_OPERATION};
 }
 
 template <Fn F, class First, class... Rest>
-Handle handle_in([[maybe_unused]] First first, [[maybe_unused]] Rest... rest) {
+constexpr Handle handle_in([[maybe_unused]] First first, [[maybe_unused]] Rest... rest) {
   if constexpr (has_no_handle(F)) {
     return handle_in<F>();
   } else if constexpr (F == Fn::clWaitForEvents) {

@@ -69,7 +69,7 @@ std::optional<Fn> listed_extension(std::string_view name) {
 void* promoted(const fallback::Driver& driver, std::string_view name) {
   for (const Fn id :
        {Fn::clCreateProgramWithIL, Fn::clCreateCommandQueueWithProperties, Fn::clGetKernelSuggestedLocalWorkSize}) {
-    const std::string_view core = function_of(id).name;
+    const std::string_view core = function_of(id).name();
     if (starts_with(name, core) && name.substr(core.size()) == "KHR" && driver.has(id))
       return state().config->own.definition(id);
   }

@@ -111,6 +111,13 @@ Platform* State::platform_of(cl_platform_id id) const {
   return found != platforms.end() ? *found : id == nullptr ? default_platform : nullptr;
 }
 
+Platform* State::owner(Handle handle) const try {
+  if (platforms.size() == 1) return platforms[0];
+  return has_layers || handle.is_null() ? nullptr : owner_of(*this, handle);  // a layer may have wrapped it
+} catch (const std::exception&) {
+  return nullptr;
+}
+
 const Capabilities* State::capabilities_of(Fn function, Handle handle, cl_device_id device) const try {
   Platform* const platform = handle.is_null() ? nullptr : owner_of(*this, handle);
   if (platform == nullptr) return nullptr;

@@ -40,7 +40,8 @@ void prepare_platforms(Prepared& prepared, Observer& observer) {
   Config& config = prepared.config;
   const bool is_direct = config.implementation.is_direct();
   if (is_direct && os::global_symbol("clGetPlatformIDs") != nullptr) {
-    for (const Function& function : kFunctions) set(config.other_loader, function.id, os::global_symbol(function.name));
+    for (const Function& function : kFunctions)
+      set(config.other_loader, function.id, os::global_symbol(function.name()));
   }
   for (const discovery::FoundPlatform& found : config.implementation.platforms) {
     if (is_direct) observer.on_step(Step::list_platforms, found.subject);

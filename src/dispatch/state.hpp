@@ -47,12 +47,16 @@ struct State {
   std::array<std::atomic<std::uint64_t>, kFunctionCount> call_counts{};
   void (*log_call)(const Call& call) = nullptr;
   std::vector<Finding> findings;
+  bool announces_builds = false;  // and the creation of contexts
   bool is_disabled = false;
   std::atomic<const Conclusion*> conclusion{nullptr};
   unsigned long process = os::process_id();
 
   // Null stands for the default platform.
   Platform* platform_of(cl_platform_id id) const;
+
+  // Null where that cannot be told.
+  Platform* owner(Handle handle) const;
 
   // Null for a handle that is null or that belongs to no platform. `device` narrows down a context or a program.
   const Capabilities* capabilities_of(Fn function, Handle handle, cl_device_id device = nullptr) const;

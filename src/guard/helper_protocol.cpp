@@ -1,9 +1,18 @@
 // The helper's half of the protocol, which other programs do not link.
+#include <algorithm>
+
 #include "guard/protocol.hpp"
 #include "guard/records.hpp"
+#include "guard/stamps.hpp"
+#include "os/libraries.hpp"
 #include "os/processes.hpp"
 
 namespace clshim_core::guard {
+namespace {
+
+std::int64_t now_ns() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
+
+}  // namespace
 
 std::optional<Job> decode_job(std::string_view text) {
   const std::vector<Fields> all = records(text);
@@ -11,6 +20,8 @@ std::optional<Job> decode_job(std::string_view text) {
   Job job;
   job.versions = {number<Version>(all[0][1]), number<Version>(all[0][2])};
   job.candidates.library_was_chosen = all[0][3] == "1";
+  job.runs_kernels = all[0][4] == "1";
+  job.deadline = std::chrono::milliseconds(number<std::uint32_t>(all[0][5]));
   for (const Fields& f : all) {
     if (f[0] == "library") job.candidates.libraries.push_back({Subject::Kind::library, f[1], f[2]});
     if (f[0] == "driver") job.candidates.drivers.push_back({Subject::Kind::driver, f[1], f[2]});
@@ -18,14 +29,27 @@ std::optional<Job> decode_job(std::string_view text) {
   return job;
 }
 
-TranscriptWriter::TranscriptWriter() { os::send_to_parent(line({dialect()})); }
+TranscriptWriter::TranscriptWriter() : started_ns_(now_ns()) { os::send_to_parent(line({dialect()})); }
+
+// At every step, since a driver may unload what it used. What the trial itself made, such as a compiled kernel, is
+// no part of the driver.
+void TranscriptWriter::note_loaded_files() {
+  for (const std::string& file : os::loaded_files()) {
+    if (std::find(files_.begin(), files_.end(), file) != files_.end()) continue;
+    const os::FileInfo info = os::file_info(file);
+    const bool is_new = info.modified_ns > started_ns_ && info.modified_ns <= now_ns();
+    if (info.kind == os::FileKind::regular && !is_new) files_.push_back(file);
+  }
+}
 
 void TranscriptWriter::on_step(Step step, const Subject& subject) {
+  note_loaded_files();
   os::send_to_parent(line({"step", digits(step), subject.name}));
 }
 
 void TranscriptWriter::finish(const Report& report) {
-  std::string text = line({"origin", digits(report.origin), report.library});
+  note_loaded_files();
+  std::string text = stamp_files(files_) + line({"origin", digits(report.origin), report.library});
   for (const Finding& f : report.findings) {
     const Subject& s = f.subject;
     text += line({"finding", digits(s.kind), s.name, s.library, s.file, digits(f.verdict), digits(f.step)});

@@ -1,6 +1,7 @@
 // What the guard and its helpers say to each other.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string_view>
 
@@ -13,6 +14,8 @@ namespace clshim_core::guard {
 struct Job {
   Candidates candidates;
   VersionSettings versions = {};
+  bool runs_kernels = true;
+  std::chrono::milliseconds deadline = {};
 };
 
 std::string encode_job(const Job& job);
@@ -25,7 +28,15 @@ class TranscriptWriter final : public Observer {
  public:
   TranscriptWriter();
   void on_step(Step step, const Subject& subject) override;
-  static void finish(const Report& report);
+
+  // Sends the report, and stamps of the files that were loaded.
+  void finish(const Report& report);
+
+ private:
+  void note_loaded_files();
+
+  std::int64_t started_ns_;
+  std::vector<std::string> files_;
 };
 
 struct Transcript {

@@ -10,8 +10,6 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
-Candidates only_libraries(const Candidates& all) { return {all.libraries, {}, all.library_was_chosen}; }
-
 // 2 with a GPU, 1 with another device, and 0 with none.
 int worth_of(const Report& report) {
   int worth = 0;
@@ -30,18 +28,19 @@ class Screener {
   Screener(const Candidates& candidates, const Trials& trials) : candidates_(candidates), trials_(trials) {}
 
   Screening run() {
-    std::vector<Indices> singles;
-    for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) singles.push_back({i});
-    screening_.drivers = try_drivers(singles);
-
-    if (!candidates_.libraries.empty() && !any_driver_is_out() && !screening_.helper_fault) {
-      screening_.library = noted(trials_.run({only_libraries(candidates_)}, candidates_.drivers))[0];
-      screening_.result = screening_.library->report;
+    // The library's trial runs beside the others to save a round, and counts only if they all pass.
+    std::vector<Candidates> sets(candidates_.drivers.size() + (candidates_.libraries.empty() ? 0 : 1));
+    for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) sets[i].drivers.push_back(candidates_.drivers[i]);
+    if (!candidates_.libraries.empty()) {
+      sets.back().libraries = candidates_.libraries;
+      sets.back().library_was_chosen = candidates_.library_was_chosen;
     }
+    screening_.drivers = noted(trials_.run(sets, candidates_.drivers));
+    if (!candidates_.libraries.empty()) take_library_outcome();
     if (screening_.result.platforms.empty() && !screening_.helper_fault) try_survivors_together();
 
     screening_.safe = candidates_;
-    if (screening_.helper_fault && !any_driver_is_out()) return screening_;
+    if (screening_.helper_fault && !any_driver_is_out()) return std::move(screening_);
     // The library loads every driver, so it is not to blame for a clash, and cannot be used with one left out.
     if (any_driver_is_out()) screening_.library.reset();
     if (!screening_.library || screening_.library->fault) screening_.safe.libraries.clear();
@@ -49,11 +48,19 @@ class Screener {
     for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) {
       if (!screening_.drivers[i].fault) screening_.safe.drivers.push_back(candidates_.drivers[i]);
     }
-    return screening_;
+    return std::move(screening_);
   }
 
  private:
   bool any_driver_is_out() const { return std::any_of(screening_.drivers.begin(), screening_.drivers.end(), is_fault); }
+
+  void take_library_outcome() {
+    Outcome library = std::move(screening_.drivers.back());
+    screening_.drivers.pop_back();
+    if (any_driver_is_out() || screening_.helper_fault) return;
+    screening_.result = Report(library.report);
+    screening_.library = std::move(library);
+  }
 
   std::vector<Outcome> noted(std::vector<Outcome> outcomes) {
     for (const Outcome& outcome : outcomes) {
@@ -89,9 +96,10 @@ class Screener {
 
   void try_survivors_together() {
     for (Indices group = survivors(); !group.empty(); group = survivors()) {
-      const Outcome together = group.size() == 1 ? screening_.drivers[group[0]] : try_drivers({group})[0];
+      const std::vector<Outcome> tried = group.size() > 1 ? try_drivers({group}) : std::vector<Outcome>();
+      const Outcome& together = tried.empty() ? screening_.drivers[group[0]] : tried[0];
       if (!together.fault) {
-        if (!together.report.platforms.empty()) screening_.result = together.report;
+        if (!together.report.platforms.empty()) screening_.result = Report(together.report);
         return;
       }
       drop_one_that_clashes(group, *together.fault);
@@ -104,7 +112,7 @@ class Screener {
     for (auto end = group.begin() + 2; end != group.end(); ++end) growing.emplace_back(group.begin(), end);
     const std::vector<Outcome> grown = try_drivers(growing);
     const auto failed = std::find_if(grown.begin(), grown.end(), is_fault);
-    if (failed != grown.end()) fault = failed->fault.value_or(fault);
+    if (failed != grown.end()) fault = *failed->fault;  // NOLINT(bugprone-unchecked-optional-access): is_fault
     const auto loser = group.begin() + (failed - grown.begin()) + 1;
 
     std::vector<Indices> pairs;

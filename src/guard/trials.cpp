@@ -2,22 +2,14 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "guard/records.hpp"
 #include "os/libraries.hpp"
+#include "os/locked_file.hpp"
 
 namespace clshim_core::guard {
 namespace {
 
 constexpr const char* kHelperName = os::kFamily == os::Family::windows ? "clshim-helper.exe" : "clshim-helper";
-
-std::string identities(const std::vector<Subject>& candidates) {
-  std::string text;
-  for (const Subject& candidate : candidates) {
-    const std::string file = os::locate_library(candidate.library);
-    text += file + '=' + os::file_info(file).identity + ' ' + os::file_info(candidate.name).identity + '\n';
-  }
-  return text;
-}
 
 // Two lines, as LLVM names the cause in one and aborts with another.
 std::string last_words(const std::string& output) {
@@ -26,95 +18,124 @@ std::string last_words(const std::string& output) {
   return join(lines, " / ");
 }
 
+struct Trial {
+  Question question;
+  std::string request;
+  bool is_answered = false;
+  os::Child child;
+};
+
 }  // namespace
 
-Job Trials::job_for(Candidates set) const {
-  // The helper must try the files that this process would open, and its own search path may differ.
-  for (std::vector<Subject>* list : {&set.libraries, &set.drivers}) {
-    for (Subject& candidate : *list) {
-      if (std::string file = os::locate_library(candidate.library); !file.empty()) candidate.library = std::move(file);
-    }
-  }
-  return {set, settings_.versions};
-}
-
-std::string Trials::find_helper() const {
-  if (!settings_.guard_helper.empty()) return settings_.guard_helper;
-  if (settings_.is_own_helper) return os::executable_path();
+std::vector<std::string> Trials::find_helpers() const {
+  std::vector<std::string> helpers;
+  if (!settings_.guard_helper.empty()) return {settings_.guard_helper};
+  if (settings_.is_own_helper) helpers.push_back(os::executable_path());
   const std::string application = os::parent_folder(os::executable_path());
   const std::string image = os::parent_folder(os::image_path(kHelperName));  // differs in a plugin and the drop-in
   // A relative folder would run whatever lies in the current one.
   for (const std::string& folder : {application, image, os::parent_folder(application) + "/libexec"}) {
-    std::string path = folder + '/' + kHelperName;
-    if (os::is_absolute(folder) && os::file_info(path).kind == os::FileKind::regular) return path;
+    const std::string path = concat({folder, "/", kHelperName});
+    const bool is_new = helpers.empty() || helpers.back() != path;
+    if (is_new && os::is_absolute(folder) && os::file_info(path).kind == os::FileKind::regular) helpers.push_back(path);
   }
-  return std::string(CLSHIM_HELPER_FOLDER "/") + kHelperName;
+  helpers.push_back(concat({CLSHIM_HELPER_FOLDER "/", kHelperName}));
+  return helpers;
 }
 
-Outcome Trials::judge(const Job& job, const os::Child& child) const {
+void Trials::judge(const Candidates& set, const std::string& helper, const os::Child& child, Outcome& outcome) const {
   Transcript transcript = read_transcript(child.channel);
-  if (transcript.complete) return {std::move(transcript.report), std::nullopt, std::nullopt};
+  if (transcript.complete) {
+    outcome.report = std::move(transcript.report);
+    return;
+  }
 
   // A helper that was too slow even to greet counts as a hang, which errs on the safe side.
   if (!transcript.greeted && child.end != os::Child::End::timed_out) {
     const Verdict verdict =
         child.end == os::Child::End::not_started ? Verdict::helper_not_started : Verdict::not_a_helper;
-    return {{}, std::nullopt, Finding({Subject::Kind::process, find_helper()}, verdict, Step::start, {child.cause})};
+    outcome.helper_fault.emplace(Subject(Subject::Kind::process, helper), verdict, Step::start, Facts{child.cause});
+    return;
   }
 
-  const std::vector<Subject>& tried =
-      job.candidates.libraries.empty() ? job.candidates.drivers : job.candidates.libraries;
+  const std::vector<Subject>& tried = set.libraries.empty() ? set.drivers : set.libraries;
   const auto named =
       std::find_if(tried.begin(), tried.end(), [&](const Subject& one) { return one.name == transcript.subject; });
   Subject culprit = named != tried.end() ? *named : tried.front();
-  culprit.file = culprit.library;
+  culprit.file = os::locate_library(culprit.library);
   const bool has_hung = child.end == os::Child::End::timed_out;
   const Verdict verdict = has_hung                               ? Verdict::hang
                           : child.end == os::Child::End::crashed ? Verdict::crash
                                                                  : Verdict::exit;
-  const std::string cause = has_hung ? std::to_string(settings_.guard_timeout.count()) : child.cause;
-  return {{}, Finding(culprit, verdict, transcript.step, {cause, last_words(child.output)}), std::nullopt};
+  const std::string cause = has_hung ? digits(settings_.guard_timeout.count()) : child.cause;
+  outcome.fault.emplace(culprit, verdict, transcript.step, Facts{cause, last_words(child.output)});
+}
+
+std::vector<Outcome> Trials::run_in(const std::string& helper, const std::vector<Candidates>& sets,
+                                    const std::vector<Subject>& drivers) const {
+  std::vector<Trial> trials(sets.size());
+  std::vector<std::string> all_files;
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    const bool is_library = !sets[i].libraries.empty();
+    // Behind the library, a sole driver would only run the same kernel again.
+    Job job{sets[i], settings_.versions, !is_library || drivers.size() != 1 || os::kFamily == os::Family::windows};
+    std::vector<std::string>& files = trials[i].question.files;
+    for (Subject& candidate : is_library ? job.candidates.libraries : job.candidates.drivers) {
+      candidate.library = os::name_for_helper(candidate.library, files);
+    }
+    for (const std::string& file : files) all_files.push_back(file);
+    for (std::size_t d = 0; is_library && d < drivers.size(); ++d) os::name_for_helper(drivers[d].library, files);
+    trials[i].question.key = line({helper}) + encode_job(job);
+    job.deadline = settings_.guard_timeout;
+    trials[i].request = encode_job(job);
+  }
+
+  // A helper's own dynamic linker picks the files, from the folders that ours would search.
+  std::vector<std::string> variables = {"CLSHIM_RECOVER=0"};
+  const std::string search_path = os::search_path_for_helper(all_files);
+  if (!search_path.empty()) variables.push_back("LD_LIBRARY_PATH=" + search_path);
+  std::string all_keys;
+  for (Trial& trial : trials) all_keys += trial.question.key += line({search_path});
+
+  const auto unanswered = [&] {
+    std::vector<std::string> requests;
+    for (Trial& trial : trials) {
+      trial.is_answered = trial.is_answered || cache_.find(trial.question, os::seconds_now(), trial.child);
+      if (!trial.is_answered) requests.push_back(trial.request);
+    }
+    return requests;
+  };
+  if (!unanswered().empty()) {
+    // Programs that start together wait for one of them to run the trials.
+    constexpr int kDeadlinesToWait = 3;
+    const os::LockedFile turn(is_afresh_ ? "" : cache_.lock_for(all_keys), settings_.guard_timeout * kDeadlinesToWait);
+    const std::vector<std::string> requests = unanswered();
+    if (!requests.empty()) observer_.on_step(Step::start, {Subject::Kind::process, helper});
+    const std::vector<os::Child> children = os::run_helpers(helper, requests, variables, settings_.guard_timeout);
+    for (std::size_t i = 0, next = 0; i < trials.size(); ++i) {
+      if (trials[i].is_answered) continue;
+      const os::Child& child = trials[i].child = children[next++];
+      if (cache_.store(trials[i].question, child, os::seconds_now())) {
+        cache_.store_seen(encode_job({sets[i], settings_.versions}), child.channel);
+      }
+    }
+  }
+  std::vector<Outcome> outcomes(sets.size());
+  for (std::size_t i = 0; i < sets.size(); ++i) judge(sets[i], helper, trials[i].child, outcomes[i]);
+  return outcomes;
 }
 
 std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std::vector<Subject>& drivers) const {
-  struct Pending {
-    std::size_t index;
-    Job job;
-    Circumstances circumstances;
-  };
-  std::vector<Outcome> outcomes(sets.size());
-  std::vector<Pending> pending;
-  std::vector<std::string> requests;
-  const std::string boot = os::boot_id();
-  for (std::size_t i = 0; i < sets.size(); ++i) {
-    const Job job = job_for(sets[i]);
-    const Circumstances circumstances{
-        boot, identities(job.candidates.libraries) + identities(job.candidates.drivers) + identities(drivers),
-        settings_.guard_timeout, os::seconds_now()};
-    std::string request = encode_job(job);
-    if (const auto known = use_cache_ ? cache_.find(request, &circumstances) : std::nullopt) {
-      outcomes[i] = judge(job, *known);
-    } else {
-      pending.push_back({i, job, circumstances});
-      requests.push_back(std::move(request));
-    }
-  }
-  if (pending.empty()) return outcomes;
-
-  const std::string helper = find_helper();
-  observer_.on_step(Step::start, {Subject::Kind::process, helper});
-  const std::vector<os::Child> children = os::run_helpers(helper, requests, settings_.guard_timeout);
-  for (std::size_t i = 0; i < pending.size(); ++i) {
-    outcomes[pending[i].index] = judge(pending[i].job, children[i]);
-    if (read_transcript(children[i].channel).greeted) cache_.store(requests[i], pending[i].circumstances, children[i]);
+  std::vector<Outcome> outcomes;
+  for (const std::string& helper : find_helpers()) {
+    outcomes = run_in(helper, sets, drivers);
+    if (outcomes.empty() || !outcomes[0].helper_fault) break;
   }
   return outcomes;
 }
 
-std::optional<Outcome> Trials::recall(const Candidates& set) const {
-  const Job job = job_for(set);
-  const auto known = cache_.find(encode_job(job), nullptr);
-  return known ? std::optional(judge(job, *known)) : std::nullopt;
+Report Trials::recall(const Candidates& set) const {
+  return read_transcript(cache_.last_seen(encode_job({set, settings_.versions}))).report;
 }
 
 }  // namespace clshim_core::guard

@@ -15,23 +15,29 @@ struct Outcome {
 
 class Trials {
  public:
-  enum class Cache { use, refresh };
-  Trials(const Settings& settings, Cache cache, Observer& observer)
-      : settings_(settings), use_cache_(cache == Cache::use), observer_(observer) {}
+  static constexpr std::int64_t kAfresh = INT64_MAX;
+
+  // Verdicts that were reached at `revoked`, in seconds since 1970, or earlier do not count.
+  Trials(const Settings& settings, std::int64_t revoked, Observer& observer)
+      : settings_(settings),
+        is_afresh_(revoked == kAfresh),
+        observer_(observer),
+        cache_(settings.guard_timeout, revoked) {}
 
   // One outcome for each set of candidates, all tried side by side. A trial of libraries also depends on `drivers`.
   std::vector<Outcome> run(const std::vector<Candidates>& sets, const std::vector<Subject>& drivers = {}) const;
 
   // From the cache alone, expired or not.
-  std::optional<Outcome> recall(const Candidates& set) const;
+  Report recall(const Candidates& set) const;
 
  private:
-  Job job_for(Candidates set) const;
-  std::string find_helper() const;
-  Outcome judge(const Job& job, const os::Child& child) const;
+  std::vector<std::string> find_helpers() const;
+  std::vector<Outcome> run_in(const std::string& helper, const std::vector<Candidates>& sets,
+                              const std::vector<Subject>& drivers) const;
+  void judge(const Candidates& set, const std::string& helper, const os::Child& child, Outcome& outcome) const;
 
   const Settings& settings_;
-  bool use_cache_;
+  bool is_afresh_;
   Observer& observer_;
   VerdictCache cache_;
 };

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "guard/protocol.hpp"
+#include "guard/records.hpp"
+#include "guard/stamps.hpp"
+#include "os/files.hpp"
 #include "os/system.hpp"
 
 namespace clshim_core::guard {
@@ -12,49 +15,122 @@ constexpr std::uint64_t kMaxCacheBytes = std::uint64_t{8} << 20;
 
 // Variables that decide which libraries load and which devices a driver shows.
 std::string driver_environment() {
-  constexpr std::string_view kPrefixes[] = {"OCL_",        "OPENCL_", "LD_LIBRARY_PATH=",
-                                            "LD_PRELOAD=", "DYLD_",   "POCL_",
-                                            "RUSTICL_",    "LP_CL=",  "MESA_",
-                                            "CUDA_",       "ROCR_",   "HSA_",
-                                            "GPU_",        "NEO"};
+  constexpr char kPrefixes[] =
+      "OCL_\0OPENCL_\0LD_LIBRARY_PATH=\0LD_PRELOAD=\0GLIBC_TUNABLES=\0DYLD_\0POCL_\0RUSTICL_\0LP_CL=\0MESA_\0CUDA_\0"
+      "ROCR_\0HSA_\0GPU_\0NEO\0";
   std::vector<std::string> entries;
   for (const std::string& entry : os::environment()) {
-    const auto matches = [&](std::string_view prefix) { return starts_with(entry, prefix); };
-    if (std::any_of(std::begin(kPrefixes), std::end(kPrefixes), matches)) entries.push_back(entry);
+    for (const char* prefix = kPrefixes; *prefix != '\0'; prefix = next_packed(prefix)) {
+      if (starts_with(entry, prefix)) entries.push_back(entry);
+    }
   }
   std::sort(entries.begin(), entries.end());
   return std::to_string(sizeof(void*)) + '\n' + join(entries, "\n");
 }
 
-// An entry's parts, separated by zero bytes. The driver's output comes last, as it may hold zero bytes itself.
-enum Part { kBoot, kFiles, kDeadline, kTime, kEnd, kCause, kChannel, kOutput };
+std::string temporary_folder() {
+  const std::string chosen = os::variable(os::kFamily == os::Family::windows ? "TEMP" : "TMPDIR");
+  return chosen.empty() ? "/tmp" : chosen;
+}
+
+bool has_passing_cause(const os::Child& child) {
+  constexpr char kComplaints[] =
+      "bad_alloc\0out of memory\0cannot allocate\0no space left\0quota exceeded\0temporarily unavailable\0";
+  const std::string output = lower_case(child.output);
+  for (const char* words = kComplaints; *words != '\0'; words = next_packed(words)) {
+    if (contains(output, words)) return true;
+  }
+  return child.was_disturbed || os::is_short_of_space(temporary_folder()) || os::is_short_of_space(os::cache_home());
+}
+
+// Whether everything that is installed was tried to the end, and worked.
+bool is_success(const Transcript& transcript) {
+  for (const Finding& finding : transcript.report.findings) {
+    for (const Verdict failure : {Verdict::refused, Verdict::missing_dependency, Verdict::unreadable,
+                                  Verdict::trial_error, Verdict::wrong_result}) {
+      if (finding.verdict == failure) return false;
+    }
+  }
+  return transcript.complete;
+}
+
+// What must be the same for a verdict to hold, apart from the files' contents.
+std::string circumstances(const Question& question, bool is_failure) {
+  std::string text = concat({os::kernel_version(), "\n", join(question.files, "\n")});
+  if (is_failure) text += concat({"\n", os::boot_and_limits(), "\n", os::variable("PATH"), "\n", temporary_folder()});
+  return text;
+}
+
+// An entry is one record of these, then stamps, then the transcript.
+enum Field { kBundle, kCircumstances, kIsFailure, kDeadline, kTime, kEnd, kCause, kOutput };
 
 }  // namespace
 
-VerdictCache::VerdictCache()
-    : folder_(CacheFolder::for_user("verdicts"), "verdict2", kMaxCacheBytes), environment_(driver_environment()) {}
+VerdictCache::VerdictCache(std::chrono::milliseconds deadline, std::int64_t revoked)
+    : folder_(CacheFolder::for_user("verdicts"), "verdict2", kMaxCacheBytes),
+      environment_(driver_environment()),
+      bundle_(bundle_of(os::executable_path())),
+      deadline_(deadline),
+      revoked_(revoked) {}
 
-std::optional<os::Child> VerdictCache::find(const std::string& job, const Circumstances* circumstances) const {
-  const std::vector<std::string> parts = split(folder_.read(job + environment_).value_or(""), '\0');
-  if (parts.size() <= kOutput) return std::nullopt;
-  const auto number = [&](Part part) { return static_cast<std::int64_t>(parse_number(parts[part]).value_or(0)); };
-  const os::Child child{static_cast<os::Child::End>(number(kEnd)), parts[kCause], parts[kChannel], parts[kOutput]};
-  if (circumstances == nullptr) return child;
-
-  if (parts[kBoot] != circumstances->boot || parts[kFiles] != circumstances->files) return std::nullopt;
-  const std::int64_t age = circumstances->now - number(kTime);
-  const bool deserves_retry =
-      age < 0 || age >= kTimeoutLifeSeconds || circumstances->deadline.count() > number(kDeadline);
-  if (child.end == os::Child::End::timed_out && deserves_retry) return std::nullopt;
-  return child;
+std::string VerdictCache::full_key(const std::string& key) const {
+  return replace_all(rebase(key, bundle_, "\1") + environment_, bundle_, "\1");
 }
 
-void VerdictCache::store(const std::string& job, const Circumstances& circumstances, const os::Child& child) const {
-  folder_.write(job + environment_,
-                join({circumstances.boot, circumstances.files, std::to_string(circumstances.deadline.count()),
-                      std::to_string(circumstances.now), std::to_string(static_cast<int>(child.end)), child.cause,
-                      child.channel, child.output},
-                     std::string_view("\0", 1)));
+bool VerdictCache::find(const Question& question, std::int64_t now, os::Child& child) const {
+  const std::string entry = folder_.read(full_key(question.key)).value_or("");
+  const std::size_t heading_size = entry.find('\n') + 1;
+  if (heading_size == 0) return false;
+  const std::vector<Fields> heading = records(std::string_view(entry).substr(0, heading_size));
+  const Fields& f = heading[0];
+  const auto end = static_cast<os::Child::End>(number<int>(f[kEnd]));
+  const auto time = number<std::int64_t>(f[kTime]);
+  const bool is_failure = f[kIsFailure] == "1";
+  const bool deserves_retry =
+      now < time || now - time >= kFailureLifeSeconds ||
+      (end == os::Child::End::timed_out && deadline_.count() > number<std::int64_t>(f[kDeadline]));
+  const std::string_view rest = std::string_view(entry).substr(heading_size);
+  if (time <= revoked_ || (is_failure && deserves_retry) ||
+      replace_all(f[kCircumstances], f[kBundle], bundle_) != circumstances(question, is_failure) ||
+      !are_stamps_current(rest, f[kBundle], bundle_)) {
+    return false;
+  }
+  child.end = end;
+  child.cause = f[kCause];
+  child.channel = rebase(rest, f[kBundle], bundle_);
+  child.output = f[kOutput];
+  return true;
+}
+
+bool VerdictCache::store(const Question& question, const os::Child& child, std::int64_t now) const {
+  const Transcript transcript = read_transcript(child.channel);
+  const bool is_failure = !is_success(transcript);
+  if (!transcript.greeted || (is_failure && has_passing_cause(child))) return false;
+  // Installing a linker, or a library that was missing, changes one of these.
+  std::vector<std::string> remedies;
+  if (is_failure)
+    remedies = split_list(os::variable("PATH") + os::kListSeparator + "/etc/ld.so.cache", os::kListSeparator);
+  return folder_.write(
+      full_key(question.key),
+      concat({line({bundle_, circumstances(question, is_failure), digits(is_failure), digits(deadline_.count()),
+                    digits(now), digits(child.end), child.cause, child.output}),
+              stamp_files(question.files), stamp_files(remedies), child.channel}));
+}
+
+std::string VerdictCache::last_seen(const std::string& job) const {
+  // The probe has another bundle than the application, so the real paths come first.
+  std::optional<std::string> seen = folder_.read(job + environment_);
+  return (seen ? seen : folder_.read(full_key(job))).value_or("");
+}
+
+void VerdictCache::store_seen(const std::string& job, const std::string& transcript) const {
+  folder_.write(job + environment_, transcript);
+  if (full_key(job) != job + environment_) folder_.write(full_key(job), transcript);
+}
+
+std::string VerdictCache::lock_for(const std::string& keys) const {
+  const std::string entry = folder_.path_of(full_key(keys));
+  return entry.empty() ? entry : entry.substr(0, entry.rfind('.')) + ".lock";
 }
 
 }  // namespace clshim_core::guard

@@ -4,34 +4,47 @@
 #include <chrono>
 
 #include "base/cache_file.hpp"
-#include "base/report.hpp"
 #include "os/processes.hpp"
 
 namespace clshim_core::guard {
 
-// What a verdict holds for.
-struct Circumstances {
-  std::string boot;
-  std::string files;  // the identities of the libraries that were tried
-  std::chrono::milliseconds deadline;
-  std::int64_t now;  // seconds since 1970
+// What a verdict is about.
+struct Question {
+  std::string key;                 // the helper, its job and the variables that it was given
+  std::vector<std::string> files;  // all that the job's names could open
 };
 
 class VerdictCache {
  public:
-  // A hang is more often the machine's fault than the driver's.
-  static constexpr std::int64_t kTimeoutLifeSeconds = 600;
+  // A failure may have been the machine's rather than the driver's, in a way that we cannot see.
+  static constexpr std::int64_t kFailureLifeSeconds = 600;
 
-  VerdictCache();
+  // Verdicts that were reached at `revoked` or earlier do not count. Times are seconds since 1970.
+  VerdictCache(std::chrono::milliseconds deadline, std::int64_t revoked);
 
-  // With no circumstances given, an expired verdict will do.
-  std::optional<os::Child> find(const std::string& job, const Circumstances* circumstances) const;
-  void store(const std::string& job, const Circumstances& circumstances, const os::Child& child) const;
+  // Fills in `child` if a verdict holds.
+  bool find(const Question& question, std::int64_t now, os::Child& child) const;
+
+  // Keeps nothing that passing trouble may have caused, and says whether it kept this.
+  bool store(const Question& question, const os::Child& child, std::int64_t now) const;
+
+  // The latest transcript for a job, whichever helper sent it and however old it is.
+  std::string last_seen(const std::string& job) const;
+  void store_seen(const std::string& job, const std::string& transcript) const;
+
+  // The file to hold while the trials behind `keys` run, or empty.
+  std::string lock_for(const std::string& keys) const;
+
   void clear() const { folder_.clear(); }
 
  private:
+  std::string full_key(const std::string& key) const;
+
   CacheFolder folder_;
   std::string environment_;
+  std::string bundle_;
+  std::chrono::milliseconds deadline_;
+  std::int64_t revoked_;
 };
 
 }  // namespace clshim_core::guard

@@ -30,6 +30,7 @@ bool write_atomically(const std::string& path, std::string_view content);
 enum class Order { by_name, as_stored };
 std::vector<std::string> list_folder(const std::string& folder, Order order = Order::by_name);
 
+void make_folders(const std::string& folder);
 void remove_file(const std::string& path);
 void touch_file(const std::string& path);
 bool is_absolute(const std::string& path);

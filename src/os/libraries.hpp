@@ -31,6 +31,16 @@ std::string image_path(const void* address);
 // The files that `name` could open, of any architecture, in search order. Loads nothing.
 std::vector<std::string> library_files(const std::string& name);
 
+// What another program must be given to open the same file as we would for `name`. Appends every file that this could
+// be to `files`.
+std::string name_for_helper(const std::string& name, std::vector<std::string>& files);
+
+// What LD_LIBRARY_PATH must be in another program for it to find `files` as we would; empty if it will anyway.
+std::string search_path_for_helper(const std::vector<std::string>& files);
+
+// The program and every library in the process.
+std::vector<std::string> loaded_files();
+
 // The library that `file` needs and that made opening it fail with `error`, or empty.
 std::string missing_dependency(const std::string& file, const std::string& error);
 

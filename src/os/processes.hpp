@@ -17,9 +17,10 @@ inline constexpr std::size_t kOutputTailBytes = 400;
 struct Child {
   enum class End { not_started, exited, crashed, timed_out };
   End end = End::not_started;
-  std::string cause;    // such as "status 0", "SIGSEGV", or why it did not start
-  std::string channel;  // what it passed to send_to_parent
-  std::string output;   // the end of what it printed
+  bool was_disturbed = false;  // something other than its own work ended it: a signal from outside, or a busy machine
+  std::string cause;           // such as "status 0", "SIGSEGV", or why it did not start
+  std::string channel;         // what it passed to send_to_parent
+  std::string output;          // the end of what it printed
 
   void add_channel(std::string_view bytes) {
     if (channel.size() < kMaxChannelBytes) channel += bytes;
@@ -30,15 +31,16 @@ struct Child {
   }
 };
 
-// Runs `program` once for each job, side by side. No process that it started outlives the call or the caller.
+// Runs `program` once for each job, side by side, with `variables` (NAME=value) set as well. No process that it started
+// outlives the call or the caller. The deadline stretches on a busy machine.
 std::vector<Child> run_helpers(const std::string& program, const std::vector<std::string>& jobs,
-                               std::chrono::milliseconds deadline);
+                               const std::vector<std::string>& variables, std::chrono::milliseconds deadline);
 
 // Empty unless this process was started as a helper.
 std::string helper_job();
 
 // In a helper: returns in the process that is to do the work, with the channel to the parent set up.
-void become_worker();
+void become_worker(std::chrono::milliseconds deadline);
 void send_to_parent(std::string_view bytes);
 
 // Ends the process without running destructors, in which some drivers crash.

@@ -46,8 +46,14 @@ bool is_readable(const void* address);
 // Since 1970.
 inline std::int64_t seconds_now() { return std::time(nullptr); }
 
-// Differs after a reboot.
-std::string boot_id();
+// Differs for another build of the kernel.
+std::string kernel_version();
+
+// Differs after a reboot, and under other limits on memory, files or processes.
+std::string boot_and_limits();
+
+// Whether the disk that holds `folder` is nearly full.
+bool is_short_of_space(const std::string& folder);
 
 // The user's cache folder, or empty.
 std::string cache_home();

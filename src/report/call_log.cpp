@@ -59,7 +59,7 @@ void log_compiler_output(std::uint64_t address) {
 void log_call(const Call& call) try {
   static constexpr char kServed[][14] = {"", ", adapted", ", emulated", ", unavailable", ", injected"};
   const bool is_injected = call.served == Call::Served::injected;
-  std::string line = concat({function_of(call.function).name, "(", arguments_text(call), ") = "});
+  std::string line = concat({function_of(call.function).name(), "(", arguments_text(call), ") = "});
   if (call.signature.result >= Signature::Result::pointer && !is_injected) line += pointer_text(call.returned) + ", ";
   const auto tenths = call.duration.count() / 100;
   line += concat({call.status == CL_SUCCESS ? "CL_SUCCESS" : error_text(call.status), ", ", std::to_string(tenths / 10),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "discovery/registrations.hpp"
+#include "guard/deaths.hpp"
 #include "guard/screening.hpp"
 #include "os/libraries.hpp"
 
@@ -132,14 +133,36 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
   findings.insert(findings.begin(), judged.begin(), judged.end());
 }
 
+// A sole driver runs its kernels only in its own trial, not again behind the library.
+void take_devices_from(const Report& alone, Report& report) {
+  for (const PlatformReport& tried : alone.platforms) {
+    for (PlatformReport& platform : report.platforms) {
+      if (platform.name == tried.name && platform.devices.size() == tried.devices.size())
+        platform.devices = tried.devices;
+    }
+  }
+}
+
+// Once for each program and driver, however many instances died there.
+void add_left_out(std::vector<Finding>& findings) {
+  std::vector<std::string> told;
+  for (const guard::Death& death : guard::read_deaths()) {
+    const std::string pair = death.program + '\n' + death.subject.library;
+    if (death.seconds_left_out() == 0 || holds(told, pair)) continue;
+    told.push_back(pair);
+    findings.push_back(guard::finding_of(death, Verdict::left_out_elsewhere));
+  }
+}
+
 }  // namespace
 
 Diagnosis diagnose(const Settings& settings, const Candidates& candidates, Journal& journal) {
   const guard::Screening screening =
-      guard::screen(candidates, guard::Trials(settings, guard::Trials::Cache::refresh, journal));
+      guard::screen(candidates, guard::Trials(settings, guard::Trials::kAfresh, journal));
   std::vector<Finding> findings = journal.findings;
   if (screening.helper_fault) {
     findings.push_back(*screening.helper_fault);
+    add_left_out(findings);
     return {{Origin::none, "", findings, {}},
             {CLSHIM_STATUS_FAILED, "OpenCL could not be examined: no helper program runs."}};
   }
@@ -148,8 +171,10 @@ Diagnosis diagnose(const Settings& settings, const Candidates& candidates, Journ
   if (settings.library.empty() && settings.drivers.empty() && os::kFamily == os::Family::unix_like) {
     find_unregistered(candidates.drivers, findings);
   }
+  add_left_out(findings);
   Report report = screening.result;
   report.findings = findings;
+  if (screening.drivers.size() == 1) take_devices_from(screening.drivers[0].report, report);
   Conclusion conclusion = conclude(report);
   const auto is_fatal = [](const Finding& finding) { return weight_of(finding.verdict) == Weight::fatal; };
   if (conclusion.status == CLSHIM_STATUS_READY && std::any_of(findings.begin(), findings.end(), is_fatal)) {
@@ -169,14 +194,13 @@ Diagnosis last_seen(const Settings& settings, const Candidates& candidates) {
   if (sets.empty() && !candidates.libraries.empty()) sets.push_back(candidates);
 
   Observer ignoring;
-  const guard::Trials trials(settings, guard::Trials::Cache::use, ignoring);
+  const guard::Trials trials(settings, 0, ignoring);
   Report seen;
   for (const Candidates& set : sets) {
-    const std::optional<guard::Outcome> outcome = trials.recall(set);
-    if (!outcome) continue;
-    const std::vector<PlatformReport>& platforms = outcome->report.platforms;
+    const std::vector<PlatformReport> platforms = trials.recall(set).platforms;
     seen.platforms.insert(seen.platforms.end(), platforms.begin(), platforms.end());
   }
+  add_left_out(seen.findings);
   Conclusion conclusion = conclude(seen);
   if (seen.platforms.empty()) conclusion.summary = "No guarded start has seen an OpenCL device yet.";
   return {seen, conclusion};

@@ -41,7 +41,7 @@ void log_refused_option(const Finding& finding) {
 
 void log_missing_exports(const std::string& library, const clshim_symbols& exports) {
   for (const Function& function : kFunctions) {
-    if (get(exports, function.id) == nullptr) log(CLSHIM_LOG_DEBUG, concat({library, " lacks ", function.name}));
+    if (get(exports, function.id) == nullptr) log(CLSHIM_LOG_DEBUG, concat({library, " lacks ", function.name()}));
   }
 }
 
@@ -51,7 +51,7 @@ void log_conclusion(const Conclusion& conclusion) {
 }
 
 void log_injection(const Injection& injection) {
-  log(CLSHIM_LOG_INFO, concat({"call ", std::to_string(injection.call), " of ", function_of(injection.function).name,
+  log(CLSHIM_LOG_INFO, concat({"call ", std::to_string(injection.call), " of ", function_of(injection.function).name(),
                                " will fail with ", error_text(injection.error)}));
 }
 

@@ -15,9 +15,11 @@ const Finding* main_cause(const Report& report) {
   return cause;
 }
 
-}  // namespace
+std::string clause_of(const Finding& finding) {
+  return concat({word_of(finding.subject.kind), " ", name_of(finding.subject), " ", detail_of(finding)});
+}
 
-Conclusion conclude(const Report& report) {
+Conclusion without_absences(const Report& report) {
   std::size_t usable = 0;
   for (const PlatformReport& platform : report.platforms) {
     for (const DeviceReport& device : platform.devices) usable += device.usable ? 1 : 0;
@@ -38,9 +40,21 @@ Conclusion conclude(const Report& report) {
   }
   if (const Finding* cause = main_cause(report)) {
     if (weight_of(cause->verdict) == Weight::fatal) status = CLSHIM_STATUS_UNSAFE;
-    reason = concat({"the ", word_of(cause->subject.kind), " ", name_of(cause->subject), " ", detail_of(*cause)});
+    reason =
+        cause->verdict == Verdict::left_out ? "it has ended this program before" : concat({"the ", clause_of(*cause)});
   }
   return {status, printable(concat({"OpenCL is not available: ", reason, "."}))};
+}
+
+}  // namespace
+
+Conclusion conclude(const Report& report) {
+  Conclusion conclusion = without_absences(report);
+  for (const Finding& finding : report.findings) {
+    if (finding.verdict != Verdict::left_out && finding.verdict != Verdict::left_out_elsewhere) continue;
+    conclusion.summary += printable(concat({" The ", clause_of(finding), ". ", remedy_of(finding)}));
+  }
+  return conclusion;
 }
 
 const char* summary_of(clshim_status status) {

@@ -12,6 +12,10 @@ constexpr char kHarmless[] = "Update or reinstall the driver. It does no harm to
 constexpr char kInstallHelper[] = "Install clshim-helper beside the application, or set CLSHIM_GUARD_HELPER.";
 constexpr char kCorrect[] = "Correct or unset the variable.";
 
+constexpr char kLeftOut[] = "is left out of {0}, which ended twice while it was inside, last at the step {step}";
+constexpr char kGetItBack[] =
+    "It is tried again within {term}, after an update to either, or after \"clshim-probe --forget\".";
+
 constexpr Wording kWordings[] = {
     {Verdict::ok, Weight::none, "ok", "", ""},
     {Verdict::provides, Weight::none, "ok", "provides {0}", ""},
@@ -90,6 +94,8 @@ constexpr Wording kWordings[] = {
      "{leave_out} If it is only slow, raise CLSHIM_GUARD_TIMEOUT_MS."},
     {Verdict::clash, Weight::fatal, "clash", "works alone, but together with {partners} it {ending}",
      "Remove one of these drivers. CLSHIM_GUARD=1 makes programs that use clshim leave this one out."},
+    {Verdict::left_out, Weight::fatal, "left-out", kLeftOut, kGetItBack},
+    {Verdict::left_out_elsewhere, Weight::none, "left-out", kLeftOut, kGetItBack},
     {Verdict::helper_not_started, Weight::none, "no-helper", "cannot be started ({0}), so drivers load unguarded",
      kInstallHelper},
     {Verdict::not_a_helper, Weight::none, "no-helper",
@@ -129,8 +135,36 @@ constexpr bool has_every_verdict_in_order() {
 }
 static_assert(has_every_verdict_in_order());
 
+// The same with offsets in place of the pointers, each of which would cost 32 bytes with its relocation.
+template <std::size_t Room>
+struct Packed {
+  constexpr Packed() {
+    for (const Wording& row : kWordings) {
+      rows[static_cast<int>(row.verdict)] = {row.weight, add(row.word), add(row.detail), add(row.remedy)};
+    }
+  }
+
+  constexpr std::uint16_t add(const char* text) {
+    const std::size_t start = size;
+    do texts[size++] = *text;
+    while (*text++ != '\0');
+    return static_cast<std::uint16_t>(start);
+  }
+
+  struct Row {
+    Weight weight;
+    std::uint16_t word, detail, remedy;
+  } rows[std::size(kWordings)] = {};
+  char texts[Room] = {};
+  std::size_t size = 0;
+};
+constexpr Packed<Packed<UINT16_MAX>().size> kPacked;
+
 }  // namespace
 
-const Wording& wording_of(Verdict verdict) { return kWordings[static_cast<int>(verdict)]; }
+Wording wording_of(Verdict verdict) {
+  const auto& row = kPacked.rows[static_cast<int>(verdict)];
+  return {verdict, row.weight, kPacked.texts + row.word, kPacked.texts + row.detail, kPacked.texts + row.remedy};
+}
 
 }  // namespace clshim_core::report

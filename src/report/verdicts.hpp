@@ -13,6 +13,6 @@ struct Wording {
   const char* remedy;
 };
 
-const Wording& wording_of(Verdict verdict);
+Wording wording_of(Verdict verdict);
 
 }  // namespace clshim_core::report

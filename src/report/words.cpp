@@ -58,6 +58,12 @@ std::string filling(std::string_view name, const Finding& finding) {
   if (name == "ending") return expand(wording_of(finding.ending).detail, finding);
   if (name == "partners" && finding.facts.size() > 2)
     return join({finding.facts.begin() + 2, finding.facts.end()}, " and ");
+  if (name == "term") {
+    constexpr std::uint64_t kDay = 86400;
+    const std::uint64_t seconds = parse_number(fact(finding, 1)).value_or(0);
+    if (seconds > kDay) return std::to_string((seconds + kDay - 1) / kDay) + " days";
+    return seconds > kDay / 24 ? "a day" : "an hour";
+  }
   if (name == "devices") return remedy_for_no_devices(fact(finding, 0));
   if (name == "register")
     return register_command(subject.library, finding.facts.empty() ? subject.name : finding.facts[0]);

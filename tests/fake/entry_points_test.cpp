@@ -117,11 +117,11 @@ void expect_all_arrive(const Fake& fake, const Strings& answered_by_loader) {
   fake.echo();
   for (const clshim_symbols* table : {&kDefinitions, clshim_get_symbols()}) {
     for (const auto& function : kFunctions) {
-      if (std::count(answered_by_loader.begin(), answered_by_loader.end(), function.name) != 0) continue;
+      if (std::count(answered_by_loader.begin(), answered_by_loader.end(), function.name()) != 0) continue;
       fake.take_calls();
       const Result result = call(function.id, arguments, *table);
       EXPECT_THAT(fake.take_calls(), ElementsAre(result.call));
-      EXPECT_EQ(result.returned, fake::kEcho) << function.name;
+      EXPECT_EQ(result.returned, fake::kEcho) << function.name();
     }
   }
 }
@@ -129,7 +129,7 @@ void expect_all_arrive(const Fake& fake, const Strings& answered_by_loader) {
 TEST(EntryPoints, CoverEveryVersionWithTheKhronosSlots) {
   std::map<std::string, int> counts;
   for (const auto& f : kFunctions) {
-    ++counts[f.is_core() ? clshim_core::version_text(f.since) : std::string(f.extension)];
+    ++counts[f.is_core() ? clshim_core::version_text(f.since) : std::string(f.extension())];
   }
   EXPECT_EQ(counts["1.0"] + counts["1.1"] + counts["1.2"], 89);
   EXPECT_EQ(counts["2.0"] + counts["2.1"] + counts["2.2"] + counts["3.0"], 25);
@@ -145,7 +145,7 @@ TEST(EntryPoints, CoverEveryVersionWithTheKhronosSlots) {
   const void* const members[] = {CLSHIM_ENTRY_POINTS(TEST_ROW)};
 #undef TEST_ROW
   for (const auto& f : kFunctions) {
-    EXPECT_EQ(members[index_of(f.id)], reinterpret_cast<void* const*>(&table) + f.slot) << f.name;
+    EXPECT_EQ(members[index_of(f.id)], reinterpret_cast<void* const*>(&table) + f.slot) << f.name();
   }
 }
 
@@ -194,11 +194,11 @@ TEST(EntryPoints, FailCleanlyWithoutALibrary) {
                                           {Fn::clCreateProgramWithBuiltInKernels, CL_INVALID_VALUE},
                                           {Fn::clGetPipeInfo, CL_INVALID_MEM_OBJECT}};
   for (const auto& function : kFunctions) {
-    EXPECT_NE(get(*clshim_get_symbols(), function.id), nullptr) << function.name;
+    EXPECT_NE(get(*clshim_get_symbols(), function.id), nullptr) << function.name();
     const Result result = call(function.id, arguments);
     const cl_int expected = own_codes.count(function.id) != 0 ? own_codes.at(function.id) : CL_INVALID_OPERATION;
-    EXPECT_EQ(result.status.value_or(expected), expected) << function.name;
-    EXPECT_TRUE(result.returned == 0 || result.returned == expected || function.id == Fn::clSVMFree) << function.name;
+    EXPECT_EQ(result.status.value_or(expected), expected) << function.name();
+    EXPECT_TRUE(result.returned == 0 || result.returned == expected || function.id == Fn::clSVMFree) << function.name();
   }
   cl_uint count = 7;
   EXPECT_EQ(clGetPlatformIDs(0, nullptr, &count), -1001);
@@ -231,14 +231,14 @@ TEST(EntryPoints, RefuseNullHandlesBeforeADriverSeesThem) {
   fake.take_calls();
   Arguments arguments;
   for (const auto& function : kFunctions) {
-    if (clshim_core::has_token(with_default_platform, function.name)) continue;
+    if (clshim_core::has_token(with_default_platform, function.name())) continue;
     const std::string& list = parameters[index_of(function.id)];
     const Result result = call(function.id, arguments);
     if (function.id == Fn::clSVMAlloc) {
       EXPECT_EQ(result.returned, 0);
     } else if (function.id != Fn::clSVMFree) {
       EXPECT_EQ(result.status, code_by_first_parameter.at(list.substr(1, list.find_first_of(",)") - 1)))
-          << function.name;
+          << function.name();
     }
   }
   EXPECT_THAT(fake.take_calls(), IsEmpty());
@@ -260,8 +260,8 @@ TEST_P(ShortTables, NoEntryPointCrashesOnAnyVersion) {
     for (const auto& function : kFunctions) {
       fake.take_calls();
       const Result result = call(function.id, arguments);
-      if (clshim_query_support(objects.device, function.name, nullptr) == CLSHIM_SUPPORT_UNAVAILABLE) {
-        EXPECT_LT(result.status.value_or(-1), 0) << function.name << " on " << version;
+      if (clshim_query_support(objects.device, function.name(), nullptr) == CLSHIM_SUPPORT_UNAVAILABLE) {
+        EXPECT_LT(result.status.value_or(-1), 0) << function.name() << " on " << version;
       }
       for (const std::string& name : fake.take_commands()) {
         const auto reached = clshim_core::find_function(name);
@@ -278,7 +278,7 @@ TEST_P(ShortTables, NoEntryPointCrashesWhenEveryOtherSlotIsNull) {
   for (const auto& function : kFunctions) {
     constexpr char kKept[] =
         "clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext clCreateCommandQueue clCreateBuffer";
-    if (!clshim_core::has_token(kKept, function.name)) null += std::string(function.name) + ',';
+    if (!clshim_core::has_token(kKept, function.name())) null += std::string(function.name()) + ',';
   }
   Fake::registered("Hollow", {{"null", null}, {"extensions", kAllExtensions}});
   Fake::registered("Whole");

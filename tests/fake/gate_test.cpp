@@ -135,8 +135,8 @@ TEST_P(Gate, APlatformWithoutDevicesGatesNoCallOfAnother) {
   Strings gated;
   for (const auto& function : clshim_core::kFunctions) {
     const bool is_gated = get(*clshim_get_symbols(), function.id) == clshim_core::dispatch::gate(function.id);
-    if (is_gated && clshim_query_support(cl.device, function.name, nullptr) == CLSHIM_SUPPORT_NATIVE)
-      gated.emplace_back(function.name);
+    if (is_gated && clshim_query_support(cl.device, function.name(), nullptr) == CLSHIM_SUPPORT_NATIVE)
+      gated.emplace_back(function.name());
   }
   // These take a platform, which may be the empty one.
   EXPECT_THAT(gated, testing::IsSubsetOf({"clCreateContext", "clCreateContextFromType", "clUnloadPlatformCompiler"}));

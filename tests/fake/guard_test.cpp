@@ -2,19 +2,17 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "guard/records.hpp"
 #include "guard/verdict_cache.hpp"
 #include "os/files.hpp"
 #include "report/diagnosis.hpp"
 #include "support/guarded.hpp"
+#include "support/starts.hpp"
 
 namespace test {
 namespace {
 
 using testing::AllOf;
-
-size_t loads(const std::string& marker = "marker") {
-  return clshim_core::split_list(read_file(path(marker)), '\n').size();
-}
 
 // A guarded start in another process, which shares the cache.
 void start_another() { ASSERT_THAT(run({TEST_STATIC_CLIENT}).out, HasSubstr("constructor 0")); }
@@ -107,12 +105,13 @@ TEST_F(Guard, IsOffByDefault) {
   Fake::registered("Good", {{"marker", path("marker")}});
   EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
   EXPECT_EQ(loads(), 1U);
-  EXPECT_FALSE(exists(path("cache")));
+  EXPECT_FALSE(exists(path("cache/clshim/verdicts")));
 }
 
 // The bad driver loads only in trials, so its marker counts them.
 class Verdicts : public Guard {
  protected:
+  Verdicts() { set_variable("CLSHIM_DRIVERS", "registered"); }  // or the library's trial would load it too
   Fake good = Fake::registered("Good");
   Fake bad = Fake::registered("Bad", {{"marker", path("marker")}, {"fault", "crash"}, {"at", "clGetPlatformIDs"}});
 };
@@ -167,23 +166,29 @@ TEST_F(Verdicts, ConcurrentWritersLeaveWholeFiles) {
   const size_t trials = loads();
   EXPECT_THAT(report().platforms, ElementsAre("Good"));
   EXPECT_EQ(loads(), trials);
-  EXPECT_EQ(clshim_core::os::list_folder(path("cache/clshim/verdicts")).size(), 2U);
+  EXPECT_THAT(clshim_core::os::list_folder(path("cache/clshim/verdicts")), Each(testing::EndsWith(".verdict2")));
 }
 
-TEST_F(Guard, VerdictsEndAtRebootAndTimeoutsSooner) {
+TEST_F(Guard, FailuresLastTenMinutesAndSuccessesUntilTheyAreRevoked) {
   using namespace std::chrono_literals;
-  using clshim_core::guard::Circumstances;
+  using namespace clshim_core::guard;
   using End = clshim_core::os::Child::End;
-  const clshim_core::guard::VerdictCache cache;
-  const auto holds = [&](const char* job, const Circumstances& now) { return cache.find(job, &now).has_value(); };
-  cache.store("crash", {"boot", "files", 10s, 1000}, {End::crashed, "SIGSEGV", "", ""});
-  cache.store("hang", {"boot", "files", 10s, 1000}, {End::timed_out, "", "", ""});
-  EXPECT_TRUE(holds("crash", {"boot", "files", 20s, 1'000'000}));
-  EXPECT_FALSE(holds("crash", {"reboot", "files", 10s, 1001}));
-  EXPECT_TRUE(holds("hang", {"boot", "files", 10s, 1599}));
-  EXPECT_FALSE(holds("hang", {"boot", "files", 10s, 1600}));
-  EXPECT_FALSE(holds("hang", {"boot", "files", 20s, 1001}));
-  EXPECT_THAT(clshim_core::os::boot_id(), Not(IsEmpty()));
+  const auto holds = [](const char* key, std::int64_t now, std::chrono::seconds deadline = 10s, std::int64_t revoked = 0) {
+    clshim_core::os::Child child;
+    return VerdictCache(deadline, revoked).find({key, {}}, now, child);
+  };
+  const VerdictCache cache(10s, 0);
+  const std::string greeting = line({dialect()});
+  ASSERT_TRUE(cache.store({"ok", {}}, {End::exited, false, "", greeting + line({"end"}), ""}, 1000));
+  ASSERT_TRUE(cache.store({"crash", {}}, {End::crashed, false, "SIGSEGV", greeting, ""}, 1000));
+  ASSERT_TRUE(cache.store({"hang", {}}, {End::timed_out, false, "", greeting, ""}, 1000));
+  EXPECT_FALSE(cache.store({"busy", {}}, {End::timed_out, true, "", greeting, ""}, 1000));
+  EXPECT_TRUE(holds("ok", 100'000'000));
+  EXPECT_FALSE(holds("ok", 1001, 10s, 1000));
+  EXPECT_TRUE(holds("crash", 1599, 20s));
+  EXPECT_FALSE(holds("crash", 1600));
+  EXPECT_TRUE(holds("hang", 1599));
+  EXPECT_FALSE(holds("hang", 1001, 20s));
 }
 
 TEST_F(Guard, TheDevicesLastSeenAreListedWithoutLoading) {

@@ -141,7 +141,7 @@ TEST(Injection, WithLogAndInjectionOffTheTableHoldsTheLibrarysOwnFunctions) {
   ASSERT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
   Strings wrapped;
   for (const auto& function : clshim_core::kFunctions) {
-    if (get(*clshim_get_symbols(), function.id) != fake.symbol(function.name)) wrapped.emplace_back(function.name);
+    if (get(*clshim_get_symbols(), function.id) != fake.symbol(function.name())) wrapped.emplace_back(function.name());
   }
   EXPECT_THAT(wrapped, ElementsAre("clGetDeviceIDs", "clEnqueueWaitForEvents", "clGetExtensionFunctionAddress",
                                    "clGetExtensionFunctionAddressForPlatform"));

@@ -1,4 +1,5 @@
 // What only Windows has: the registry and its search order. The last test needs Wine with PoCL behind it.
+#include "os/libraries.hpp"
 #include "os/windows/win32.hpp"
 #include "support/guarded.hpp"
 
@@ -70,6 +71,16 @@ TEST(SearchOrder, NeitherTheCurrentFolderNorPathIsSearched) {
   set_variable("CLSHIM_LIBRARY", "planted.dll");
   EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_LIBRARY);
   EXPECT_FALSE(exists(path("marker")));
+}
+
+TEST(SearchOrder, WhatALibraryNeedsMayBeOnPath) {
+  const Fake needy("dependent", "driver/needy.dll", {});
+  set_variable("PATH", path("nowhere"));
+  std::string error;
+  EXPECT_EQ(clshim_core::os::open_library(needy.file, error), nullptr);
+  const Fake needed("library", "runtime/fake_library.dll", {});
+  set_variable("PATH", path("runtime"));
+  EXPECT_NE(clshim_core::os::open_library(needy.file, error), nullptr) << error;
 }
 
 TEST_F(Guard, TheProbeNamesACrashingDriver) {

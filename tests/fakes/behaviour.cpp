@@ -5,6 +5,7 @@
 #include <cfenv>
 #include <chrono>
 #include <clocale>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -74,6 +75,7 @@ State& state() {
 void spawn_and_look_around() {
 #ifndef _WIN32
   const pid_t child = fork();
+  if (child == 0 && setting("daemon") == "1") setsid();
   if (child == 0) sleep_for_ever();
   std::ofstream notes(setting("notes"));
   notes << "pids " << getppid() << ' ' << getpid() << ' ' << child << '\n';
@@ -127,12 +129,29 @@ void call_back() {
 #endif
 }
 
+void burn_processor_time() {
+  const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 4;
+  while (std::clock() < end) {
+  }
+}
+
+bool is_due() {
+  const bool is_in_helper = std::getenv("CLSHIM_RECOVER") != nullptr;
+  if (setting("only") == "application" && is_in_helper) return false;
+  return setting("while").empty() || std::ifstream(std::filesystem::u8path(setting("while"))).good();
+}
+
 __attribute__((no_sanitize("undefined"))) int commit_fault(const std::string& fault) {
+  if (!is_due()) return CL_SUCCESS;
+  if (fault == "burn") burn_processor_time();
+#ifndef _WIN32
+  if (fault == "kill") raise(SIGKILL);
+#endif
   if (fault == "spawn" || !setting("notes").empty()) spawn_and_look_around();
   if (fault == "crash") *reinterpret_cast<volatile int*>(static_cast<std::uintptr_t>(std::atoi("8"))) = 0;
   if (fault == "exit") std::_Exit(0);
   if (fault == "hang") sleep_for_ever();
-  if (fault == "slow") std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  if (fault == "slow") std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(setting("delay", "200"))));
   if (fault == "meddle") meddle();
   if (fault == "call_back") call_back();
   if (fault == "call_back_from_thread") std::thread(call_back).join();
@@ -140,7 +159,7 @@ __attribute__((no_sanitize("undefined"))) int commit_fault(const std::string& fa
   if (fault == "reenter") reenter();
   if (fault == "teardown") std::atexit([] { state().is_torn_down = true; });
   if (fault == "abort") {
-    std::fputs("fake: \x1b[31mgiving up\n", stderr);
+    std::fputs(setting("says", "fake: \x1b[31mgiving up\n").c_str(), stderr);
     std::fflush(stderr);
     std::abort();
   }

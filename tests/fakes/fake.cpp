@@ -226,7 +226,7 @@ template <Fn, class>
 struct Implementation;
 template <Fn F, class R, class... A>
 struct Implementation<F, R(CL_API_CALL*)(A...)> {
-  static R CL_API_CALL call(A... args) { return named(function_of(F).name, args...); }
+  static R CL_API_CALL call(A... args) { return named(function_of(F).name(), args...); }
 
   static R named(const char* name, A... args) {
     const cl_int error = enter(name, {bits(args)...});

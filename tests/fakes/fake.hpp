@@ -11,8 +11,10 @@
 //   handles   "opaque" for small numbers instead of ICD objects
 //   icd2      "1" for a table that holds nothing but the tags; "half" for a single tag
 //   platforms "0" for none
-//   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race, teardown, slow, meddle, call_back or
-//             call_back_from_thread
+//   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race, teardown, slow, meddle, call_back,
+//             call_back_from_thread, kill or burn
+//   only      "application" to spare helpers the fault; while: a file without which there is no fault
+//   delay     the milliseconds of "slow"; says: the last words of "abort"; daemon: "1" for a child that leaves the group
 //   at        the function in which the fault occurs, or "load"
 //   clash     a word; loading aborts if another fake with the same word is in the process
 //   suffix    its CL_PLATFORM_ICD_SUFFIX_KHR

@@ -33,7 +33,7 @@ void** make_table() {
     return table;
   }
   for (const clshim_core::Function& function : clshim_core::kFunctions) {
-    if (function.slot < length && !is_null(function.name)) table[function.slot] = get(functions, function.id);
+    if (function.slot < length && !is_null(function.name())) table[function.slot] = get(functions, function.id);
   }
   return table;
 }

@@ -62,7 +62,7 @@ TEST(EveryCoreFunction, IsCalledAndADifferenceIsSeen) {
   }
   for (const auto& function : clshim_core::kFunctions) {
     if (function.is_core() && function.since <= 300) {  // all that ocl-icd 2.3 has
-      EXPECT_EQ(called.count(function.name), 1U) << function.name;
+      EXPECT_EQ(called.count(function.name()), 1U) << function.name();
     }
   }
 }

@@ -32,7 +32,7 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool,
     void* library = clshim_core::os::open_library("libOpenCL.so.1", error);
     ASSERT_NE(library, nullptr) << error;
     for (const auto& function : clshim_core::kFunctions) {
-      set(native, function.id, clshim_core::os::library_symbol(library, function.name));
+      set(native, function.id, clshim_core::os::library_symbol(library, function.name()));
     }
   }
 

@@ -1,10 +1,14 @@
 // clshim-bench [--peer=PATH]... [Google Benchmark's options]
 //
+// BENCH_DRIVER names the library or .icd file whose start is measured in place of PoCL.
+//
 // A loader is set up once in a process, so every sample is a run of the subject program. The figures are medians
 // and quartiles of the ratios between interleaved samples, and instruction counts from callgrind.
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,6 +30,7 @@ struct Case {
   std::string job;
   Strings variables;
   long turns = 0;  // 0 times the whole process
+  void (*prepare)() = nullptr;  // before each run
 };
 
 template <class Range>
@@ -41,6 +46,7 @@ struct Sample {
 };
 
 Sample run(const Case& subject, Strings command = {}) {
+  if (subject.prepare != nullptr) subject.prepare();
   command.insert(command.end(), {subject.program, subject.job, std::to_string(subject.turns)});
   Strings variables = subject.variables;
   variables.insert(variables.end(), {"PATH=/usr/bin:/bin", "XDG_CACHE_HOME=" + (scratch() / "cache").string(),
@@ -93,6 +99,37 @@ std::string vendors(int count, bool with_pocl = false) {
   return "OCL_ICD_VENDORS=" + folder.string() + '/';  // older Khronos loaders need the slash
 }
 
+// The variable that registers the driver whose start is measured.
+std::string real_driver() {
+  const char* chosen = std::getenv("BENCH_DRIVER");
+  return chosen != nullptr ? std::string("OCL_ICD_VENDORS=") + chosen : vendors(0, true);
+}
+
+void forget_verdicts() { fs::remove_all(scratch() / "cache/clshim/verdicts"); }
+
+// To a program, a reboot is a new boot ID. Faking one needs user namespaces, or root.
+void enter_own_mounts() {
+  if (unshare(CLONE_NEWNS) == 0) return;
+  const std::string user = std::to_string(getuid());
+  const std::string group = std::to_string(getgid());
+  if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) throw std::runtime_error("cannot imitate a reboot: no mount namespace");
+  std::ofstream("/proc/self/setgroups") << "deny";
+  std::ofstream("/proc/self/uid_map") << user + ' ' + user + " 1";
+  std::ofstream("/proc/self/gid_map") << group + ' ' + group + " 1";
+}
+
+void reboot() {
+  static int boots = 0;
+  const fs::path id = scratch() / "boot";
+  std::ofstream(id) << "boot " << ++boots << '\n';
+  if (boots > 1) return;
+  enter_own_mounts();
+  if (mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
+      mount(id.c_str(), "/proc/sys/kernel/random/boot_id", nullptr, MS_BIND, nullptr) != 0) {
+    throw std::runtime_error("cannot imitate a reboot: the boot ID cannot be covered");
+  }
+}
+
 double quantile(std::vector<double> values, double share) {
   std::sort(values.begin(), values.end());
   return values[static_cast<size_t>(static_cast<double>(values.size()) * share)];
@@ -129,7 +166,7 @@ void compare(const std::string& name, const Case& subject, const Case& baseline)
     state.counters["base_instructions"] = instructions_per_turn(baseline);
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark keeps what is registered
-  benchmark::RegisterBenchmark(name.c_str(), measure)->UseManualTime()->Iterations(subject.turns > 0 ? 41 : 201);
+  benchmark::RegisterBenchmark(name.c_str(), measure)->UseManualTime()->Iterations(subject.turns > 0 || subject.prepare == &forget_verdicts ? 41 : 201);
 }
 
 void register_all(const Strings& peers) {
@@ -138,7 +175,7 @@ void register_all(const Strings& peers) {
   const std::string shim = BENCH_WITH_CLSHIM;
   const std::string linked = BENCH_WITH_LIBRARY;
   const std::string direct = "CLSHIM_DRIVERS=registered";
-  const std::string pocl = vendors(0, true);
+  const std::string real = real_driver();
 
   compare("call/library:ocl-icd", {shim, "call", {vendors(1)}, kCalls}, {linked, "call", {vendors(1)}, kCalls});
   compare("call/one-driver:own-pointer", {shim, "call", {vendors(1), direct}, kCalls},
@@ -156,16 +193,18 @@ void register_all(const Strings& peers) {
   compare("marker/gated:own-pointer", {shim, "marker", {vendors(1, true)}, kMarkers},
           {shim, "own-marker", {vendors(1, true)}, kMarkers});
 
-  compare("start/library:ocl-icd", {shim, "start", {pocl}}, {linked, "start", {pocl}});
-  compare("start/direct:ocl-icd", {shim, "start", {pocl, direct}}, {linked, "start", {pocl}});
+  compare("start/library:ocl-icd", {shim, "start", {real}}, {linked, "start", {real}});
+  compare("start/direct:ocl-icd", {shim, "start", {real, direct}}, {linked, "start", {real}});
   compare("start/55-drivers:10-drivers", {shim, "start", {vendors(55), direct}},
           {shim, "start", {vendors(10), direct}});
   compare("start/100-drivers:10-drivers", {shim, "start", {vendors(100), direct}},
           {shim, "start", {vendors(10), direct}});
-  compare("start/guarded:unguarded", {shim, "start", {pocl, "CLSHIM_GUARD=1"}}, {shim, "start", {pocl}});
-  compare("list/last-seen:ocl-icd", {shim, "last-seen", {pocl}, 1}, {linked, "start", {pocl}, 1});
-  compare("start/last-seen:ocl-icd", {shim, "last-seen", {pocl}}, {linked, "start", {pocl}});
-  run({shim, "start", {pocl, "CLSHIM_GUARD=1"}});  // so that a device has been seen, whichever cases are chosen
+  compare("start/guarded:unguarded", {shim, "start", {real, "CLSHIM_GUARD=1"}}, {shim, "start", {real}});
+  compare("list/last-seen:ocl-icd", {shim, "last-seen", {real}, 1}, {linked, "start", {real}, 1});
+  compare("start/last-seen:ocl-icd", {shim, "last-seen", {real}}, {linked, "start", {real}});
+  compare("start/no-verdicts:unguarded", {shim, "start", {real, "CLSHIM_GUARD=1"}, 0, &forget_verdicts}, {shim, "start", {real}});
+  compare("start/rebooted:unguarded", {shim, "start", {real, "CLSHIM_GUARD=1"}, 0, &reboot}, {shim, "start", {real}});
+  run({shim, "start", {real, "CLSHIM_GUARD=1"}});  // so that a device has been seen, whichever cases are chosen
 }
 
 }  // namespace

@@ -64,6 +64,7 @@ int run(int argc, char** argv) {
   bool json = false;
   bool symbols = false;
   bool last_seen = false;
+  bool forget = false;
   std::vector<std::string> required;
   CLI::App app("Says whether OpenCL works on this machine, and if not, why. Drivers are tried in helper processes.",
                "clshim-probe");
@@ -71,12 +72,14 @@ int run(int argc, char** argv) {
   app.add_flag("--json", json, "Print everything as JSON");
   app.add_flag("--symbols", symbols, "List every function of every platform");
   app.add_flag("--last-seen", last_seen, "Show the devices in the guard's cache, and try nothing");
+  app.add_flag("--forget", forget, "First give every program its drivers back, and drop the guard's verdicts");
   app.add_option("--require", required, "Succeed only if one device has this version (1.2) or function (clFoo)")
       ->check(check_requirement);
   app.footer("Exit status: 0 a usable device, 1 none, 2 bad usage.");
   if (const auto status = tools::parse(app, argc, argv)) return *status;
 
   tools::log_through_spdlog();
+  if (forget) clshim_forget_verdicts();
   const std::unique_ptr<const clshim_report, decltype(&clshim_free_report)> report(
       clshim_create_report(last_seen ? CLSHIM_REPORT_LAST_SEEN : CLSHIM_REPORT_DIAGNOSIS), &clshim_free_report);
   if (!report) throw std::bad_alloc();

@@ -3,11 +3,18 @@
 
 namespace clshim_core::os {
 
-// A socket. The helper sends results on it; the parent shuts it down, or dies, to call the helper off.
+// A socket. The helper sends results on it; the parent closes it, or dies, to call the helper off.
 inline constexpr int kChannel = 3;
 
 // The helper's last message: this byte, then its worker's wait status in decimal. A host that ignores SIGCHLD or
 // reaps every child could not learn the status from waitpid.
 inline constexpr char kStatusMark = '\0';
+
+// Time spent waiting for a processor does not count against a deadline, up to this many times its length.
+inline constexpr int kMostDeadlines = 20;
+
+// In place of a wait status.
+inline constexpr int kTimedOut = -1;
+inline constexpr int kTimedOutOnBusyMachine = -2;
 
 }  // namespace clshim_core::os

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -23,6 +24,12 @@ class Descriptor {
  private:
   int descriptor_ = -1;
 };
+
+// A write beyond the limit would end the process with SIGXFSZ.
+inline bool is_within_size_limit(std::size_t size) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
 
 inline bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {

@@ -15,15 +15,12 @@
 #include "os/posix/descriptor.hpp"
 
 namespace clshim_core::os {
-namespace {
 
 void make_folders(const std::string& folder) {
   if (folder.empty() || mkdir(folder.c_str(), 0777) == 0 || errno != ENOENT) return;
   make_folders(parent_folder(folder));
   mkdir(folder.c_str(), 0777);
 }
-
-}  // namespace
 
 FileInfo file_info(const std::string& path) {
   struct stat status {};
@@ -70,6 +67,7 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
 }
 
 bool write_atomically(const std::string& path, std::string_view content) {
+  if (!is_within_size_limit(content.size())) return false;
   make_folders(parent_folder(path));
   std::string temporary = path + ".XXXXXX";
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));

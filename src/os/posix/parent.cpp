@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 
 #include "os/posix/channel.hpp"
 #include "os/posix/descriptor.hpp"
+#include "os/posix/spawn.hpp"
 #include "os/processes.hpp"
 #include "os/system.hpp"
 
@@ -22,7 +22,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // How long a helper that was called off gets to end its worker.
-constexpr std::chrono::seconds kGrace{2};
+constexpr std::chrono::milliseconds kGrace{2000};
+constexpr std::chrono::milliseconds kTick{2};
 
 // Both ends lie above the descriptors that the helper gets, even in a host that has closed its standard streams.
 bool connect(Descriptor& near, Descriptor& far) {
@@ -47,37 +48,25 @@ struct Running {
 };
 
 // Returns an errno value.
-int start(std::string program, const std::string& job, Running& helper) {
+int start(const std::string& program, const std::string& job, const std::vector<std::string>& variables,
+          Running& helper) {
   Descriptor far_channel;
   Descriptor far_output;
   if (!connect(helper.channel, far_channel) || !connect(helper.output, far_output)) return errno;
 
-  std::vector<std::string> variables = environment();
-  variables.insert(variables.begin(), std::string(kJobVariable) + '=' + job);
-  std::vector<char*> entries(variables.size() + 1);
-  std::transform(variables.begin(), variables.end(), entries.begin(), [](std::string& entry) { return entry.data(); });
-  char* arguments[] = {program.data(), nullptr};
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, far_output.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, far_output.get(), STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, far_channel.get(), kChannel);
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-
-  const int error = posix_spawn(&helper.pid, program.c_str(), &actions, &attributes, arguments, entries.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
+  // Of two variables with one name, getenv takes the first and the dynamic linker the last. So none may be twice.
+  std::vector<std::string> all = variables;
+  all.push_back(std::string(kJobVariable) + '=' + job);
+  const std::size_t own = all.size();
+  for (const std::string& entry : environment()) {
+    const std::size_t name = entry.find('=') + 1;
+    std::size_t i = 0;
+    while (i < own && all[i].compare(0, name, entry, 0, name) != 0) ++i;
+    if (i == own) all.push_back(entry);
+  }
+  std::vector<char*> entries(all.size() + 1);
+  std::transform(all.begin(), all.end(), entries.begin(), [](std::string& entry) { return entry.data(); });
+  return spawn(program, entries.data(), far_output.get(), far_channel.get(), helper.pid);
 }
 
 // One read, so that a helper that never stops printing cannot hold up the deadline.
@@ -89,17 +78,20 @@ std::string receive(Descriptor& from) {
   return bytes;
 }
 
-// Until every channel has ended or `deadline` has come.
-void collect(std::vector<Running>& helpers, std::vector<Child>& children, Clock::time_point deadline) {
+// Until every channel has ended or the time is up.
+void collect(std::vector<Running>& helpers, std::vector<Child>& children, std::chrono::milliseconds time) {
+  const Clock::time_point deadline = Clock::now() + time;
+  std::vector<pollfd> watched(2 * helpers.size());
   for (;;) {
-    std::vector<pollfd> watched;
-    for (const Running& helper : helpers) {
-      if (helper.channel.get() < 0) continue;
-      watched.push_back({helper.channel.get(), POLLIN, 0});
-      watched.push_back({helper.output.get(), POLLIN, 0});
+    bool is_any_open = false;
+    for (std::size_t i = 0; i < helpers.size(); ++i) {
+      const int channel = helpers[i].channel.get();
+      watched[2 * i] = {channel, POLLIN, 0};
+      watched[2 * i + 1] = {channel < 0 ? -1 : helpers[i].output.get(), POLLIN, 0};
+      is_any_open = is_any_open || channel >= 0;
     }
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-    if (watched.empty() || left <= 0) return;
+    if (!is_any_open || left <= 0) return;
     poll(watched.data(), watched.size(), static_cast<int>(left));
     for (std::size_t i = 0; i < helpers.size(); ++i) {
       if (helpers[i].channel.get() < 0) continue;
@@ -134,7 +126,12 @@ std::string signal_name(int number) {
 void reap(const Running& helper, Child& child) {
   int status = 0;
   // Without a host that reaps for us, the process number stays ours until waitpid has returned it.
-  if (waitpid(helper.pid, &status, WNOHANG) == 0) {
+  pid_t ended = waitpid(helper.pid, &status, WNOHANG);
+  for (auto left = kGrace; ended == 0 && child.end == Child::End::timed_out && left.count() > 0; left -= kTick) {
+    poll(nullptr, 0, kTick.count());
+    ended = waitpid(helper.pid, &status, WNOHANG);
+  }
+  if (ended == 0) {
     kill(-helper.pid, SIGKILL);
     while (waitpid(helper.pid, &status, 0) < 0 && errno == EINTR) {
     }
@@ -144,7 +141,14 @@ void reap(const Running& helper, Child& child) {
     status = static_cast<int>(std::strtol(&child.channel[mark + 1], nullptr, 10));
     child.channel.resize(mark);
   }
-  if (child.end == Child::End::timed_out) return;
+  if (status < 0 || child.end == Child::End::timed_out) {
+    child.end = Child::End::timed_out;
+    child.was_disturbed = status != kTimedOut;
+    return;
+  }
+  for (const int from_outside : {SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXFSZ, SIGXCPU}) {
+    child.was_disturbed = child.was_disturbed || (WIFSIGNALED(status) && WTERMSIG(status) == from_outside);
+  }
   child.end = WIFSIGNALED(status) ? Child::End::crashed : Child::End::exited;
   child.cause = WIFSIGNALED(status) ? signal_name(WTERMSIG(status)) : "status " + std::to_string(WEXITSTATUS(status));
 }
@@ -152,23 +156,25 @@ void reap(const Running& helper, Child& child) {
 }  // namespace
 
 std::vector<Child> run_helpers(const std::string& program, const std::vector<std::string>& jobs,
-                               std::chrono::milliseconds deadline) {
+                               const std::vector<std::string>& variables, std::chrono::milliseconds deadline) {
   std::vector<Running> helpers(jobs.size());
   std::vector<Child> children(jobs.size());
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (const int error = start(program, jobs[i], helpers[i]); error != 0) {
+    if (const int error = start(program, jobs[i], variables, helpers[i]); error != 0) {
       helpers[i].pid = 0;
       helpers[i].channel.reset();
       children[i].cause = std::strerror(error);
     }
   }
-  collect(helpers, children, Clock::now() + deadline);
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (helpers[i].channel.get() < 0) continue;
-    children[i].end = Child::End::timed_out;
-    shutdown(helpers[i].channel.get(), SHUT_WR);
+  // A helper that has spoken has a supervisor, which keeps the deadline itself and allows for a busy machine.
+  for (const bool spares_supervised : {true, false}) {
+    collect(helpers, children, spares_supervised ? deadline : deadline * (kMostDeadlines - 1) + kGrace);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if (helpers[i].channel.get() < 0 || (spares_supervised && !children[i].channel.empty())) continue;
+      children[i].end = Child::End::timed_out;
+      helpers[i].channel.reset();
+    }
   }
-  collect(helpers, children, Clock::now() + kGrace);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     if (helpers[i].pid != 0) reap(helpers[i], children[i]);
   }

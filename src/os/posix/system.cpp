@@ -1,6 +1,9 @@
 #include "os/system.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
+#include <sys/statvfs.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -56,6 +59,13 @@ std::string executable_path() {
   auto size = static_cast<std::uint32_t>(path.size());
   return _NSGetExecutablePath(path.data(), &size) == 0 ? real_path(path.c_str()) : "";
 #else
+#ifdef __linux__
+  // Where the program was started through the dynamic linker, /proc names that.
+  Dl_info program{};
+  if (getauxval(AT_BASE) == 0 && dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program) != 0) {
+    return real_path(program.dli_fname);
+  }
+#endif
   const ssize_t size = readlink("/proc/self/exe", path.data(), path.size());
   return path.substr(0, size > 0 ? static_cast<std::size_t>(size) : 0);
 #endif
@@ -72,14 +82,32 @@ bool is_readable(const void* address) {
   return write(writer.get(), address, 1) == 1;
 }
 
-std::string boot_id() {
+std::string kernel_version() {
+  utsname system{};
+  uname(&system);
+  return std::string(system.release).append(system.version);
+}
+
+std::string boot_and_limits() {
 #ifdef __APPLE__
   char id[64] = {};
   std::size_t size = sizeof id - 1;
-  return sysctlbyname("kern.bootsessionuuid", id, &size, nullptr, 0) == 0 ? id : "";
+  std::string text = sysctlbyname("kern.bootsessionuuid", id, &size, nullptr, 0) == 0 ? id : "";
 #else
-  return read_file("/proc/sys/kernel/random/boot_id", 64).value_or("");
+  std::string text = read_file("/proc/sys/kernel/random/boot_id", 64).value_or("");
 #endif
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_STACK, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC}) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    text.append(" ").append(std::to_string(limit.rlim_cur));
+  }
+  return text;
+}
+
+bool is_short_of_space(const std::string& folder) {
+  constexpr std::uint64_t kAmple = std::uint64_t{16} << 20;
+  struct statvfs disk {};
+  return statvfs(folder.c_str(), &disk) == 0 && std::uint64_t{disk.f_bavail} * disk.f_frsize < kAmple;
 }
 
 std::string cache_home() {

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "os/system.hpp"
+#include "os/windows/win32.hpp"
 
 namespace clshim_core::os {
 namespace {
@@ -43,8 +44,8 @@ bool write_atomically(const std::string& path, std::string_view content) {
   static std::atomic<unsigned> serial{0};
   const fs::path temporary = native(path + '.' + std::to_string(process_id()) + '-' + std::to_string(serial++) + '-' +
                                     std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()));
+  make_folders(parent_folder(path));
   std::error_code error;
-  fs::create_directories(temporary.parent_path(), error);
   std::ofstream file(temporary, std::ios::binary);
   file.write(content.data(), static_cast<std::streamsize>(content.size()));
   file.close();
@@ -67,10 +68,12 @@ std::vector<std::string> list_folder(const std::string& folder, Order order) {
   return paths;
 }
 
-void remove_file(const std::string& path) {
+void make_folders(const std::string& folder) {
   std::error_code ignored;
-  fs::remove(native(path), ignored);
+  fs::create_directories(native(folder), ignored);
 }
+
+void remove_file(const std::string& path) { DeleteFileW(widen(path).c_str()); }
 
 void touch_file(const std::string& path) {
   std::error_code ignored;

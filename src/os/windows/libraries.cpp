@@ -1,11 +1,16 @@
 #include "os/libraries.hpp"
 
+#include <algorithm>
+
 #include "os/windows/win32.hpp"
+
+// Only after <windows.h>.
+#include <psapi.h>
 
 namespace clshim_core::os {
 namespace {
 
-// Neither the current folder nor PATH is ever searched, for the library or for what it needs.
+// Neither the current folder nor PATH is ever searched for the library itself.
 HMODULE load(const std::string& name, DWORD& error) {
   DWORD mode = 0;
   SetThreadErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX, &mode);
@@ -20,6 +25,11 @@ HMODULE load(const std::string& name, DWORD& error) {
     module = LoadLibraryExW(path.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
   }
   error = GetLastError();
+  // As a last resort, what it needs may be on PATH, as under the Khronos loader.
+  if (module == nullptr && error == ERROR_MOD_NOT_FOUND && !is_privileged()) {
+    const std::wstring file = widen(real_library_file(name));
+    if (!file.empty()) module = LoadLibraryExW(file.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
+  }
   SetThreadErrorMode(mode, nullptr);
   return module;
 }
@@ -85,6 +95,26 @@ std::vector<std::string> library_files(const std::string& name) {
   for (const std::string& place : places) {
     if (file_info(place).kind != FileKind::missing) files.push_back(place);
   }
+  return files;
+}
+
+// A helper's own folder differs from the application's, so it is given the file.
+std::string name_for_helper(const std::string& name, std::vector<std::string>& files) {
+  auto* const loaded = static_cast<HMODULE>(loaded_library(name));
+  const std::string file = loaded != nullptr && is_bare_name(name) ? module_path(loaded) : locate_library(name);
+  if (file.empty()) return name;
+  return files.emplace_back(file);
+}
+
+std::string search_path_for_helper(const std::vector<std::string>& /*files*/) { return {}; }
+
+std::vector<std::string> loaded_files() {
+  std::vector<HMODULE> modules(4096);
+  DWORD size = 0;
+  EnumProcessModules(GetCurrentProcess(), modules.data(), static_cast<DWORD>(modules.size() * sizeof(HMODULE)), &size);
+  modules.resize(std::min(modules.size(), size / sizeof(HMODULE)));
+  std::vector<std::string> files(modules.size());
+  std::transform(modules.begin(), modules.end(), files.begin(), &module_path);
   return files;
 }
 

@@ -15,6 +15,9 @@ namespace {
 constexpr std::wstring_view kChannelArgument = L" --clshim-channel=";
 constexpr DWORD kFirstExceptionCode = 0x80000000;
 
+// Fewer than elsewhere, because on a busy machine a helper that sleeps for ever uses them all.
+constexpr int kMostDeadlinesHere = 4;
+
 struct Closer {
   void operator()(HANDLE handle) const { CloseHandle(handle); }
 };
@@ -36,7 +39,8 @@ bool connect(Handle& reader, Handle& writer) {
 }
 
 // Returns a Windows error code.
-DWORD start(const std::string& program, const std::string& job, Running& helper) {
+DWORD start(const std::string& program, const std::string& job, const std::vector<std::string>& added,
+            Running& helper) {
   Handle far_channel;
   Handle far_output;
   if (!connect(helper.channel, far_channel) || !connect(helper.output, far_output)) return GetLastError();
@@ -60,6 +64,7 @@ DWORD start(const std::string& program, const std::string& job, Running& helper)
                             nullptr, nullptr);
 
   std::wstring variables = widen(std::string(kJobVariable) + '=' + job) + L'\0';
+  for (const std::string& entry : added) variables += widen(entry) + L'\0';
   for (const std::string& entry : environment()) variables += widen(entry) + L'\0';
   const std::wstring path = widen(program);
   std::wstring command = (L'"' + path + L'"').append(kChannelArgument) +
@@ -108,6 +113,20 @@ bool attend(Running& helper, Child& child, bool is_late) {
   return !has_ended && !is_late;
 }
 
+using Ticks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
+
+Ticks idle_time() {
+  FILETIME idle{};
+  GetSystemTimes(&idle, nullptr, nullptr);
+  return Ticks(std::int64_t{idle.dwHighDateTime} << 32 | idle.dwLowDateTime);
+}
+
+Ticks processor_time(const Running& helper) {
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION used{};
+  QueryInformationJobObject(helper.job.get(), JobObjectBasicAccountingInformation, &used, sizeof used, nullptr);
+  return Ticks(used.TotalUserTime.QuadPart + used.TotalKernelTime.QuadPart);
+}
+
 HANDLE channel() {
   const std::wstring_view command = GetCommandLineW();
   const std::size_t at = command.rfind(kChannelArgument);
@@ -124,18 +143,23 @@ LONG WINAPI end_without_dialog(EXCEPTION_POINTERS* exception) {
 }  // namespace
 
 std::vector<Child> run_helpers(const std::string& program, const std::vector<std::string>& jobs,
-                               std::chrono::milliseconds deadline) {
+                               const std::vector<std::string>& variables, std::chrono::milliseconds deadline) {
   std::vector<Running> helpers(jobs.size());
   std::vector<Child> children(jobs.size());
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (const DWORD error = start(program, jobs[i], helpers[i])) children[i].cause = error_message(error);
+    if (const DWORD error = start(program, jobs[i], variables, helpers[i])) children[i].cause = error_message(error);
   }
-  const auto end = std::chrono::steady_clock::now() + deadline;
+  const auto start_time = std::chrono::steady_clock::now();
+  const Ticks idle_before = idle_time();
   while (std::any_of(helpers.begin(), helpers.end(), [](const Running& helper) { return helper.process != nullptr; })) {
     Sleep(2);  // anonymous pipes cannot be waited on
-    const bool is_late = std::chrono::steady_clock::now() >= end;
+    const auto spent = std::chrono::steady_clock::now() - start_time;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
-      if (helpers[i].process != nullptr && !attend(helpers[i], children[i], is_late)) helpers[i] = {};
+      if (helpers[i].process == nullptr) continue;
+      // Windows does not say how long a process was kept waiting, so we add up what it had or could have had.
+      const bool had_its_time = spent >= deadline && processor_time(helpers[i]) + idle_time() - idle_before >= deadline;
+      children[i].was_disturbed = !had_its_time && spent >= deadline * kMostDeadlinesHere;
+      if (!attend(helpers[i], children[i], had_its_time || children[i].was_disturbed)) helpers[i] = {};
     }
   }
   return children;
@@ -143,7 +167,7 @@ std::vector<Child> run_helpers(const std::string& program, const std::vector<std
 
 std::string helper_job() { return channel() != nullptr ? variable(kJobVariable) : ""; }
 
-void become_worker() {
+void become_worker(std::chrono::milliseconds /*deadline*/) {
   SetHandleInformation(channel(), HANDLE_FLAG_INHERIT, 0);
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
   SetUnhandledExceptionFilter(&end_without_dialog);

@@ -71,12 +71,21 @@ std::string executable_path() { return module_path(nullptr); }
 void after_fork(void (* /*handler*/)()) {}
 
 bool is_readable(const void* address) {
-  char byte = 0;
-  return ReadProcessMemory(GetCurrentProcess(), address, &byte, 1, nullptr) != 0;
+  MEMORY_BASIC_INFORMATION page{};
+  return VirtualQuery(address, &page, sizeof page) != 0 && page.State == MEM_COMMIT &&
+         (page.Protect & (PAGE_NOACCESS | PAGE_GUARD)) == 0;
+}
+
+std::string kernel_version() { return file_info(module_path(GetModuleHandleW(L"ntdll.dll"))).identity; }
+
+bool is_short_of_space(const std::string& folder) {
+  constexpr std::uint64_t kAmple = std::uint64_t{16} << 20;
+  ULARGE_INTEGER available{};
+  return GetDiskFreeSpaceExW(widen(folder).c_str(), &available, nullptr, nullptr) != 0 && available.QuadPart < kAmple;
 }
 
 // The minute of booting. Where clock drift tips it over, verdicts merely expire early.
-std::string boot_id() {
+std::string boot_and_limits() {
   FILETIME now{};
   GetSystemTimeAsFileTime(&now);
   return std::to_string((since_1970_ns(now) / 1'000'000 - static_cast<std::int64_t>(GetTickCount64())) / 60'000);

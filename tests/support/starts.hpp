@@ -1,0 +1,42 @@
+// Starts of another program, which shares the test's cache.
+#pragma once
+
+#include "base/text.hpp"
+#include "os/files.hpp"
+#include "support/sandbox.hpp"
+
+namespace test {
+
+inline constexpr char kDied[] = "died";
+
+// The platforms that it used, in alphabetical order, such as "[A][B]".
+inline std::string outcome_of(const std::string& output) {
+  if (!clshim_core::contains(output, "Done.")) return kDied;
+  Strings names = clshim_core::split_list(output.substr(0, output.find(' ')), ']');
+  std::sort(names.begin(), names.end());
+  return names.empty() ? "" : clshim_core::join(names, "]") + ']';
+}
+
+inline std::string start(const Strings& command = {TEST_START_CLIENT}) { return outcome_of(run(command).out); }
+
+inline Strings starts(size_t count, const Strings& command = {TEST_START_CLIENT}) {
+  Strings outcomes(count);
+  for (std::string& outcome : outcomes) outcome = start(command);
+  return outcomes;
+}
+
+inline size_t loads(const std::string& marker = "marker") {
+  return clshim_core::split_list(read_file(path(marker)), '\n').size();
+}
+
+inline Strings notes() { return clshim_core::os::list_folder(path("cache/clshim/starts")); }
+
+// With a file time that is kept, as package managers keep it.
+inline std::string copy_of(const std::string& file, const std::string& name) {
+  std::string copy = write_file(name, read_file(file));
+  std::filesystem::permissions(std::filesystem::u8path(copy), std::filesystem::perms::owner_all);
+  std::filesystem::last_write_time(std::filesystem::u8path(copy), std::filesystem::last_write_time(std::filesystem::u8path(file)));
+  return copy;
+}
+
+}  // namespace test
