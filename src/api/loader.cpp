@@ -126,12 +126,9 @@ void load_now() {
   auto memory = has_memory ? std::make_unique<guard::CrashMemory>(settings.guard) : nullptr;
   auto prepared = nothing_prepared(settings);
   dispatch::Config& config = prepared->config;
-  {
-    Relay listeners(&journal, memory.get());
-    const Visit visit(listeners);
-    if (!settings.disable) open(config.implementation, settings, memory.get(), listeners);
-    dispatch::prepare_platforms(*prepared, listeners);
-  }
+  Relay listeners(&journal, memory.get());
+  if (!settings.disable) open(config.implementation, settings, memory.get(), listeners);
+  dispatch::prepare_platforms(*prepared, listeners);
   if (memory != nullptr) memory->finish_loading();
   const Origin origin = config.implementation.origin;
   const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && kIsDropIn && !settings.disable);

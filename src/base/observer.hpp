@@ -17,7 +17,7 @@ class Observer {
   void found(const Subject& subject, Verdict verdict, Step step = Step::none, Facts facts = {});
 };
 
-// A step, or several that are announced meanwhile, that is over when this goes out of scope.
+// A step that is over when this goes out of scope. It may be announced later.
 class Visit {
  public:
   explicit Visit(Observer& observer) : observer_(observer) {}

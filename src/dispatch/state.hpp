@@ -63,6 +63,9 @@ struct State {
 };
 
 // The one global. As bytes it has neither constructor nor destructor, and a call reaches it without a pointer.
+#ifdef __ELF__
+[[gnu::visibility("hidden")]]
+#endif
 alignas(State) extern std::byte state_storage[sizeof(State)];
 
 // Only once it is installed.

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <cstdlib>
-#include <memory>
 #include <utility>
 
 #include "guard/records.hpp"
@@ -24,6 +23,8 @@ thread_local Note* note = nullptr;
 std::atomic<std::uint64_t> first_use{0};  // tells apart processes that have one number, as in containers
 std::atomic<unsigned> notes_made{0};
 std::atomic<bool> is_exiting{false};
+
+void take_note_back() { delete std::exchange(note, nullptr); }
 
 std::string own_notes_prefix() {
   return concat({notes_folder(), "/", digits(os::process_id()), "-", digits(first_use.load()), "-"});
@@ -47,6 +48,8 @@ CrashMemory::CrashMemory(bool watches_builds)
   const auto now = static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
   if (first_use.compare_exchange_strong(never, now)) std::atexit(&withdraw_notes);
 }
+
+CrashMemory::~CrashMemory() { take_note_back(); }
 
 void CrashMemory::leave_out(Candidates& candidates, Observer& observer) {
   for (const std::vector<Subject>* list : {&candidates.libraries, &candidates.drivers}) {
@@ -79,6 +82,7 @@ std::int64_t CrashMemory::last_death() const {
 
 void CrashMemory::finish_loading() {
   has_loaded_ = true;
+  take_note_back();
   for (const Death* death : suspects_) {
     const bool comes_later = death->step == Step::list_devices || (death->step > Step::list_devices && watches_builds_);
     if (!comes_later) os::remove_file(death->note);
@@ -87,7 +91,7 @@ void CrashMemory::finish_loading() {
 
 void CrashMemory::on_step(Step step, const Subject& subject) {
   const bool is_driver = subject.kind == Subject::Kind::driver;
-  if (!is_driver && subject.kind != Subject::Kind::library) return on_return();
+  if (!is_driver && subject.kind != Subject::Kind::library) return take_note_back();
   const std::string library = is_driver ? subject.library : "";
   Suspicion suspicion = Suspicion::none;
   for (const Death* death : suspects_) {
@@ -100,7 +104,7 @@ void CrashMemory::on_step(Step step, const Subject& subject) {
   }
   note->step = step;
   note->library = library;
-  if (is_exiting) return on_return();
+  if (is_exiting) return take_note_back();
 
   // Finding files takes time, and only a second death needs them.
   std::vector<std::string> libraries;
@@ -110,12 +114,12 @@ void CrashMemory::on_step(Step step, const Subject& subject) {
 }
 
 void CrashMemory::on_return() {
-  const std::unique_ptr<Note> ended(std::exchange(note, nullptr));
-  if (ended == nullptr || is_exiting) return;
+  if (note == nullptr) return;
   for (const Death* death : suspects_) {
-    const bool is_same = death->subject.library.empty() ? has_loaded_.load() : death->subject.library == ended->library;
-    if (is_same && death->step == ended->step) os::remove_file(death->note);
+    const bool is_same = death->subject.library.empty() ? has_loaded_.load() : death->subject.library == note->library;
+    if (is_same && death->step == note->step) os::remove_file(death->note);
   }
+  if (has_loaded_) take_note_back();  // until then, one file serves every step
 }
 
 }  // namespace clshim_core::guard

@@ -13,6 +13,9 @@ class CrashMemory final : public Observer {
  public:
   // `watches_builds`: contexts and builds are announced too.
   explicit CrashMemory(bool watches_builds);
+  ~CrashMemory();
+  CrashMemory(const CrashMemory&) = delete;
+  CrashMemory& operator=(const CrashMemory&) = delete;
 
   // Takes out what has ended this program twice, and the library if it would load that.
   void leave_out(Candidates& candidates, Observer& observer);

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "real/real.hpp"
+#include "support/starts.hpp"
 
 namespace test {
 namespace {
@@ -148,6 +149,17 @@ TEST(Probe, NamesARenderNodeAndARegistrationThatTheUserCannotOpen) {
   EXPECT_THAT(finding_with(report, "no-devices")["remedy"].get<std::string>(),
               HasSubstr("cannot open /dev/dri/renderD128"));
   EXPECT_EQ(finding_with(report, "unreadable")["subject"], path("vendors/private.icd"));
+}
+
+TEST(ProbeOfStarts, NamesTheProgramThatLostADriverAndCanGiveItBack) {
+  Fake::registered("Good");
+  Fake::registered("Bad", {{"fault", "crash"}, {"at", "clGetDeviceIDs"}, {"while", write_file("trouble", "")}});
+  EXPECT_THAT(starts(3), ElementsAre(kDied, kDied, "[Good]"));
+  std::filesystem::remove(path("trouble"));
+  EXPECT_THAT(run({TEST_PROBE}).out, testing::ContainsRegex("left-out +[^ ]*Bad.icd is left out of [^ ]*start_client"));
+  EXPECT_EQ(start(), "[Good]");
+  EXPECT_THAT(run({TEST_PROBE, "--forget"}).out, Not(HasSubstr("left-out")));
+  EXPECT_EQ(start(), "[Bad][Good]");
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ struct Case {
   std::string program;
   std::string job;
   Strings variables;
-  long turns = 0;  // 0 times the whole process
+  long turns = 0;               // 0 times the whole process
   void (*prepare)() = nullptr;  // before each run
 };
 
@@ -49,8 +49,11 @@ Sample run(const Case& subject, Strings command = {}) {
   if (subject.prepare != nullptr) subject.prepare();
   command.insert(command.end(), {subject.program, subject.job, std::to_string(subject.turns)});
   Strings variables = subject.variables;
-  variables.insert(variables.end(), {"PATH=/usr/bin:/bin", "XDG_CACHE_HOME=" + (scratch() / "cache").string(),
-                                     "CLSHIM_GUARD_HELPER=" BENCH_HELPER});
+  variables.insert(variables.end(),
+                   {"PATH=/usr/bin:/bin", "HOME=" + scratch().string(),
+                    "XDG_CACHE_HOME=" + (scratch() / "cache").string(), "CLSHIM_GUARD_HELPER=" BENCH_HELPER});
+  if (const char* folders = std::getenv("LD_LIBRARY_PATH"))
+    variables.push_back(std::string("LD_LIBRARY_PATH=") + folders);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (scratch() / "output").c_str(),
@@ -112,7 +115,8 @@ void enter_own_mounts() {
   if (unshare(CLONE_NEWNS) == 0) return;
   const std::string user = std::to_string(getuid());
   const std::string group = std::to_string(getgid());
-  if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) throw std::runtime_error("cannot imitate a reboot: no mount namespace");
+  if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0)
+    throw std::runtime_error("cannot imitate a reboot: no mount namespace");
   std::ofstream("/proc/self/setgroups") << "deny";
   std::ofstream("/proc/self/uid_map") << user + ' ' + user + " 1";
   std::ofstream("/proc/self/gid_map") << group + ' ' + group + " 1";
@@ -166,7 +170,9 @@ void compare(const std::string& name, const Case& subject, const Case& baseline)
     state.counters["base_instructions"] = instructions_per_turn(baseline);
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark keeps what is registered
-  benchmark::RegisterBenchmark(name.c_str(), measure)->UseManualTime()->Iterations(subject.turns > 0 || subject.prepare == &forget_verdicts ? 41 : 201);
+  benchmark::RegisterBenchmark(name.c_str(), measure)
+      ->UseManualTime()
+      ->Iterations(subject.turns > 0 || subject.prepare == &forget_verdicts ? 41 : 201);
 }
 
 void register_all(const Strings& peers) {
@@ -202,7 +208,8 @@ void register_all(const Strings& peers) {
   compare("start/guarded:unguarded", {shim, "start", {real, "CLSHIM_GUARD=1"}}, {shim, "start", {real}});
   compare("list/last-seen:ocl-icd", {shim, "last-seen", {real}, 1}, {linked, "start", {real}, 1});
   compare("start/last-seen:ocl-icd", {shim, "last-seen", {real}}, {linked, "start", {real}});
-  compare("start/no-verdicts:unguarded", {shim, "start", {real, "CLSHIM_GUARD=1"}, 0, &forget_verdicts}, {shim, "start", {real}});
+  compare("start/no-verdicts:unguarded", {shim, "start", {real, "CLSHIM_GUARD=1"}, 0, &forget_verdicts},
+          {shim, "start", {real}});
   compare("start/rebooted:unguarded", {shim, "start", {real, "CLSHIM_GUARD=1"}, 0, &reboot}, {shim, "start", {real}});
   run({shim, "start", {real, "CLSHIM_GUARD=1"}});  // so that a device has been seen, whichever cases are chosen
 }
