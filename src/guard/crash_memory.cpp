@@ -26,9 +26,7 @@ std::atomic<bool> is_exiting{false};
 
 void take_note_back() { delete std::exchange(note, nullptr); }
 
-std::string own_notes_prefix() {
-  return concat({notes_folder(), "/", digits(os::process_id()), "-", digits(first_use.load()), "-"});
-}
+std::string own_notes_prefix() { return concat({digits(os::process_id()), "-", digits(first_use.load()), "-"}); }
 
 // An exit from a thread that is in no driver is the program's own choice, whatever its other threads are doing.
 void withdraw_notes() {
@@ -36,7 +34,7 @@ void withdraw_notes() {
   is_exiting = true;
   const std::string prefix = own_notes_prefix();
   for (const std::string& file : os::list_folder(notes_folder())) {
-    if (starts_with(file, prefix)) os::remove_file(file);
+    if (contains(file, prefix)) os::remove_file(file);
   }
 }
 
@@ -99,7 +97,7 @@ void CrashMemory::on_step(Step step, const Subject& subject) {
     if (death->subject.library == library) suspicion = Suspicion::own;
   }
   if (note == nullptr) {
-    const std::string path = concat({own_notes_prefix(), digits(notes_made++), kNoteSuffix});
+    const std::string path = concat({notes_folder(), "/", own_notes_prefix(), digits(notes_made++), kNoteSuffix});
     note = new Note{{path, std::chrono::milliseconds(100)}, step, {}};
   }
   note->step = step;

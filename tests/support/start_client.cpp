@@ -1,6 +1,7 @@
 // start_client [own-helper|build|exit-meanwhile]: prints each platform that works, then the status text.
 #include <clshim/clshim.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -22,7 +23,9 @@ int main(int argc, char** argv) {
   if (mode == "own-helper" || std::getenv("CLSHIM_HELPER_JOB") != nullptr) clshim_run_helper();
   if (mode == "exit-meanwhile") {  // once the file in the next argument exists
     std::thread(clshim_get_status).detach();
-    while (!std::ifstream(argv[2])) std::this_thread::yield();
+    for (int tries = 0; tries < 10000 && !std::ifstream(argv[2]); ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
     std::exit(EXIT_SUCCESS);
   }
   cl_platform_id platforms[8];
