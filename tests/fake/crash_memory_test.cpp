@@ -94,7 +94,8 @@ TEST_P(CrashMemory, AfterSevenDaysItHasOneNewTry) {
 }
 
 TEST_P(CrashMemory, SingleDeathsBetweenGoodStartsChangeNothing) {
-  for (const char* at : {"clGetPlatformIDs", "clGetDeviceInfo", "clGetDeviceInfo", "clGetDeviceIDs", "clGetPlatformIDs"}) {
+  for (const char* at :
+       {"clGetPlatformIDs", "clGetDeviceInfo", "clGetDeviceInfo", "clGetDeviceIDs", "clGetPlatformIDs"}) {
     const std::string conf = std::string("name=Good\nfault=exit\nat=") + at + "\nwhile=" + write_file("trouble", "");
     write_file("Good" TEST_LIBRARY_SUFFIX ".conf", conf);
     EXPECT_EQ(start(), kDied) << at;

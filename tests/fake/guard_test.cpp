@@ -173,7 +173,8 @@ TEST_F(Guard, FailuresLastTenMinutesAndSuccessesUntilTheyAreRevoked) {
   using namespace std::chrono_literals;
   using namespace clshim_core::guard;
   using End = clshim_core::os::Child::End;
-  const auto holds = [](const char* key, std::int64_t now, std::chrono::seconds deadline = 10s, std::int64_t revoked = 0) {
+  const auto holds = [](const char* key, std::int64_t now, std::chrono::seconds deadline = 10s,
+                        std::int64_t revoked = 0) {
     clshim_core::os::Child child;
     return VerdictCache(deadline, revoked).find({key, {}}, now, child);
   };

@@ -35,7 +35,8 @@ inline Strings notes() { return clshim_core::os::list_folder(path("cache/clshim/
 inline std::string copy_of(const std::string& file, const std::string& name) {
   std::string copy = write_file(name, read_file(file));
   std::filesystem::permissions(std::filesystem::u8path(copy), std::filesystem::perms::owner_all);
-  std::filesystem::last_write_time(std::filesystem::u8path(copy), std::filesystem::last_write_time(std::filesystem::u8path(file)));
+  std::filesystem::last_write_time(std::filesystem::u8path(copy),
+                                   std::filesystem::last_write_time(std::filesystem::u8path(file)));
   return copy;
 }
 
