@@ -14,11 +14,15 @@
 //   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race, teardown, slow, meddle, call_back,
 //             call_back_from_thread, kill or burn
 //   only      "application" to spare helpers the fault; while: a file without which there is no fault
-//   delay     the milliseconds of "slow"; says: the last words of "abort"; daemon: "1" for a child that leaves the
-//   group at        the function in which the fault occurs, or "load" clash     a word; loading aborts if another fake
-//   with the same word is in the process suffix    its CL_PLATFORM_ICD_SUFFIX_KHR claims_icd "1" to list cl_khr_icd
-//   although its handles are opaque wrong     "1" for a wrong result in the guard's trial notes     a file for the
-//   process numbers and descriptors that it sees at its fault marker    a file that gains a line at every load
+//   delay     the milliseconds of "slow"; says: the last words of "abort"
+//   daemon    "1" for a child that leaves the process group
+//   at        the function in which the fault occurs, or "load"
+//   clash     a word; loading aborts if another fake with the same word is in the process
+//   suffix    its CL_PLATFORM_ICD_SUFFIX_KHR
+//   claims_icd "1" to list cl_khr_icd although its handles are opaque
+//   wrong     "1" for a wrong result in the guard's trial
+//   notes     a file for the process numbers and descriptors that it sees at its fault
+//   marker    a file that gains a line at every load
 #pragma once
 
 #include <clshim/clshim.h>
