@@ -66,8 +66,8 @@ sources = files(
   'report/load_log.cpp',
   'report/notes.cpp',
   'report/parameter_names.cpp',
+  'report/remedies.cpp',
   'report/status.cpp',
-  'report/verdicts.cpp',
   'report/words.cpp',
   'trace/trace.cpp',
 )
@@ -95,8 +95,8 @@ common = {'include_directories': private_headers, 'dependencies': opencl_headers
 is_optimized = get_option('optimization') in ['1', '2', '3', 's']
 for_size = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=s'] : [])}
 for_speed = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=2'] : [])}
-# The first three keep each file from making its own copy of a template.
-size_args = is_optimized ? cxx.get_supported_arguments('-fno-ipa-sra', '-fno-ipa-cp', '-fno-partial-inlining', '-Oz') : []
+# The first three keep each file from making its own copy of a template. A frame pointer shortens the unwind tables.
+size_args = is_optimized ? cxx.get_supported_arguments('-fno-ipa-sra', '-fno-ipa-cp', '-fno-partial-inlining', '-Oz', '-fno-omit-frame-pointer') : []
 no_cleanup_args = is_optimized and not is_windows ? cxx.get_supported_arguments('-fno-exceptions', '-funwind-tables') : []
 
 # Their functions end in jumps, so they are never on the stack, and their unwind tables would be larger than their code.

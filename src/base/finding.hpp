@@ -1,4 +1,4 @@
-// What loading finds out, as enums and facts. report/verdicts.cpp has the words for it.
+// What loading finds out, as enums and facts. report/wordings.hpp has the words for it.
 #pragma once
 
 #include <initializer_list>

@@ -52,7 +52,7 @@ Conclusion conclude(const Report& report) {
   Conclusion conclusion = without_absences(report);
   for (const Finding& finding : report.findings) {
     if (finding.verdict != Verdict::left_out && finding.verdict != Verdict::left_out_elsewhere) continue;
-    conclusion.summary += printable(concat({" The ", clause_of(finding), ". ", remedy_of(finding)}));
+    conclusion.summary += printable(concat({" The ", clause_of(finding), ". ", way_back_of(finding)}));
   }
   return conclusion;
 }

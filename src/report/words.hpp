@@ -22,6 +22,9 @@ std::string name_of(const Subject& subject);
 std::string detail_of(const Finding& finding);
 std::string remedy_of(const Finding& finding);
 
+// The one remedy that the status needs: for a driver that the crash memory leaves out.
+std::string way_back_of(const Finding& finding);
+
 Conclusion conclude(const Report& report);
 
 // For the statuses that have no report behind them: disabled, loading and failed.

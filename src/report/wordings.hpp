@@ -1,22 +1,33 @@
-// A row for each verdict.
-#include "report/verdicts.hpp"
+// A row for each verdict. words.cpp and remedies.cpp each keep their own columns, so that a program that shows no
+// report carries no remedy.
+#pragma once
 
 #include "os/system.hpp"
+#include "report/words.hpp"
 
 namespace clshim_core::report {
-namespace {
 
-constexpr char kRewrite[] = "Remove it, or replace it with a text file that holds the name of the driver's library.";
-constexpr char kNameADriver[] = "Name a driver's library, or remove the entry.";
-constexpr char kHarmless[] = "Update or reinstall the driver. It does no harm to others.";
-constexpr char kInstallHelper[] = "Install clshim-helper beside the application, or set CLSHIM_GUARD_HELPER.";
-constexpr char kCorrect[] = "Correct or unset the variable.";
+// {0} and {1} in a sentence are the finding's facts. Those two files fill in the other names in braces.
+struct Wording {
+  Verdict verdict;
+  Weight weight;
+  const char* word;
+  const char* detail;
+  const char* remedy;
+};
 
-constexpr char kLeftOut[] = "is left out of {0}, which ended twice while it was inside, last at the step {step}";
-constexpr char kGetItBack[] =
+inline constexpr char kRewrite[] =
+    "Remove it, or replace it with a text file that holds the name of the driver's library.";
+inline constexpr char kNameADriver[] = "Name a driver's library, or remove the entry.";
+inline constexpr char kHarmless[] = "Update or reinstall the driver. It does no harm to others.";
+inline constexpr char kInstallHelper[] = "Install clshim-helper beside the application, or set CLSHIM_GUARD_HELPER.";
+inline constexpr char kCorrect[] = "Correct or unset the variable.";
+
+inline constexpr char kLeftOut[] = "is left out of {0}, which ended twice while it was inside, last at the step {step}";
+inline constexpr char kGetItBack[] =
     "It is tried again within {term}, after an update to either, or after \"clshim-probe --forget\".";
 
-constexpr Wording kWordings[] = {
+inline constexpr Wording kWordings[] = {
     {Verdict::ok, Weight::none, "ok", "", ""},
     {Verdict::provides, Weight::none, "ok", "provides {0}", ""},
     {Verdict::absent, Weight::none, "absent", "is not installed", ""},
@@ -135,36 +146,37 @@ constexpr bool has_every_verdict_in_order() {
 }
 static_assert(has_every_verdict_in_order());
 
-// The same with offsets in place of the pointers, each of which would cost 32 bytes with its relocation.
-template <std::size_t Room>
-struct Packed {
-  constexpr Packed() {
+// One column with offsets in place of the pointers, each of which would cost 32 bytes with its relocation.
+template <const char* Wording::*Member, std::size_t Room>
+class PackedColumn {
+ public:
+  constexpr PackedColumn() {
     for (const Wording& row : kWordings) {
-      rows[static_cast<int>(row.verdict)] = {row.weight, add(row.word), add(row.detail), add(row.remedy)};
+      starts_[static_cast<int>(row.verdict)] = static_cast<std::uint16_t>(size_);
+      const char* text = row.*Member;
+      do texts_[size_++] = *text;
+      while (*text++ != '\0');
     }
   }
 
-  constexpr std::uint16_t add(const char* text) {
-    const std::size_t start = size;
-    do texts[size++] = *text;
-    while (*text++ != '\0');
-    return static_cast<std::uint16_t>(start);
-  }
+  constexpr std::size_t size() const { return size_; }
+  const char* operator[](Verdict verdict) const { return texts_ + starts_[static_cast<int>(verdict)]; }
 
-  struct Row {
-    Weight weight;
-    std::uint16_t word, detail, remedy;
-  } rows[std::size(kWordings)] = {};
-  char texts[Room] = {};
-  std::size_t size = 0;
+ private:
+  std::uint16_t starts_[std::size(kWordings)] = {};
+  char texts_[Room] = {};
+  std::size_t size_ = 0;
 };
-constexpr Packed<Packed<UINT16_MAX>().size> kPacked;
 
-}  // namespace
+template <const char* Wording::*Member>
+using Column = PackedColumn<Member, PackedColumn<Member, UINT16_MAX>().size()>;
 
-Wording wording_of(Verdict verdict) {
-  const auto& row = kPacked.rows[static_cast<int>(verdict)];
-  return {verdict, row.weight, kPacked.texts + row.word, kPacked.texts + row.detail, kPacked.texts + row.remedy};
-}
+// The facts are those of `finding`; a damaged transcript may lack some.
+std::string fact(const Finding& finding, std::size_t index);
+
+// Replaces each name in braces by what `filling` gives for it.
+using Filling = std::string (*)(std::string_view name, const Finding& finding);
+std::string expand(std::string_view sentence, const Finding& finding, Filling filling);
+std::string common_filling(std::string_view name, const Finding& finding);
 
 }  // namespace clshim_core::report
