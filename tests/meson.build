@@ -30,6 +30,7 @@ programs = {
   'HELPER': helper,
   'STATIC_CLIENT': executable('static_client', 'support/static_client.cpp', dependencies: clshim_dep),
   'START_CLIENT': executable('start_client', 'support/start_client.cpp', dependencies: [clshim_dep, dependency('threads')], build_rpath: '$ORIGIN/own'),
+  'SETTINGS_DIALOG': executable('settings_dialog', '../docs/examples/settings_dialog.c', dependencies: clshim_dep),
   'IMAGE_KERNEL': executable('image_kernel', '../docs/examples/image_kernel.c', dependencies: clshim_dep),
 }
 if has_tools
@@ -98,12 +99,15 @@ test_options = {
 
 fake_tests = executable(
   'fake_tests',
+  'fake/choice_test.cpp',
   'fake/crash_memory_test.cpp',
+  'fake/dialog_test.cpp',
   'fake/drivers_test.cpp',
   'fake/entry_points_test.cpp',
   'fake/fallback_test.cpp',
   'fake/gate_test.cpp',
   'fake/guard_test.cpp',
+  'fake/identity_test.cpp',
   'fake/layers_test.cpp',
   'fake/loading_test.cpp',
   'fake/versions_test.cpp',

@@ -32,7 +32,7 @@ if has_tools
     include_directories: '.',
     dependencies: [clshim_dep, dependency('threads')],
   )
-  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', 'probe/prose.cpp', dependencies: tools_dep, install: true)
+  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', dependencies: tools_dep, install: true)
 endif
 
 photo_option = get_option('photo').require(has_tools and not is_windows, error_message: 'clshim-photo needs the tools and POSIX')

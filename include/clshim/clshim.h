@@ -59,6 +59,9 @@ void clshim_run_helper(void);
  * driver again. */
 void clshim_forget_verdicts(void);
 
+/* Frees text that a function has handed over as `char*`. NULL is allowed. */
+void clshim_free_text(char* text);
+
 /* "CL_INVALID_VALUE" for -30, and "CL_UNKNOWN_ERROR" for a code without a name. */
 const char* clshim_error_name(cl_int code);
 const char* clshim_error_description(cl_int code);
@@ -72,8 +75,9 @@ typedef enum clshim_status {
   CLSHIM_STATUS_NO_PLATFORM = 3, /* a library loaded and found no platform */
   CLSHIM_STATUS_NO_DEVICE = 4,   /* there are platforms, none with a device (in a diagnosis: one that works) */
   CLSHIM_STATUS_UNSAFE = 5,      /* the guard had to leave out everything that has a device */
-  CLSHIM_STATUS_LOADING = 6,     /* asked from inside loading, by a driver or a callback */
-  CLSHIM_STATUS_FAILED = 7       /* loading was cut short by an exception, such as lack of memory */
+  CLSHIM_STATUS_LOADING = 6,     /* asked from inside loading, or by clshim_peek_status meanwhile */
+  CLSHIM_STATUS_FAILED = 7,      /* loading was cut short by an exception, such as lack of memory */
+  CLSHIM_STATUS_UNKNOWN = 8      /* from clshim_peek_status alone: no call has asked for all devices yet */
 } clshim_status;
 
 /* It starts the devices of every platform, as do clshim_status_text and the report of what was loaded. */
@@ -105,6 +109,33 @@ typedef enum clshim_support {
 /* How `function` is served on `device`. Unless NULL, `note` receives what differs or why it is missing, or "". */
 clshim_support clshim_query_support(cl_device_id device, const char* function, const char** note);
 
+/* ---- Starting without blocking. None of these waits. ---- */
+
+/* Does the work of clshim_get_status on a new thread, and there calls `callback`, which may be NULL. Set options first.
+ * Let the callback come before the program exits: drivers may crash if they are torn down while they start. */
+typedef void (*clshim_status_callback)(clshim_status status, void* user_data);
+cl_int clshim_start_in_background(clshim_status_callback callback, void* user_data);
+
+/* The status so far. It starts nothing. */
+clshim_status clshim_peek_status(void);
+
+/* Ends the guard's trials for the loading and the diagnoses that have begun. Drivers whose trials were still running
+ * are left out of this process, and nothing is remembered against them. */
+void clshim_give_up_trials(void);
+
+/* ---- Devices. Each of these loads OpenCL, and knows only the devices that CLSHIM_DEVICES shows. ---- */
+
+/* An ID to store, such as "nvidia-gpu-5f3a9c21". It is "" for a sub-device and for what is no device. */
+const char* clshim_device_id(cl_device_id device);
+
+/* The device with a stored ID, or NULL if it is not here now. */
+cl_device_id clshim_find_device(const char* id);
+
+/* The usable device that `selector` likes best; it is written like CLSHIM_DEVICES. NULL and "" take the first GPU, or
+ * else the first device. With no such device the result is NULL, and `why_not`, unless NULL, receives the reason for
+ * clshim_free_text. Otherwise, and for lack of memory, it receives NULL. */
+cl_device_id clshim_pick_device(const char* selector, char** why_not);
+
 /* ---- Reports ---- */
 
 typedef struct clshim_finding {
@@ -115,6 +146,7 @@ typedef struct clshim_finding {
   const char* step;    /* the step that failed, or "" */
   const char* detail;
   const char* remedy;
+  const char* origin; /* what named the driver: "file", "registry" or a variable; otherwise "" */
 } clshim_finding;
 
 typedef struct clshim_device_report {
@@ -123,9 +155,18 @@ typedef struct clshim_device_report {
   const char* version;
   const char* driver_version;
   cl_device_type type;
-  cl_uint api_version; /* the lowest of platform, device and CLSHIM_MAX_VERSION: 120 for 1.2 */
-  cl_bool usable;      /* it is available and, where a helper tried it, ran a kernel */
-  cl_long age_seconds; /* time since it was seen */
+  cl_uint api_version;     /* the lowest of platform, device and CLSHIM_MAX_VERSION: 120 for 1.2 */
+  cl_bool usable;          /* it is available and, where a helper tried it, ran a kernel */
+  cl_long age_seconds;     /* time since it was seen */
+  const char* id;          /* as clshim_device_id */
+  const char* uuid;        /* or "" */
+  const char* pci_address; /* such as "0000:65:00.0", or "" */
+  const char* driver_file; /* or "" where a layer conceals it */
+  cl_ulong memory_bytes;
+  cl_bool image_support;
+  const char* extensions;
+  const char* hidden;        /* why programs do not see it, or "" */
+  const char* same_hardware; /* the IDs that other drivers have for it, separated by commas */
 } clshim_device_report;
 
 typedef struct clshim_function_report {
@@ -145,6 +186,13 @@ typedef struct clshim_platform_report {
   const clshim_function_report* const* functions; /* as served on the oldest device that has each */
 } clshim_platform_report;
 
+typedef enum clshim_report_kind {
+  CLSHIM_REPORT_LOADED = 0,    /* what loading saw in this process; loads if no call has yet */
+  CLSHIM_REPORT_DIAGNOSIS = 1, /* what clshim-probe shows: tries everything afresh in helpers, loads nothing here */
+  CLSHIM_REPORT_LAST_SEEN = 2, /* the devices in the guard's cache; loads nothing and starts nothing */
+  CLSHIM_REPORT_FORCED_DIAGNOSIS = 3 /* the diagnosis even if OpenCL is turned off, with the status if it were on */
+} clshim_report_kind;
+
 typedef struct clshim_report {
   clshim_status status;
   const char* summary;
@@ -153,18 +201,22 @@ typedef struct clshim_report {
   size_t finding_count;
   const clshim_finding* const* findings;
   size_t platform_count;
-  const clshim_platform_report* const* platforms;
+  const clshim_platform_report* const* platforms; /* as programs see them, followed by the hidden ones */
+  clshim_report_kind kind;
+  size_t setting_count;
+  const char* const* settings; /* the options and variables in force, as "name=value" */
 } clshim_report;
-
-typedef enum clshim_report_kind {
-  CLSHIM_REPORT_LOADED = 0,    /* what loading saw in this process; loads if no call has yet */
-  CLSHIM_REPORT_DIAGNOSIS = 1, /* what clshim-probe shows: tries everything afresh in helpers, loads nothing here */
-  CLSHIM_REPORT_LAST_SEEN = 2  /* the devices in the guard's cache; loads nothing and starts nothing */
-} clshim_report_kind;
 
 /* NULL only for an unknown kind or lack of memory. */
 const clshim_report* clshim_create_report(clshim_report_kind kind);
 void clshim_free_report(const clshim_report* report);
+
+#define CLSHIM_TEXT_FUNCTIONS 1 /* list every function */
+#define CLSHIM_TEXT_COLOUR 2    /* for a terminal */
+
+/* A report in the words of clshim-probe, for a bug tracker. A NULL `report` stands for a new forced diagnosis.
+ * Give the result to clshim_free_text. It is NULL for lack of memory. */
+char* clshim_report_text(const clshim_report* report, cl_bitfield flags);
 
 /* ---- Program cache ---- */
 

@@ -1,4 +1,6 @@
 // Options, status and queries of <clshim/clshim.h>.
+#include <cstdlib>
+
 #include "api/loader.hpp"
 #include "api/options.hpp"
 #include "api/slots.hpp"
@@ -71,6 +73,8 @@ void clshim_forget_verdicts() try {
   guard::VerdictCache({}, 0).clear();
 } catch (const std::exception&) {  // failures expire by themselves
 }
+
+void clshim_free_text(char* text) { std::free(text); }
 
 const char* clshim_error_name(cl_int code) { return report::error_of(code).name; }
 

@@ -27,6 +27,7 @@ struct Progress {
   os::Lock installing;
   os::Lock options_lock;  // `phase` leaves `waiting` under it
   Settings* options = nullptr;
+  os::CallOff call_off = os::CallOff::never();  // set with that
 } progress;
 
 thread_local bool is_loading = false;
@@ -48,14 +49,17 @@ std::unique_ptr<dispatch::Prepared> nothing_prepared(const Settings& settings) {
   return prepared;
 }
 
-void open(discovery::Implementation& opened, const Settings& settings, guard::CrashMemory* memory, Observer& observer) {
+void open(dispatch::Config& config, const Settings& settings, guard::CrashMemory* memory, Observer& observer) {
+  discovery::Implementation& opened = config.implementation;
+  config.wishes.selector = settings.devices;
   if (settings.resolver != nullptr) return discovery::open_resolver(opened, settings, own_code(), observer);
   Candidates candidates = discovery::find_candidates(settings, own_code(), observer);
   if (memory != nullptr) memory->leave_out(candidates, observer);
   if (settings.guard) {
-    guard::Screening screening =
-        guard::screen(candidates, guard::Trials(settings, memory != nullptr ? memory->last_death() : 0, observer));
+    guard::Screening screening = guard::screen(
+        candidates, guard::Trials(settings, memory != nullptr ? memory->last_death() : 0, progress.call_off, observer));
     for (const Finding& finding : screening.findings()) observer.on_finding(finding);
+    config.wishes.failures = screening.failures();
     candidates = std::move(screening.safe);
   }
   const auto rehearsal = nothing_prepared(settings);
@@ -78,9 +82,9 @@ void open(discovery::Implementation& opened, const Settings& settings, guard::Cr
 // Null from inside an examination.
 const Conclusion* conclude() {
   if (const Conclusion* known = state().conclusion) return known;
-  const std::optional<Report> whole = dispatch::describe();
-  if (!whole) return nullptr;
-  auto made = std::make_unique<Conclusion>(report::conclude(*whole));
+  const dispatch::Picture* const whole = dispatch::picture();
+  if (whole == nullptr) return nullptr;
+  auto made = std::make_unique<Conclusion>(report::conclude(whole->report));
   if (state().is_disabled) *made = {CLSHIM_STATUS_DISABLED, report::summary_of(CLSHIM_STATUS_DISABLED)};
   const Conclusion* earlier = nullptr;
   if (!state().conclusion.compare_exchange_strong(earlier, made.get())) return earlier;
@@ -92,9 +96,7 @@ const Conclusion* conclude() {
 void after_examination() {
   if (progress.phase != Phase::ready) return;  // a layer has asked while it starts
   publish_routes();
-  const auto is_examined = [](const dispatch::Platform* platform) { return platform->devices != nullptr; };
-  if (is_logged(CLSHIM_LOG_WARN) && std::all_of(state().platforms.begin(), state().platforms.end(), is_examined))
-    conclude();
+  if (is_logged(CLSHIM_LOG_WARN) && dispatch::is_all_examined()) conclude();
 }
 
 // False if another thread was sooner.
@@ -107,11 +109,12 @@ bool install(std::unique_ptr<dispatch::Prepared> prepared, const std::vector<dis
   state().announces_builds = settings.guard && memory != nullptr;
   state().on_examined = &after_examination;
   state().is_disabled = settings.disable;
-  state().injections = settings.injections;
+  assign(state().injections, settings.injections);
   if (is_logged(CLSHIM_LOG_CALLS)) state().log_call = &report::log_call;
+  assign(state().given_settings, settings.given);
+  assign(state().findings, findings);
   state().has_layers = !layers.empty();
   state().has_layers = discovery::stack_layers(layers, state().routed, of_layers);
-  state().findings = findings;
   for (const Finding& finding : of_layers.findings) state().findings.push_back(finding);
   watch_for_fork();
   progress.phase = Phase::ready;
@@ -127,7 +130,7 @@ void load_now() {
   auto prepared = nothing_prepared(settings);
   dispatch::Config& config = prepared->config;
   Relay listeners(&journal, memory.get());
-  if (!settings.disable) open(config.implementation, settings, memory.get(), listeners);
+  if (!settings.disable) open(config, settings, memory.get(), listeners);
   dispatch::prepare_platforms(*prepared, listeners);
   if (memory != nullptr) memory->finish_loading();
   const Origin origin = config.implementation.origin;
@@ -141,6 +144,7 @@ void load_now() {
   for (const Finding& finding : of_layers.findings) log_listener.on_finding(finding);
   for (const Injection& injection : settings.injections) report::log_injection(injection);
   after_examination();
+  if (!config.wishes.selector.empty()) dispatch::picture();  // so that a wrong one is reported even with no platform
 }
 
 void fail() {
@@ -150,10 +154,7 @@ void fail() {
 
 void load_in_turn() noexcept {
   const os::HostState host_state;
-  {
-    const std::lock_guard lock(progress.options_lock);
-    if (progress.phase == Phase::waiting) progress.phase = Phase::loading;
-  }
+  begin_loading();
   const bool is_first = progress.first_in_line.try_lock_for(kPatience);
   is_loading = true;
   try {
@@ -177,6 +178,13 @@ const Conclusion* conclusion() noexcept try {
 }  // namespace
 
 Phase phase() noexcept { return progress.phase; }
+
+void begin_loading() noexcept {
+  const std::lock_guard lock(progress.options_lock);
+  if (progress.phase != Phase::waiting) return;
+  progress.call_off = os::CallOff::from_now();
+  progress.phase = Phase::loading;
+}
 
 bool load() noexcept {
   if (progress.phase < Phase::ready && !is_loading) load_in_turn();

@@ -10,6 +10,9 @@ namespace clshim_core::api {
 enum class Phase { waiting, loading, ready, failed };
 Phase phase() noexcept;
 
+// Fixes the options. The next call of load() does the work.
+void begin_loading() noexcept;
+
 // Whether dispatch::state() is ready. It is not for a call from inside loading, nor if loading failed.
 bool load() noexcept;
 

@@ -1,6 +1,7 @@
 #include "api/options.hpp"
 
 #include "base/text.hpp"
+#include "dispatch/selector.hpp"
 #include "os/system.hpp"
 #include "report/errors.hpp"
 
@@ -85,6 +86,8 @@ constexpr Option kOptions[] = {
     {"CLSHIM_DISABLE", false, [](std::string_view value, Settings& to) { return parse_switch(value, to.disable); }},
     {"CLSHIM_LIBRARY", true, [](std::string_view value, Settings& to) { return take(value, to.library); }},
     {"CLSHIM_DRIVERS", true, parse_drivers},
+    {"CLSHIM_SKIP_DRIVERS", false, [](std::string_view value, Settings& to) { return take(value, to.skip_drivers); }},
+    {"CLSHIM_DEVICES", false, [](std::string_view value, Settings& to) { return take(value, to.devices); }},
     {"CLSHIM_MAX_VERSION", false,
      [](std::string_view value, Settings& to) { return parse_version_or(kAnyVersion, value, to.versions.max); }},
     {"CLSHIM_ASSUME_VERSION", false,
@@ -104,13 +107,18 @@ Finding fault_in(std::string_view name, Verdict verdict, Facts facts = {}) {
 
 std::optional<Finding> apply(const Option& option, std::string_view name, std::string_view value, Settings& settings) {
   const Parsed parsed = option.parse(trim(value), settings);
-  if (parsed.verdict == Verdict::ok) return std::nullopt;
-  return fault_in(name, parsed.verdict, {value, parsed.wrong_part});
+  if (parsed.verdict != Verdict::ok) return fault_in(name, parsed.verdict, {value, parsed.wrong_part});
+  settings.given.push_back(concat({name, "=", value}));
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Finding> apply_option(Settings& settings, std::string_view name, std::string_view value) {
+  // The variable is judged later, when the message can name the devices.
+  if (const auto term = name == "devices" ? dispatch::malformed_term(value) : std::nullopt) {
+    return fault_in(name, Verdict::not_a_selector, {value, *term});
+  }
   for (const Option& option : kOptions) {
     if (name == lower_case(option.variable + kVariablePrefix.size())) return apply(option, name, value, settings);
   }
@@ -146,6 +154,9 @@ void apply_variables(Settings& settings, Observer& observer) {
   if (!settings.library.empty() && !settings.drivers.empty()) {
     observer.on_finding(fault_in("CLSHIM_LIBRARY", Verdict::ignored_beside_drivers));
     settings.library.clear();
+  }
+  if (!settings.library.empty() && !settings.skip_drivers.empty()) {
+    observer.on_finding(fault_in("CLSHIM_SKIP_DRIVERS", Verdict::ignored_beside_library));
   }
 }
 

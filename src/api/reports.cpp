@@ -12,29 +12,74 @@
 namespace clshim_core::api {
 namespace {
 
+// The IDs of the other platforms' devices at the same PCI address or, failing that, with the same UUID.
+std::string same_hardware(const PlatformReport& own, const DeviceReport& device, const Report& whole) {
+  std::vector<std::string> ids;
+  for (const PlatformReport& platform : whole.platforms) {
+    for (const DeviceReport& other : platform.devices) {
+      const bool is_same = !device.pci_address.empty() && !other.pci_address.empty()
+                               ? device.pci_address == other.pci_address
+                               : !device.uuid.empty() && device.uuid == other.uuid;
+      if (is_same && &platform != &own) ids.push_back(other.id);
+    }
+  }
+  return join(ids, ",");
+}
+
+// The last word on each of clshim's settings, and then the variables that steer loaders and drivers.
+std::vector<std::string> settings_in_force(const std::vector<std::string>& given) {
+  const auto option_of = [](const std::string& setting) {
+    return replace_all(lower_case(setting.substr(0, setting.find('='))), "clshim_", "");
+  };
+  std::vector<std::string> in_force;
+  for (auto setting = given.begin(); setting != given.end(); ++setting) {
+    const auto replaces_it = [&](const std::string& later) { return option_of(later) == option_of(*setting); };
+    const bool is_last = std::none_of(setting + 1, given.end(), replaces_it) || starts_with(*setting, "disable=1");
+    if (is_last && setting->back() != '=') in_force.push_back(*setting);
+  }
+  std::vector<std::string> environment = os::environment();
+  std::sort(environment.begin(), environment.end());
+  for (const std::string& entry : environment) {
+    for (const char* prefix : {"OCL_ICD_", "OPENCL_", "POCL_", "RUSTICL_",
+                               "CUDA_VISIBLE_DEVICES=", "ROCR_VISIBLE_DEVICES=", "GPU_DEVICE_ORDINAL="}) {
+      if (starts_with(entry, prefix)) in_force.push_back(entry);
+    }
+  }
+  return in_force;
+}
+
 // Owns everything that the C structs point to.
 class ReportView : public clshim_report {
  public:
-  explicit ReportView(const report::Diagnosis& diagnosis) : clshim_report{} {
+  ReportView(clshim_report_kind its_kind, const report::Diagnosis& diagnosis, const std::vector<std::string>& given)
+      : clshim_report{} {
     const Report& report = diagnosis.report;
+    kind = its_kind;
+    for (const std::string& setting : settings_in_force(given)) settings_.push_back(text(setting));
+    setting_count = settings_.size();
+    settings = settings_.data();
     status = diagnosis.conclusion.status;
     summary = text(diagnosis.conclusion.summary);
     source = report::word_of(report.origin);
     library = text(report.library);
     finding_count = report.findings.size();
     findings = list<clshim_finding>(report.findings, [&](const Finding& f, std::size_t /*index*/) {
-      return clshim_finding{
-          report::word_of(f.subject.kind), text(report::name_of(f.subject)), text(f.subject.file),
-          report::word_of(f.verdict),      report::word_of(f.step),          text(report::detail_of(f)),
-          text(report::remedy_of(f))};
+      return clshim_finding{report::word_of(f.subject.kind),
+                            text(report::name_of(f.subject)),
+                            text(f.subject.file),
+                            report::word_of(f.verdict),
+                            report::word_of(f.step),
+                            text(report::detail_of(f)),
+                            text(report::remedy_of(f)),
+                            report::word_of(f.subject.named_by)};
     });
     platform_count = report.platforms.size();
     platforms = list<clshim_platform_report>(
-        report.platforms, [&](const PlatformReport& p, std::size_t /*index*/) { return view_of(p); });
+        report.platforms, [&](const PlatformReport& p, std::size_t /*index*/) { return view_of(p, report); });
   }
 
  private:
-  clshim_platform_report view_of(const PlatformReport& platform) {
+  clshim_platform_report view_of(const PlatformReport& platform, const Report& whole) {
     const cl_long age = std::max<cl_long>(0, os::seconds_now() - platform.seen_at);
     const auto device = [&](const DeviceReport& d, std::size_t /*index*/) {
       return clshim_device_report{text(d.name),
@@ -43,8 +88,17 @@ class ReportView : public clshim_report {
                                   text(d.driver_version),
                                   d.type,
                                   d.api_version,
-                                  d.usable ? cl_bool{CL_TRUE} : cl_bool{CL_FALSE},
-                                  age};
+                                  cl_bool{d.is_usable()},
+                                  age,
+                                  text(d.id),
+                                  text(d.uuid),
+                                  text(d.pci_address),
+                                  text(platform.file),
+                                  d.memory,
+                                  cl_bool{d.has_images},
+                                  text(d.extensions),
+                                  text(report::why_hidden(d)),
+                                  text(same_hardware(platform, d, whole))};
     };
     const auto function = [&](const Support& support, std::size_t index) {
       const Function& f = kFunctions[index];
@@ -75,32 +129,37 @@ class ReportView : public clshim_report {
   }
 
   std::deque<std::string> texts_;
+  std::vector<const char*> settings_;
   std::vector<std::shared_ptr<void>> arrays_;
 };
 
-report::Diagnosis loaded_report() {
+const clshim_report* loaded_report() {
   report::Diagnosis loaded{{}, {status(), summary()}};
-  std::optional<Report> whole = load() ? dispatch::describe() : std::nullopt;
-  if (!whole) return loaded;
-  dispatch::add_functions(*whole);
-  loaded.report = std::move(*whole);
+  const dispatch::Picture* const whole = load() ? dispatch::picture() : nullptr;
+  if (whole == nullptr) return new ReportView(CLSHIM_REPORT_LOADED, loaded, {});
+  loaded.report = Report(whole->report);
+  dispatch::add_functions(loaded.report);
   if (dispatch::state().process != os::process_id() && !loaded.report.platforms.empty()) {
     loaded.report.findings.push_back({{Subject::Kind::process, "fork"}, Verdict::forked});
   }
-  return loaded;
+  return new ReportView(CLSHIM_REPORT_LOADED, loaded, dispatch::state().given_settings);
 }
 
-report::Diagnosis report_without_loading(clshim_report_kind kind) {
+report::Diagnosis look_without_loading(clshim_report_kind kind, const Settings& settings, Journal& journal) {
+  const char* const turned_off = report::summary_of(CLSHIM_STATUS_DISABLED);
+  if (settings.disable && kind != CLSHIM_REPORT_FORCED_DIAGNOSIS) {
+    return {{Origin::none, "", journal.findings, {}}, {CLSHIM_STATUS_DISABLED, turned_off}};
+  }
+  const Candidates candidates = discovery::find_candidates(settings, own_code(), journal);
+  if (kind == CLSHIM_REPORT_LAST_SEEN) return report::last_seen(settings, candidates, journal);
+  return report::diagnose(settings, candidates, journal);
+}
+
+const clshim_report* report_without_loading(clshim_report_kind kind) {
   report::LogListener listener;
   Journal journal(&listener);
   const Settings settings = current_settings(journal);
-  if (settings.disable) {
-    return {{Origin::none, "", journal.findings, {}},
-            {CLSHIM_STATUS_DISABLED, report::summary_of(CLSHIM_STATUS_DISABLED)}};
-  }
-  const Candidates candidates = discovery::find_candidates(settings, own_code(), journal);
-  return kind == CLSHIM_REPORT_DIAGNOSIS ? report::diagnose(settings, candidates, journal)
-                                         : report::last_seen(settings, candidates);
+  return new ReportView(kind, look_without_loading(kind, settings, journal), settings.given);
 }
 
 }  // namespace
@@ -109,11 +168,10 @@ report::Diagnosis report_without_loading(clshim_report_kind kind) {
 const clshim_report* clshim_create_report(clshim_report_kind kind) try {
   using namespace clshim_core::api;
   const clshim_core::os::Uncancellable uncancellable;
-  if (kind == CLSHIM_REPORT_LOADED) return new ReportView(loaded_report());
-  if (kind == CLSHIM_REPORT_DIAGNOSIS || kind == CLSHIM_REPORT_LAST_SEEN) {
-    return new ReportView(report_without_loading(kind));
-  }
-  return nullptr;
+  if (kind == CLSHIM_REPORT_LOADED) return loaded_report();
+  const bool is_known =
+      kind == CLSHIM_REPORT_DIAGNOSIS || kind == CLSHIM_REPORT_LAST_SEEN || kind == CLSHIM_REPORT_FORCED_DIAGNOSIS;
+  return is_known ? report_without_loading(kind) : nullptr;
 } catch (const std::exception&) {
   return nullptr;
 }

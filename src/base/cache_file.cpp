@@ -12,13 +12,7 @@
 namespace clshim_core {
 namespace {
 
-// FNV-1a. It detects damage; collisions are harmless, as an entry holds its whole key.
-std::string checksum(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hex(hash);
-}
-
+// An entry holds its whole key, so two keys with one checksum do no harm.
 std::string heading(std::string_view key) { return (std::to_string(key.size()) + '\n').append(key); }
 
 }  // namespace
@@ -32,7 +26,7 @@ std::string CacheFolder::for_user(const char* name) {
 }
 
 std::string CacheFolder::path_of(std::string_view key) const {
-  return folder_.empty() ? folder_ : concat({folder_, "/", checksum(key), format_});
+  return folder_.empty() ? folder_ : concat({folder_, "/", hex(checksum(key)), format_});
 }
 
 std::optional<std::string> CacheFolder::read(std::string_view key) const {
@@ -43,7 +37,7 @@ std::optional<std::string> CacheFolder::read(std::string_view key) const {
   if (line_end == std::string::npos) return std::nullopt;
   const std::string_view body = std::string_view(entry).substr(line_end + 1);
   const std::string expected = heading(key);
-  if (entry.compare(0, line_end, checksum(body)) != 0 || !starts_with(body, expected)) return std::nullopt;
+  if (entry.compare(0, line_end, hex(checksum(body))) != 0 || !starts_with(body, expected)) return std::nullopt;
   return std::string(body.substr(expected.size()));
 }
 
@@ -51,7 +45,7 @@ void CacheFolder::mark_used(std::string_view key) const { os::touch_file(path_of
 
 bool CacheFolder::write(std::string_view key, std::string_view content) const {
   const std::string body = heading(key).append(content);
-  const std::string entry = checksum(body) + '\n' + body;
+  const std::string entry = hex(checksum(body)) + '\n' + body;
   if (folder_.empty() || entry.size() > max_bytes_ || !os::write_atomically(path_of(key), entry)) return false;
   trim(max_bytes_);
   return true;

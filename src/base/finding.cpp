@@ -12,7 +12,14 @@ Subject::~Subject() = default;
 Finding::Finding(const Subject& about, Verdict its_verdict, Step failed_step, Facts its_facts)
     : subject(about), verdict(its_verdict), step(failed_step), facts(its_facts.begin(), its_facts.end()) {}
 Finding::Finding(const Finding& other) = default;
-Finding& Finding::operator=(const Finding& other) = default;
+Finding& Finding::operator=(const Finding& other) {
+  subject = other.subject;
+  verdict = other.verdict;
+  step = other.step;
+  assign(facts, other.facts);
+  ending = other.ending;
+  return *this;
+}
 Finding::~Finding() = default;
 
 }  // namespace clshim_core

@@ -6,11 +6,15 @@
 #include <string_view>
 #include <vector>
 
+#include "base/lists.hpp"
+
 namespace clshim_core {
 
 // What a step is taken on, or a finding is about.
 struct Subject {
   enum class Kind { library, resolver, driver, driver_list, layer, setting, process, count };
+  // What named a driver.
+  enum class NamedBy { nothing, file, registry, filenames, vendors, vendor_path, drivers_setting, other_folder, count };
 
   Subject() = default;
   Subject(Kind its_kind, std::string_view its_name, std::string_view named_library = {},
@@ -20,6 +24,7 @@ struct Subject {
   ~Subject();
 
   Kind kind = Kind::driver;
+  NamedBy named_by = NamedBy::nothing;
   std::string name;     // what the user knows it by: a library's name, an .icd file, a registry key or a variable
   std::string library;  // what it says to open
   std::string file;     // where that led, once known
@@ -37,13 +42,15 @@ enum class Step {
   create_context,
   build,
   run,
+  exit,
   count
 };
 
 // Several may share one public word. The comments name the facts that go with each.
 enum class Verdict {
   ok,
-  provides,  // the platform's name
+  provides,                    // the platform's name
+  provides_and_takes_signals,  // the same, and their names
 
   absent,
   no_loader,
@@ -61,9 +68,10 @@ enum class Verdict {
   folder,
   special_file,
   unreadable,
-  missing_dependency,  // its name
-  refused,             // the dynamic linker's message
-  refused_by_android,  // the same, and the library's file name
+  missing_dependency,   // its name
+  outdated_dependency,  // its file, and the version that it lacks
+  refused,              // the dynamic linker's message
+  refused_by_android,   // the same, and the library's file name
 
   registration_missing,
   registration_is_folder,
@@ -80,8 +88,12 @@ enum class Verdict {
   unregistered,  // the .icd file to write
   unseen,
   duplicate,  // the first registration
+  passed_over,
+  skipped,  // the pattern
+  hides,    // the registrations
 
   driver_lacks_function,  // its name
+  whole_library,
   driver_half_icd2,
   driver_without_platform,
   unreadable_version,  // the text
@@ -89,12 +101,16 @@ enum class Verdict {
   layer_failed,  // its error code
   no_devices,    // the platform's name
 
-  trial_error,         // the device's name, and the error code
-  wrong_result,        // the device's name
-  crash,               // the signal, and the last words printed
-  exit,                // the exit status, and the same
-  hang,                // the deadline in milliseconds, and the same
-  clash,               // those of its ending, then each driver that it clashes with
+  trial_error,    // the device's name, and the error code
+  build_error,    // the same, and the compiler's log
+  wrong_result,   // the device's name
+  crash,          // the signal, and the last words printed
+  exit,           // the exit status, and the same
+  hang,           // the deadline in milliseconds, and the same
+  clash,          // those of its ending, then each driver that it clashes with
+  crash_at_exit,  // the signal
+  hang_at_exit,
+  given_up,
   left_out,            // the program that it ended, and the time until its next try
   left_out_elsewhere,  // the same, where this process loads nothing or is another program
 
@@ -113,8 +129,11 @@ enum class Verdict {
   not_a_function,
   not_a_call_number,
   not_an_error,
+  not_a_selector,  // these two also have the devices
+  selects_nothing,
   ignored_when_privileged,
   ignored_beside_drivers,
+  ignored_beside_library,
   count
 };
 

@@ -35,11 +35,20 @@ std::vector<Element> query_list(Query query, Target... target) {
   return list;
 }
 
+// The one body of every query_text.
+inline std::string text_from(const void* asker, cl_int (*ask)(const void*, std::size_t, void*, std::size_t*)) {
+  const std::vector<char> text = query_list<char>(ask, asker);
+  return text.empty() ? std::string() : std::string(text.data(), strnlen(text.data(), text.size()));
+}
+
 template <class Query, class... Target>
 std::string query_text(Query query, Target... target) {
-  std::vector<char> text = query_list<char>(query, target...);
-  text.push_back('\0');
-  return text.data();
+  const auto ask = [&](std::size_t room, void* value, std::size_t* size) {
+    return query(target..., room, value, size);
+  };
+  return text_from(&ask, [](const void* asker, std::size_t room, void* value, std::size_t* size) {
+    return (*static_cast<decltype(&ask)>(asker))(room, value, size);
+  });
 }
 
 // Through clGetPlatformIDs, clGetDeviceIDs or their like. Empty on failure, and for a null `get_ids`.

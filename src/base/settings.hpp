@@ -24,6 +24,8 @@ struct Settings {
   bool disable = false;
   std::string library;
   std::vector<std::string> drivers;
+  std::string skip_drivers;
+  std::string devices;
   VersionSettings versions;
   bool recover = true;
   bool guard = false;
@@ -31,6 +33,7 @@ struct Settings {
   std::string guard_helper;
   clshim_log_level log = CLSHIM_LOG_OFF;
   std::vector<Injection> injections;
+  std::vector<std::string> given;  // name=value of each option and variable that was accepted, in order
 
   clshim_resolver resolver = nullptr;
   void* resolver_data = nullptr;

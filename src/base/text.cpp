@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cinttypes>
+#include <cstdio>
 
 namespace clshim_core {
 namespace {
@@ -30,7 +32,7 @@ std::string escaped(std::string_view text, bool controls) {
   while (!text.empty()) {
     const std::size_t length = character_length(text, controls);
     if (length == 0) {
-      safe += "\\x" + hex(0x100U + static_cast<unsigned char>(text[0])).substr(1);
+      safe += "\\x" + hex(static_cast<unsigned char>(text[0]), 2);
     } else {
       safe += text.substr(0, length);
     }
@@ -105,6 +107,32 @@ bool has_token(std::string_view list, std::string_view token) {
   return false;
 }
 
+bool matches_pattern(std::string_view pattern, std::string_view text) {
+  std::size_t next = 0;
+  std::size_t after_star = 0;  // only the latest star ever needs to take more
+  for (std::size_t at = 0, star_end = 0; at < text.size();) {
+    if (next < pattern.size() && pattern[next] == '*') {
+      after_star = ++next;
+      star_end = at;
+    } else if (next < pattern.size() && (pattern[next] == '?' || pattern[next] == text[at])) {
+      ++next;
+      ++at;
+    } else if (after_star != 0) {
+      next = after_star;
+      at = ++star_end;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', next) == std::string_view::npos;
+}
+
+std::uint64_t checksum(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return hash;
+}
+
 std::optional<std::uint64_t> parse_number(std::string_view text) {
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -112,9 +140,10 @@ std::optional<std::uint64_t> parse_number(std::string_view text) {
   return value;
 }
 
-std::string hex(std::uint64_t value) {
-  char digits[16];
-  return {digits, std::to_chars(digits, digits + sizeof digits, value, 16).ptr};
+std::string hex(std::uint64_t value, std::size_t least_digits) {
+  char digits[17];
+  std::snprintf(digits, sizeof digits, "%0*" PRIx64, static_cast<int>(least_digits), value);
+  return digits;
 }
 
 std::string valid_utf8(std::string_view text) { return escaped(text, true); }

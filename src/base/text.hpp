@@ -15,6 +15,7 @@ inline bool starts_with(std::string_view text, std::string_view prefix) {
 inline bool ends_with(std::string_view text, std::string_view suffix) {
   return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
 }
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 // The text after `text` in a table such as "one\0two\0", which needs no pointers and so no relocation.
@@ -38,9 +39,15 @@ std::string concat(std::initializer_list<std::string_view> parts);
 // Whether a list such as CL_DEVICE_EXTENSIONS holds `token` as a whole word.
 bool has_token(std::string_view list, std::string_view token);
 
+// `*` stands for any text and `?` for one byte.
+bool matches_pattern(std::string_view pattern, std::string_view text);
+
+// FNV-1a. Device IDs hold part of it, so it never changes.
+std::uint64_t checksum(std::string_view bytes);
+
 // Decimal digits and nothing else.
 std::optional<std::uint64_t> parse_number(std::string_view text);
-std::string hex(std::uint64_t value);
+std::string hex(std::uint64_t value, std::size_t least_digits = 1);
 
 // Bytes that are not UTF-8 become \xNN.
 std::string valid_utf8(std::string_view text);

@@ -84,7 +84,12 @@ std::vector<FoundPlatform> open_drivers(const std::vector<Subject>& drivers, con
 
     observer.on_step(Step::list_platforms, driver.subject);
     std::vector<FoundPlatform> platforms;
-    const Finding outcome = list_platforms(driver, own, platforms);
+    Finding outcome = list_platforms(driver, own, platforms);
+    if (void* const entry =
+            outcome.verdict == Verdict::driver_lacks_function ? exported("clGetPlatformIDs") : nullptr) {
+      outcome.verdict = Verdict::whole_library;
+      outcome.subject.file = os::image_path(entry);
+    }
     if (platforms.empty()) observer.on_finding(outcome);
     // By handle, never by name: two drivers may well give their platforms one name.
     for (const FoundPlatform& platform : platforms) {

@@ -16,6 +16,43 @@ bool would_block_a_loader(const Registrations& registered) {
                      [](const Subject& driver) { return os::would_block(driver.library); });
 }
 
+// The pattern that fits the file name of the registration or its library, with or without its suffix; or empty.
+std::string pattern_for(const Subject& driver, const std::string& patterns) {
+  for (const std::string& pattern : split_list(replace_all(patterns, {&os::kListSeparator, 1}, ","), ',')) {
+    for (const std::string* path : {&driver.name, &driver.library}) {
+      const std::string name = lower_case(os::is_bare_name(pattern) ? os::file_name(*path) : *path);
+      if (matches_pattern(lower_case(pattern), name) || matches_pattern(lower_case(pattern) + ".*", name))
+        return pattern;
+    }
+  }
+  return {};
+}
+
+// A library goes with all of its registrations.
+void skip_drivers(Candidates& candidates, const std::string& patterns, Observer& observer) {
+  std::vector<Subject> others;
+  for (const Subject& driver : candidates.drivers) {
+    std::string pattern;
+    for (const Subject& twin : candidates.drivers) {
+      const std::string fitting = pattern_for(twin, patterns);
+      const std::string file = fitting.empty() ? "" : os::real_library_file(twin.library);
+      const bool is_same =
+          twin.library == driver.library || (!file.empty() && file == os::real_library_file(driver.library));
+      if (is_same && !fitting.empty()) pattern = fitting;
+    }
+    if (pattern.empty()) {
+      others.push_back(driver);
+    } else {
+      observer.found(driver, Verdict::skipped, Step::none, {pattern});
+    }
+  }
+  if (others.size() < candidates.drivers.size() && !candidates.libraries.empty()) {
+    observer.found(candidates.libraries[0], Verdict::bypassed_for_driver);
+    candidates.libraries.clear();
+  }
+  candidates.drivers.swap(others);
+}
+
 }  // namespace
 
 os::Lock platform_listing;
@@ -40,7 +77,7 @@ void* OwnCode::unless_own(void* address) const {
 std::vector<Subject> default_libraries(os::Family family) {
   std::vector<Subject> libraries;
   const auto add = [&](std::initializer_list<std::string_view> names) {
-    for (const std::string_view name : names) libraries.push_back({Subject::Kind::library, name, name});
+    for (const std::string_view name : names) append(libraries, {Subject::Kind::library, name, name});
   };
   switch (family) {
     case os::Family::unix_like:
@@ -74,7 +111,7 @@ Candidates find_candidates(const Settings& settings, const OwnCode& own, Observe
     }
     candidates.drivers = std::move(chosen.drivers);
   } else if (!settings.library.empty()) {
-    candidates.libraries.push_back({Subject::Kind::library, settings.library, settings.library});
+    append(candidates.libraries, {Subject::Kind::library, settings.library, settings.library});
     candidates.library_was_chosen = true;
   } else {
     Registrations registered = registered_drivers(observer);
@@ -87,6 +124,7 @@ Candidates find_candidates(const Settings& settings, const OwnCode& own, Observe
     }
     candidates.drivers = std::move(registered.drivers);
   }
+  if (!settings.skip_drivers.empty()) skip_drivers(candidates, settings.skip_drivers, observer);
   return candidates;
 }
 

@@ -55,7 +55,7 @@ struct Implementation {
 // Held while a library or a driver lists its platforms: some race if two threads start them.
 extern os::Lock platform_listing;
 
-// By this name the drop-in gives another clshim a resolver that leads past its call log and fault injection.
+// By this name the drop-in gives another clshim a resolver past its call log, fault injection and filter.
 inline constexpr char kUntracedResolver[] = "clshimUntracedResolver";
 inline constexpr char kLoaderInfo[] = "clGetICDLoaderInfoOCLICD";
 

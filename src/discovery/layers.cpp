@@ -22,7 +22,7 @@ using InitWithProperties = cl_int(CL_API_CALL*)(cl_uint, const Table*, cl_uint*,
 std::vector<Subject> configured_layers(std::string (*variable)(const char* name), Observer& observer) {
   std::vector<Subject> layers;
   const auto add = [&](std::string_view name, std::string_view library) {
-    layers.push_back({Subject::Kind::layer, name, library});
+    append(layers, {Subject::Kind::layer, name, library});
   };
   for (const os::RegistryEntry& entry : os::registry_layers()) add(entry.key, entry.library);
   std::string folder = variable("OPENCL_LAYER_PATH");

@@ -30,7 +30,7 @@ void identify_loader(Implementation& opened, const OwnCode& own) {
   if (get_info == nullptr) return;
   const bool is_drop_in = query_text(get_info, kName) == "clshim";
   opened.follows_ocl_icd = is_drop_in || query_text(get_info, kVendor) == "OCL Icd free software";
-  // Or both copies of clshim would log each call and count it for CLSHIM_FAIL.
+  // Or both copies of clshim would log each call, count it for CLSHIM_FAIL, and apply CLSHIM_DEVICES.
   if (void* untraced = is_drop_in ? lookup(kUntracedResolver) : nullptr) {
     resolve_all(opened, reinterpret_cast<clshim_resolver>(untraced), nullptr, own);
   }
@@ -45,7 +45,7 @@ void list_platforms(Implementation& opened, const OwnCode& own) {
     if (std::any_of(opened.platforms.begin(), opened.platforms.end(), is_same)) {
       opened.lists_a_platform_twice = true;
     } else {
-      opened.platforms.push_back({id, exports.clGetPlatformInfo});
+      append(opened.platforms, {id, exports.clGetPlatformInfo});
     }
   }
   // The Khronos loader hands out extension functions by lookup only.
@@ -121,7 +121,7 @@ void open_library(Implementation& opened, const Candidates& candidates, const Ow
                   const os::Host& host) {
   std::vector<Subject> libraries = candidates.libraries;
   const std::string preloaded = libraries.empty() || candidates.library_was_chosen ? "" : preloaded_opencl();
-  if (!preloaded.empty()) libraries.push_back({Subject::Kind::library, preloaded, preloaded});  // it may be whole
+  if (!preloaded.empty()) append(libraries, {Subject::Kind::library, preloaded, preloaded});  // it may be whole
 
   std::vector<void*> seen;
   for (const Subject& candidate : libraries) {

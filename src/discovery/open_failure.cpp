@@ -22,6 +22,12 @@ Finding explain_failure(Subject subject, const std::string& error, const os::Hos
     return judged(Verdict::refused_by_android, {error, name.substr(name.rfind('/') + 1)});
   }
   if (!os::read_file(subject.file, 1)) return judged(Verdict::unreadable);
+  // glibc: "FILE: version `GLIBCXX_3.4.32' not found (required by ...)"
+  constexpr std::string_view kBeforeVersion = ": version `";
+  if (const std::size_t at = error.find(kBeforeVersion); at != std::string::npos) {
+    const std::string_view version = std::string_view(error).substr(at + kBeforeVersion.size());
+    return judged(Verdict::outdated_dependency, {error.substr(0, at), version.substr(0, version.find('\''))});
+  }
   const std::string dependency = os::missing_dependency(subject.file, error);
   return dependency.empty() ? judged(Verdict::refused, {error}) : judged(Verdict::missing_dependency, {dependency});
 }

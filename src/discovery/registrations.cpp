@@ -2,35 +2,71 @@
 
 #include "base/text.hpp"
 #include "discovery/icd_file.hpp"
-#include "os/files.hpp"
-#include "os/system.hpp"
+#include "os/libraries.hpp"
 
 namespace clshim_core::discovery {
 namespace {
 
+using NamedBy = Subject::NamedBy;
+
+#if defined(__x86_64__)
+#define CLSHIM_FLATPAK_LIBRARIES "/usr/lib/x86_64-linux-gnu"
+#elif defined(__i386__)
+#define CLSHIM_FLATPAK_LIBRARIES "/usr/lib/i386-linux-gnu"
+#else
+#define CLSHIM_FLATPAK_LIBRARIES "/usr/lib/aarch64-linux-gnu"
+#endif
+
+// Where the loaders of most systems, NixOS, Flatpak, openSUSE and FreeBSD look.
+constexpr char kOtherPrefixes[] =
+    "/etc\0/run/opengl-driver/etc\0" CLSHIM_FLATPAK_LIBRARIES "/GL\0/usr/share\0/usr/local/etc\0";
+
 bool has_icd_suffix(const std::string& path) { return ends_with(path, ".icd"); }
 
 std::string vendor_folder() {
-  std::string chosen = os::trusted_variable("OPENCL_VENDOR_PATH");
-  if (!chosen.empty()) return chosen;
-  return os::kFamily == os::Family::android ? "/system/vendor/Khronos/OpenCL/vendors" : kSystemVendorFolder;
+  const std::string chosen = os::trusted_variable("OPENCL_VENDOR_PATH");
+  return chosen.empty() ? kSystemVendorFolder : chosen;
 }
 
 class Collector {
  public:
-  Collector(os::Order order, Observer& observer) : order_(order), observer_(observer) {}
+  explicit Collector(Observer& observer) : observer_(observer) {}
 
   void add_registered() {
+    named_by = NamedBy::filenames;
     for (const std::string& library : split_list(os::trusted_variable("OCL_ICD_FILENAMES"), os::kListSeparator)) {
       add(library, library);
     }
     if (const std::string vendors = os::trusted_variable("OCL_ICD_VENDORS"); !vendors.empty()) {
+      named_by = NamedBy::vendors;
       add_item(vendors);
-    } else if (os::kFamily == os::Family::windows) {
-      for (const os::RegistryEntry& entry : os::registry_drivers()) add(entry.key, entry.library);
-    } else {
+    } else if (os::kFamily != os::Family::windows && !os::trusted_variable("OPENCL_VENDOR_PATH").empty()) {
+      named_by = NamedBy::vendor_path;
       add_folder(vendor_folder());
+    } else {
+      add_system();
     }
+  }
+
+  void add_system() {
+    if (os::kFamily == os::Family::windows) {
+      named_by = NamedBy::registry;
+      for (const os::RegistryEntry& entry : os::registry_drivers()) add(entry.key, entry.library);
+      return;
+    }
+    const std::size_t first = registrations.drivers.size();
+    named_by = NamedBy::file;
+    add_folder(kSystemVendorFolder);
+    for (std::size_t i = first; i < registrations.drivers.size(); ++i) {
+      if (!os::locate_library(registrations.drivers[i].library).empty()) return;
+    }
+    named_by = NamedBy::other_folder;
+    const auto add_below = [&](std::string_view prefix) {
+      const std::string folder = concat({prefix, "/OpenCL/vendors"});
+      if (folder != kSystemVendorFolder) add_folder(folder);
+    };
+    for (const char* prefix = kOtherPrefixes; *prefix != '\0'; prefix = next_packed(prefix)) add_below(prefix);
+    if (const std::string conda = os::trusted_variable("CONDA_PREFIX"); !conda.empty()) add_below(conda + "/etc");
   }
 
   void add_item(const std::string& item) {
@@ -46,46 +82,65 @@ class Collector {
   }
 
   Registrations registrations;
+  NamedBy named_by = NamedBy::nothing;
 
  private:
   void add(std::string_view name, std::string_view library) {
-    registrations.drivers.push_back({Subject::Kind::driver, name, library});
+    append(registrations.drivers, {Subject::Kind::driver, name, library});
+    registrations.drivers.back().named_by = named_by;
   }
 
   void add_folder(const std::string& folder) {
-    for (const std::string& path : os::list_folder(folder, order_)) {
-      if (has_icd_suffix(path)) add_icd_file(path);
+    // The reference loaders take a folder as it is stored, and ties between platforms keep that order.
+    const os::Order order = named_by == NamedBy::drivers_setting ? os::Order::by_name : os::Order::as_stored;
+    for (const std::string& path : os::list_folder(folder, order)) {
+      if (has_icd_suffix(path)) {
+        add_icd_file(path);
+      } else {
+        registrations.passed_over.push_back(path);
+      }
     }
   }
 
   void add_icd_file(const std::string& path) {
     const IcdFile file = read_icd_file(path);
     if (file.verdict != Verdict::ok) {
-      observer_.found({Subject::Kind::driver, path, file.library}, file.verdict, Step::read);
+      Subject subject(Subject::Kind::driver, path, file.library);
+      subject.named_by = named_by;
+      observer_.found(subject, file.verdict, Step::read);
     }
     if (!file.library.empty()) add(path, file.library);
     if (file.library.empty()) registrations.has_unusable_file = true;
     if (file.verdict == Verdict::registration_is_special) registrations.has_special_file = true;
   }
 
-  os::Order order_;
   Observer& observer_;
 };
 
 }  // namespace
 
+const char* const kSystemVendorFolder =
+    os::kFamily == os::Family::android ? "/system/vendor/Khronos/OpenCL/vendors" : CLSHIM_VENDOR_FOLDER;
+
+Registrations system_drivers(Observer& observer) {
+  Collector collector(observer);
+  collector.add_system();
+  return std::move(collector.registrations);
+}
+
 Registrations registered_drivers(Observer& observer) {
-  Collector collector(os::Order::as_stored, observer);
+  Collector collector(observer);
   collector.add_registered();
   return std::move(collector.registrations);
 }
 
 Registrations chosen_drivers(const std::vector<std::string>& items, Observer& observer) {
-  Collector collector(os::Order::by_name, observer);
+  Collector collector(observer);
   for (const std::string& item : items) {
     if (item == "registered") {
       collector.add_registered();
     } else {
+      collector.named_by = NamedBy::drivers_setting;
       collector.add_item(item);
     }
   }

@@ -1,5 +1,7 @@
 // Examining a platform's devices. Many drivers only really start then.
 #include "base/query.hpp"
+#include "base/text.hpp"
+#include "dispatch/identity.hpp"
 #include "dispatch/routes.hpp"
 #include "os/host_state.hpp"
 
@@ -35,23 +37,41 @@ class Listing {
 void add_device(const Platform& platform, cl_device_id device, Devices& devices) {
   const auto get_info = platform.without_devices->driver.native.clGetDeviceInfo;
   const auto text = [&](cl_device_info name) { return query_text(get_info, device, name); };
-  DeviceReport report{text(CL_DEVICE_NAME), text(CL_DEVICE_VENDOR), text(CL_DEVICE_VERSION), text(CL_DRIVER_VERSION),
-                      query_value<cl_device_type>(get_info, device, CL_DEVICE_TYPE)};
+  DeviceReport report;
+  report.handle = device;
+  report.name = text(CL_DEVICE_NAME);
+  report.vendor = text(CL_DEVICE_VENDOR);
+  report.version = text(CL_DEVICE_VERSION);
+  report.driver_version = text(CL_DRIVER_VERSION);
+  report.extensions = text(CL_DEVICE_EXTENSIONS);
+  report.type = query_value<cl_device_type>(get_info, device, CL_DEVICE_TYPE);
+  report.memory = query_value<cl_ulong>(get_info, device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  report.has_images = query_value<cl_bool>(get_info, device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
+  ask_for_addresses(get_info, report);
   const Version reported = parse_reported_version(report.version).value_or(platform.version);
   const Version version = std::min(platform.version, std::max(reported, platform.least_device_version));
   const VersionSettings& settings = platform.config.versions;
   const Version of_platform = parse_reported_version(platform.version_text).value_or(version);
   report.api_version = std::min(settings.max, settings.assumed != 0 ? version : std::min(reported, of_platform));
   cl_bool available = CL_TRUE;
-  report.usable = query_into(available, get_info, device, CL_DEVICE_AVAILABLE) != CL_SUCCESS || available != CL_FALSE;
-  devices.report.devices.push_back(std::move(report));
+  report.is_available =
+      query_into(available, get_info, device, CL_DEVICE_AVAILABLE) != CL_SUCCESS || available != CL_FALSE;
+  devices.report.devices.push_back(report);
 
-  auto made = std::make_unique<Capabilities>(platform, version, platform.extensions + ' ' + text(CL_DEVICE_EXTENSIONS));
-  made->driver.root_devices = devices.ids;
+  auto made = std::make_unique<Capabilities>(platform, version, platform.extensions + ' ' + report.extensions);
+  assign(made->driver.root_devices, devices.ids);
   const auto known = std::find_if(devices.classes.begin(), devices.classes.end(),
                                   [&](const auto& other) { return made->is_like(*other); });
   devices.class_of.push_back(known != devices.classes.end() ? known->get() : made.get());
   if (known == devices.classes.end()) devices.classes.push_back(std::move(made));
+}
+
+// Empty where a layer or a loader's opaque handles conceal it.
+std::string driver_file(const Platform& platform) {
+  const discovery::Implementation& opened = platform.config.implementation;
+  if (opened.is_direct()) return platform.found.subject.file;
+  if (platform.table != nullptr) return os::image_path(platform.table[function_of(Fn::clGetPlatformInfo).slot]);
+  return has_token(platform.extensions, "cl_khr_icd") ? "" : opened.library;
 }
 
 const Devices* examine_now(Platform& platform, Observer& observer, bool may_wait) {
@@ -66,8 +86,13 @@ const Devices* examine_now(Platform& platform, Observer& observer, bool may_wait
   }
   if (const Devices* known = platform.devices) return known;
 
-  devices->report = {platform.name,    platform.text(CL_PLATFORM_VENDOR), platform.version_text, {}, {},
-                     os::seconds_now()};
+  PlatformReport& report = devices->report;
+  report.handle = platform.found.id;
+  report.name = platform.name;
+  report.vendor = platform.text(CL_PLATFORM_VENDOR);
+  report.version = platform.version_text;
+  report.file = os::real_path(driver_file(platform));
+  report.seen_at = os::seconds_now();
   for (cl_device_id device : devices->ids) add_device(platform, device, *devices);
   if (devices->ids.empty()) {
     devices->classes.push_back(std::make_unique<Capabilities>(platform, platform.version, platform.extensions));

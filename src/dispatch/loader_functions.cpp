@@ -48,13 +48,13 @@ cl_int CL_API_CALL get_loader_info(cl_uint name, size_t room, void* value, size_
 
 void* resolve_untraced(const char* name, void* /*unused*/) {
   const std::optional<Fn> id = find_function(name);
-  return id ? get(state().routed, *id) : nullptr;
+  return id ? get(state().has_layers ? state().routed : state().unfiltered, *id) : nullptr;
 }
 
 // The names that are the loader's own, whatever the platform.
 void* of_loader(std::string_view name) {
-  const bool is_traced = state().log_call != nullptr || !state().injections.empty();
-  if (name == discovery::kUntracedResolver && is_traced) return reinterpret_cast<void*>(&resolve_untraced);
+  const bool is_plain = state().log_call == nullptr && state().injections.empty() && state().config->wishes.is_empty();
+  if (name == discovery::kUntracedResolver && !is_plain) return reinterpret_cast<void*>(&resolve_untraced);
   const bool is_the_loader = opened().is_direct() || state().config->own.is_drop_in;
   return name == discovery::kLoaderInfo && is_the_loader ? reinterpret_cast<void*>(&get_loader_info) : nullptr;
 }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "discovery/implementation.hpp"
+#include "dispatch/arrangement.hpp"
 #include "dispatch/capabilities.hpp"
 
 namespace clshim_core::dispatch {
@@ -13,6 +14,7 @@ struct Config {
   discovery::Implementation implementation;
   discovery::OwnCode own;
   VersionSettings versions;
+  Wishes wishes;
   clshim_symbols other_loader{};  // what a driver's references to cl* names bind to, if anything
 };
 

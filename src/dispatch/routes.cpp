@@ -78,8 +78,11 @@ void choose_routes(State& loaded) {
   if (loaded.has_layers) return;  // they keep the routes that they were given
   const bool all_empty = std::all_of(loaded.platforms.begin(), loaded.platforms.end(),
                                      [](const Platform* platform) { return platform->is_empty.load(); });
+  const bool filters = !loaded.config->wishes.is_empty() && !loaded.platforms.empty();
   for (const Function& function : kFunctions) {
-    update(loaded.routed, function.id, as_loader(loaded, function.id, choose_route(loaded, function.id, all_empty)));
+    void* const route = as_loader(loaded, function.id, choose_route(loaded, function.id, all_empty));
+    update(loaded.unfiltered, function.id, route);
+    update(loaded.routed, function.id, filters ? filtered(function.id, route) : route);
   }
 }
 

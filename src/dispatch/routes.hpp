@@ -13,4 +13,7 @@ void after_examination(Observer& observer);
 // For a function that a loader answers itself, what does so; otherwise `route`.
 void* as_loader(const State& loaded, Fn id, void* route);
 
+// Likewise for the functions that the choice of devices changes.
+void* filtered(Fn id, void* route);
+
 }  // namespace clshim_core::dispatch

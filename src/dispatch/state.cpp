@@ -54,7 +54,8 @@ void install(std::unique_ptr<Prepared> prepared, Observer& observer) {
   State& built = *new (state_storage) State;
   built.observer = &observer;
   fill(built.searches, &search);
-  for (const auto& platform : prepared->platforms) built.platforms.push_back(platform.get());
+  assign(built.platforms, std::vector<Platform*>(prepared->platforms.size()));
+  for (std::size_t i = 0; i < built.platforms.size(); ++i) built.platforms[i] = prepared->platforms[i].get();
   built.config = &prepared.release()->config;
   const discovery::Implementation& opened = built.config->implementation;
   built.default_platform = default_among(built.platforms, opened);
@@ -68,19 +69,20 @@ void install(std::unique_ptr<Prepared> prepared, Observer& observer) {
   choose_routes(built);
 }
 
-std::optional<Report> describe() {
+bool describe(Report& report) {
   const discovery::Implementation& opened = state().config->implementation;
-  Report report{opened.origin, opened.library, {}, {}};
+  report.origin = opened.origin;
+  report.library = opened.library;
   Journal journal;
-  journal.findings = state().findings;
+  assign(journal.findings, state().findings);
   for (Platform* platform : state().platforms) {
     const Devices* devices = examine(*platform, *state().observer);
-    if (devices == nullptr) return std::nullopt;
+    if (devices == nullptr) return false;
     judge(*platform, *devices, journal);
     report.platforms.push_back(devices->report);
   }
   report.findings = std::move(journal.findings);
-  return report;
+  return true;
 }
 
 }  // namespace clshim_core::dispatch

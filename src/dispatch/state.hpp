@@ -1,6 +1,7 @@
 // Everything that was loaded. It never goes away, and after it is installed only its routes get cheaper.
 #pragma once
 
+#include <algorithm>
 #include <new>
 
 #include "base/call.hpp"
@@ -19,6 +20,12 @@ struct Prepared {
 // Asks for devices only as ocl-icd would: to sort two or more platforms.
 void prepare_platforms(Prepared& prepared, Observer& observer);
 
+// Everything, examined and arranged.
+struct Picture {
+  Report report;
+  bool is_arranged = false;
+};
+
 struct State {
   const Config* config = nullptr;
   std::vector<Platform*> platforms;
@@ -27,10 +34,11 @@ struct State {
   bool has_layers = false;                           // our own, on top of the routes
   fallback::Leftovers leftovers;
 
-  os::Lock routing;           // for changes to the next two, and to the keys
-  clshim_symbols routed{};    // native, gated, refused, or the top layer's
-  clshim_symbols common{};    // where a route leads that is the same for every platform
-  clshim_symbols searches{};  // where a gate goes when a key does not tell
+  os::Lock routing;             // for changes to the next three, and to the keys
+  clshim_symbols routed{};      // native, gated, refused, or the top layer's
+  clshim_symbols unfiltered{};  // the same below the layers and the choice of devices
+  clshim_symbols common{};      // where a route leads that is the same for every platform
+  clshim_symbols searches{};    // where a gate goes when a key does not tell
 
   // One for each platform, and none unless every handle may be read.
   struct Key {
@@ -40,6 +48,8 @@ struct State {
   Key* keys = nullptr;
   Key* keys_end = nullptr;
 
+  std::atomic<const Picture*> picture{nullptr};
+
   // Set by the layers above.
   Observer* observer = nullptr;
   void (*on_examined)() = nullptr;
@@ -47,6 +57,7 @@ struct State {
   std::array<std::atomic<std::uint64_t>, kFunctionCount> call_counts{};
   void (*log_call)(const Call& call) = nullptr;
   std::vector<Finding> findings;
+  std::vector<std::string> given_settings;
   bool announces_builds = false;  // and the creation of contexts
   bool is_disabled = false;
   std::atomic<const Conclusion*> conclusion{nullptr};
@@ -74,15 +85,23 @@ inline State& state() { return *std::launder(reinterpret_cast<State*>(state_stor
 // Decides every function's route. It calls no driver. `observer` hears of later examinations.
 void install(std::unique_ptr<Prepared> prepared, Observer& observer);
 
-// The origin, the findings and every platform, examined. Nothing where one cannot be examined now.
-std::optional<Report> describe();
+// The origin, the findings and every platform, examined. False where one cannot be examined now.
+bool describe(Report& report);
+
+inline bool is_all_examined() {
+  const auto is_examined = [](const Platform* platform) { return platform->devices != nullptr; };
+  return std::all_of(state().platforms.begin(), state().platforms.end(), is_examined);
+}
+
+// Made once. Null where it cannot be made now.
+const Picture* picture() noexcept;
 
 // Adds how each function is served to what describe() gave.
 inline void add_functions(Report& report) {
-  for (std::size_t i = 0; i < report.platforms.size(); ++i) {
-    const Handle platform = handle_of(state().platforms[i]->found.id);
+  for (PlatformReport& platform : report.platforms) {
     for (const Function& function : kFunctions) {
-      report.platforms[i].functions.push_back(state().capabilities_of(function.id, platform)->support(function.id));
+      platform.functions.push_back(
+          state().capabilities_of(function.id, handle_of(platform.handle))->support(function.id));
     }
   }
 }

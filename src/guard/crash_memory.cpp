@@ -106,7 +106,7 @@ void CrashMemory::on_step(Step step, const Subject& subject) {
 
   // Finding files takes time, and only a second death needs them.
   std::vector<std::string> libraries;
-  if (suspicion != Suspicion::none && library.empty()) libraries = libraries_;
+  if (suspicion != Suspicion::none && library.empty()) assign(libraries, libraries_);
   if (suspicion != Suspicion::none && !library.empty()) libraries.push_back(library);
   note->file.write(note_text(program_, step, subject, suspicion, libraries));
 }

@@ -12,6 +12,14 @@ namespace {
 
 std::int64_t now_ns() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
 
+std::string device_line(const DeviceReport& device) {
+  std::string text = "device\t";
+  const auto add = [&](std::string_view field) { (text += line({field})).back() = '\t'; };
+  for (const auto member : kDeviceTexts) add(device.*member);
+  for (const auto flag : kDeviceFlags) add(digits(device.*flag));
+  return text + line({digits(device.type), digits(device.memory), digits(device.api_version)});
+}
+
 }  // namespace
 
 std::optional<Job> decode_job(std::string_view text) {
@@ -22,6 +30,7 @@ std::optional<Job> decode_job(std::string_view text) {
   job.candidates.library_was_chosen = all[0][3] == "1";
   job.runs_kernels = all[0][4] == "1";
   job.deadline = std::chrono::milliseconds(number<std::uint32_t>(all[0][5]));
+  job.examines_manners = all[0][6] == "1";
   for (const Fields& f : all) {
     if (f[0] == "library") job.candidates.libraries.push_back({Subject::Kind::library, f[1], f[2]});
     if (f[0] == "driver") job.candidates.drivers.push_back({Subject::Kind::driver, f[1], f[2]});
@@ -56,11 +65,9 @@ void TranscriptWriter::finish(const Report& report) {
     for (const std::string& fact : f.facts) text += line({"fact", fact});
   }
   for (const PlatformReport& platform : report.platforms) {
-    text += line({"platform", platform.name, platform.vendor, platform.version, digits(platform.seen_at)});
-    for (const DeviceReport& d : platform.devices) {
-      text += line({"device", d.name, d.vendor, d.version, d.driver_version, digits(d.type), digits(d.api_version),
-                    digits(d.usable)});
-    }
+    text +=
+        line({"platform", platform.name, platform.vendor, platform.version, platform.file, digits(platform.seen_at)});
+    for (const DeviceReport& device : platform.devices) text += device_line(device);
     for (const Support& support : platform.functions) {
       text += line({"function", digits(support.level), digits(support.note)});
     }

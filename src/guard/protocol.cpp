@@ -7,20 +7,36 @@
 namespace clshim_core::guard {
 namespace {
 
+DeviceReport read_device(const Fields& fields) {
+  const std::string* next = &fields[1];
+  DeviceReport device;
+  for (const auto text : kDeviceTexts) device.*text = *next++;
+  for (const auto flag : kDeviceFlags) device.*flag = *next++ == "1";
+  device.type = number<cl_device_type>(*next++);
+  device.memory = number<cl_ulong>(*next++);
+  device.api_version = number<Version>(*next);
+  return device;
+}
+
 void read_report_part(const Fields& f, Report& report) {
   if (f[0] == "origin") {
     report.origin = enumerator<Origin>(f[1]);
     report.library = f[2];
   } else if (f[0] == "finding") {
     const Subject subject(enumerator<Subject::Kind>(f[1]), f[2], f[3], f[4]);
-    report.findings.push_back({subject, enumerator<Verdict>(f[5]), enumerator<Step>(f[6])});
+    append(report.findings, {subject, enumerator<Verdict>(f[5]), enumerator<Step>(f[6])});
   } else if (f[0] == "fact" && !report.findings.empty()) {
     report.findings.back().facts.push_back(f[1]);
   } else if (f[0] == "platform") {
-    report.platforms.push_back({f[1], f[2], f[3], {}, {}, number<std::int64_t>(f[4])});
+    PlatformReport platform;
+    platform.name = f[1];
+    platform.vendor = f[2];
+    platform.version = f[3];
+    platform.file = f[4];
+    platform.seen_at = number<std::int64_t>(f[5]);
+    report.platforms.push_back(platform);
   } else if (f[0] == "device" && !report.platforms.empty()) {
-    report.platforms.back().devices.push_back(
-        {f[1], f[2], f[3], f[4], number<cl_device_type>(f[5]), number<Version>(f[6]), f[7] == "1"});
+    append(report.platforms.back().devices, read_device(f));
   } else if (f[0] == "function" && !report.platforms.empty()) {
     std::vector<Support>& functions = report.platforms.back().functions;
     const auto level = static_cast<clshim_support>(number<unsigned>(f[1]) & 3U);
@@ -31,9 +47,9 @@ void read_report_part(const Fields& f, Report& report) {
 }  // namespace
 
 std::string encode_job(const Job& job) {
-  std::string text =
-      line({dialect(), digits(job.versions.max), digits(job.versions.assumed),
-            digits(job.candidates.library_was_chosen), digits(job.runs_kernels), digits(job.deadline.count())});
+  std::string text = line({dialect(), digits(job.versions.max), digits(job.versions.assumed),
+                           digits(job.candidates.library_was_chosen), digits(job.runs_kernels),
+                           digits(job.deadline.count()), digits(job.examines_manners)});
   for (const Subject& library : job.candidates.libraries) text += line({"library", library.name, library.library});
   for (const Subject& driver : job.candidates.drivers) text += line({"driver", driver.name, driver.library});
   return text;

@@ -16,7 +16,15 @@ struct Job {
   VersionSettings versions = {};
   bool runs_kernels = true;
   std::chrono::milliseconds deadline = {};
+  bool examines_manners = false;  // what the drivers do to signal handlers, and at exit
 };
+
+// A device's record has these, then its type, its memory and its version.
+inline constexpr std::string DeviceReport::*kDeviceTexts[] = {
+    &DeviceReport::name,       &DeviceReport::vendor, &DeviceReport::version,    &DeviceReport::driver_version,
+    &DeviceReport::extensions, &DeviceReport::uuid,   &DeviceReport::pci_address};
+inline constexpr bool DeviceReport::*kDeviceFlags[] = {&DeviceReport::has_images, &DeviceReport::is_available,
+                                                       &DeviceReport::has_failed};
 
 std::string encode_job(const Job& job);
 

@@ -17,9 +17,9 @@ std::string unescape(const std::string& field) {
 
 }  // namespace
 
-// Both sides must agree on the records and on every enum. Raise the 2 for a change that alters no count.
+// Both sides must agree on the records and on every enum. Raise the 3 for a change that alters no count.
 std::string dialect() {
-  return concat({"clshim-2-", digits(kFunctionCount), "-", digits(Verdict::count), "-", digits(Note::count)});
+  return concat({"clshim-3-", digits(kFunctionCount), "-", digits(Verdict::count), "-", digits(Note::count)});
 }
 
 std::string line(Facts fields) {
@@ -37,7 +37,7 @@ std::string line(Facts fields) {
 }
 
 std::vector<Fields> records(std::string_view text) {
-  constexpr std::size_t kMostFields = 8;
+  constexpr std::size_t kMostFields = 14;
   std::vector<std::string> lines = split(text, '\n');
   lines.pop_back();
   std::vector<Fields> all;

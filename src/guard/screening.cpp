@@ -32,14 +32,14 @@ class Screener {
     std::vector<Candidates> sets(candidates_.drivers.size() + (candidates_.libraries.empty() ? 0 : 1));
     for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) sets[i].drivers.push_back(candidates_.drivers[i]);
     if (!candidates_.libraries.empty()) {
-      sets.back().libraries = candidates_.libraries;
+      assign(sets.back().libraries, candidates_.libraries);
       sets.back().library_was_chosen = candidates_.library_was_chosen;
     }
     screening_.drivers = noted(trials_.run(sets, candidates_.drivers));
     if (!candidates_.libraries.empty()) take_library_outcome();
     if (screening_.result.platforms.empty() && !screening_.helper_fault) try_survivors_together();
 
-    screening_.safe = candidates_;
+    screening_.safe = Candidates(candidates_);
     if (screening_.helper_fault && !any_driver_is_out()) return std::move(screening_);
     // The library loads every driver, so it is not to blame for a clash, and cannot be used with one left out.
     if (any_driver_is_out()) screening_.library.reset();
@@ -98,7 +98,8 @@ class Screener {
     for (Indices group = survivors(); !group.empty(); group = survivors()) {
       const std::vector<Outcome> tried = group.size() > 1 ? try_drivers({group}) : std::vector<Outcome>();
       const Outcome& together = tried.empty() ? screening_.drivers[group[0]] : tried[0];
-      if (!together.fault) {
+      // With their trial together given up, drivers that passed alone are taken.
+      if (!together.fault || together.fault->verdict == Verdict::given_up) {
         if (!together.report.platforms.empty()) screening_.result = Report(together.report);
         return;
       }
@@ -141,7 +142,9 @@ std::vector<Finding> Screening::findings() const {
   const auto add = [&](const Outcome& outcome, bool with_errors) {
     if (outcome.fault) found.push_back(*outcome.fault);
     for (const Finding& finding : outcome.report.findings) {
-      if (with_errors && (finding.verdict == Verdict::trial_error || finding.verdict == Verdict::wrong_result))
+      const Verdict verdict = finding.verdict;
+      if (with_errors &&
+          (verdict == Verdict::trial_error || verdict == Verdict::build_error || verdict == Verdict::wrong_result))
         found.push_back(finding);
     }
   };
@@ -149,6 +152,21 @@ std::vector<Finding> Screening::findings() const {
   if (library) add(*library, drivers.empty());
   if (helper_fault) found.push_back(*helper_fault);
   return found;
+}
+
+std::vector<PlatformReport> Screening::failures() const {
+  std::vector<PlatformReport> platforms;
+  for (const Outcome& alone : drivers) add_failures(alone.report, platforms);
+  add_failures(result, platforms);
+  return platforms;
+}
+
+void add_failures(const Report& report, std::vector<PlatformReport>& failures) {
+  for (const PlatformReport& platform : report.platforms) {
+    for (const DeviceReport& device : platform.devices) {
+      if (device.has_failed) failures.push_back(platform);
+    }
+  }
 }
 
 Screening screen(const Candidates& candidates, const Trials& trials) { return Screener(candidates, trials).run(); }

@@ -14,7 +14,11 @@ struct Screening {
 
   // What loading `safe` will not find out by itself.
   std::vector<Finding> findings() const;
+  std::vector<PlatformReport> failures() const;
 };
+
+// The platforms with a device that failed its trial.
+void add_failures(const Report& report, std::vector<PlatformReport>& failures);
 
 Screening screen(const Candidates& candidates, const Trials& trials);
 

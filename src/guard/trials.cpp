@@ -45,28 +45,36 @@ std::vector<std::string> Trials::find_helpers() const {
 
 void Trials::judge(const Candidates& set, const std::string& helper, const os::Child& child, Outcome& outcome) const {
   Transcript transcript = read_transcript(child.channel);
+  const bool has_hung = child.end == os::Child::End::timed_out;
+  const bool has_crashed = child.end == os::Child::End::crashed;
+  const bool is_given_up = child.end == os::Child::End::called_off;
+  const std::vector<Subject>& tried = set.libraries.empty() ? set.drivers : set.libraries;
   if (transcript.complete) {
     outcome.report = std::move(transcript.report);
+    if (transcript.step == Step::exit && (has_hung || has_crashed)) {
+      const Finding finding(tried.front(), has_hung ? Verdict::hang_at_exit : Verdict::crash_at_exit, Step::exit,
+                            {child.cause});
+      outcome.report.findings.push_back(finding);
+    }
     return;
   }
 
   // A helper that was too slow even to greet counts as a hang, which errs on the safe side.
-  if (!transcript.greeted && child.end != os::Child::End::timed_out) {
+  if (!transcript.greeted && !has_hung && !is_given_up) {
     const Verdict verdict =
         child.end == os::Child::End::not_started ? Verdict::helper_not_started : Verdict::not_a_helper;
     outcome.helper_fault.emplace(Subject(Subject::Kind::process, helper), verdict, Step::start, Facts{child.cause});
     return;
   }
 
-  const std::vector<Subject>& tried = set.libraries.empty() ? set.drivers : set.libraries;
   const auto named =
       std::find_if(tried.begin(), tried.end(), [&](const Subject& one) { return one.name == transcript.subject; });
   Subject culprit = named != tried.end() ? *named : tried.front();
   culprit.file = os::locate_library(culprit.library);
-  const bool has_hung = child.end == os::Child::End::timed_out;
-  const Verdict verdict = has_hung                               ? Verdict::hang
-                          : child.end == os::Child::End::crashed ? Verdict::crash
-                                                                 : Verdict::exit;
+  const Verdict verdict = is_given_up   ? Verdict::given_up
+                          : has_hung    ? Verdict::hang
+                          : has_crashed ? Verdict::crash
+                                        : Verdict::exit;
   const std::string cause = has_hung ? digits(settings_.guard_timeout.count()) : child.cause;
   outcome.fault.emplace(culprit, verdict, transcript.step, Facts{cause, last_words(child.output)});
 }
@@ -87,11 +95,12 @@ std::vector<Outcome> Trials::run_in(const std::string& helper, const std::vector
     for (std::size_t d = 0; is_library && d < drivers.size(); ++d) os::name_for_helper(drivers[d].library, files);
     trials[i].question.key = line({helper}) + encode_job(job);
     job.deadline = settings_.guard_timeout;
+    job.examines_manners = is_afresh_ && (is_library ? drivers.empty() : sets[i].drivers.size() == 1);
     trials[i].request = encode_job(job);
   }
 
   // A helper's own dynamic linker picks the files, from the folders that ours would search.
-  std::vector<std::string> variables = {"CLSHIM_RECOVER=0"};
+  std::vector<std::string> variables = {"CLSHIM_RECOVER=0", "CLSHIM_DEVICES="};
   const std::string search_path = os::search_path_for_helper(all_files);
   if (!search_path.empty()) variables.push_back("LD_LIBRARY_PATH=" + search_path);
   std::string all_keys;
@@ -108,10 +117,12 @@ std::vector<Outcome> Trials::run_in(const std::string& helper, const std::vector
   if (!unanswered().empty()) {
     // Programs that start together wait for one of them to run the trials.
     constexpr int kDeadlinesToWait = 3;
-    const os::LockedFile turn(is_afresh_ ? "" : cache_.lock_for(all_keys), settings_.guard_timeout * kDeadlinesToWait);
+    const os::LockedFile turn(is_afresh_ ? "" : cache_.lock_for(all_keys), settings_.guard_timeout * kDeadlinesToWait,
+                              call_off_);
     const std::vector<std::string> requests = unanswered();
     if (!requests.empty()) observer_.on_step(Step::start, {Subject::Kind::process, helper});
-    const std::vector<os::Child> children = os::run_helpers(helper, requests, variables, settings_.guard_timeout);
+    const std::vector<os::Child> children =
+        os::run_helpers(helper, requests, variables, settings_.guard_timeout, call_off_);
     for (std::size_t i = 0, next = 0; i < trials.size(); ++i) {
       if (trials[i].is_answered) continue;
       const os::Child& child = trials[i].child = children[next++];

@@ -9,7 +9,7 @@ namespace clshim_core::guard {
 
 struct Outcome {
   Report report;
-  std::optional<Finding> fault;         // it crashed, exited or hung
+  std::optional<Finding> fault;         // it crashed, exited or hung, or the trial was given up
   std::optional<Finding> helper_fault;  // it was never tried
 };
 
@@ -18,8 +18,9 @@ class Trials {
   static constexpr std::int64_t kAfresh = INT64_MAX;
 
   // Verdicts that were reached at `revoked`, in seconds since 1970, or earlier do not count.
-  Trials(const Settings& settings, std::int64_t revoked, Observer& observer)
+  Trials(const Settings& settings, std::int64_t revoked, os::CallOff call_off, Observer& observer)
       : settings_(settings),
+        call_off_(call_off),
         is_afresh_(revoked == kAfresh),
         observer_(observer),
         cache_(settings.guard_timeout, revoked) {}
@@ -37,6 +38,7 @@ class Trials {
   void judge(const Candidates& set, const std::string& helper, const os::Child& child, Outcome& outcome) const;
 
   const Settings& settings_;
+  os::CallOff call_off_;
   bool is_afresh_;
   Observer& observer_;
   VerdictCache cache_;

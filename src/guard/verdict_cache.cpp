@@ -24,7 +24,7 @@ std::string driver_environment() {
       if (starts_with(entry, prefix)) entries.push_back(entry);
     }
   }
-  std::sort(entries.begin(), entries.end());
+  std::partial_sort(entries.begin(), entries.end(), entries.end());  // a third of std::sort
   return std::to_string(sizeof(void*)) + '\n' + join(entries, "\n");
 }
 
@@ -40,14 +40,16 @@ bool has_passing_cause(const os::Child& child) {
   for (const char* words = kComplaints; *words != '\0'; words = next_packed(words)) {
     if (contains(output, words)) return true;
   }
-  return child.was_disturbed || os::is_short_of_space(temporary_folder()) || os::is_short_of_space(os::cache_home());
+  return child.was_disturbed || child.end == os::Child::End::called_off || os::is_short_of_space(temporary_folder()) ||
+         os::is_short_of_space(os::cache_home());
 }
 
 // Whether everything that is installed was tried to the end, and worked.
 bool is_success(const Transcript& transcript) {
   for (const Finding& finding : transcript.report.findings) {
-    for (const Verdict failure : {Verdict::refused, Verdict::missing_dependency, Verdict::unreadable,
-                                  Verdict::trial_error, Verdict::wrong_result}) {
+    for (const Verdict failure :
+         {Verdict::refused, Verdict::missing_dependency, Verdict::outdated_dependency, Verdict::unreadable,
+          Verdict::trial_error, Verdict::build_error, Verdict::wrong_result}) {
       if (finding.verdict == failure) return false;
     }
   }

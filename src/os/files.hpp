@@ -36,6 +36,7 @@ void touch_file(const std::string& path);
 bool is_absolute(const std::string& path);
 bool is_bare_name(const std::string& path);
 std::string parent_folder(const std::string& path);
+inline std::string file_name(const std::string& path) { return path.substr(path.find_last_of("/\\") + 1); }
 
 // With links resolved, or `path` itself where that fails.
 std::string real_path(const std::string& path);

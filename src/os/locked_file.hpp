@@ -5,13 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "os/call_off.hpp"
+
 namespace clshim_core::os {
 
 // A file that exists, locked, while this object does. If the process dies, the file stays and the lock ends.
 // Where the file cannot be made, or another holds it for longer than `patience`, the object does nothing.
 class LockedFile {
  public:
-  LockedFile(std::string_view path, std::chrono::milliseconds patience);
+  LockedFile(std::string_view path, std::chrono::milliseconds patience, CallOff call_off = CallOff::never());
   ~LockedFile();
   LockedFile(const LockedFile&) = delete;
   LockedFile& operator=(const LockedFile&) = delete;

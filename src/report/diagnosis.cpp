@@ -1,53 +1,19 @@
 #include "report/diagnosis.hpp"
 
 #include <algorithm>
+#include <tuple>
 
-#include "discovery/registrations.hpp"
+#include "dispatch/arrangement.hpp"
 #include "guard/deaths.hpp"
 #include "guard/screening.hpp"
 #include "os/libraries.hpp"
+#include "report/unused.hpp"
 
 namespace clshim_core::report {
 namespace {
 
-struct KnownDriver {
-  const char* library;
-  const char* icd_name;
-};
-
-constexpr KnownDriver kKnownDrivers[] = {
-    {"libnvidia-opencl.so.1", "nvidia.icd"},
-    {"libamdocl64.so", "amdocl64.icd"},
-    {"/opt/rocm/lib/libamdocl64.so", "amdocl64.icd"},
-    {"/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so", "intel.icd"},
-    {"/usr/lib64/intel-opencl/libigdrcl.so", "intel.icd"},
-    {"libRusticlOpenCL.so.1", "rusticl.icd"},
-    {"libpocl.so.2", "pocl.icd"},
-};
-
 bool holds(const std::vector<std::string>& list, const std::string& item) {
   return std::find(list.begin(), list.end(), item) != list.end();
-}
-
-void find_unregistered(const std::vector<Subject>& in_use, std::vector<Finding>& findings) {
-  // A driver that only OCL_ICD_VENDORS hides is registered all the same.
-  Observer ignoring;
-  std::vector<Subject> registered = discovery::chosen_drivers({discovery::kSystemVendorFolder}, ignoring).drivers;
-  registered.insert(registered.end(), in_use.begin(), in_use.end());
-  std::vector<std::string> files(registered.size());
-  std::transform(registered.begin(), registered.end(), files.begin(),
-                 [](const Subject& c) { return os::real_library_file(c.library); });
-
-  const std::string chosen = os::trusted_variable("OCL_ICD_VENDORS");
-  const std::string folder =
-      os::file_info(chosen).kind == os::FileKind::folder ? chosen : discovery::kSystemVendorFolder;
-  for (const KnownDriver& known : kKnownDrivers) {
-    const std::string file = os::real_library_file(known.library);
-    if (file.empty() || holds(files, file)) continue;
-    files.push_back(file);
-    const Subject driver(Subject::Kind::driver, known.library, known.library, file);
-    findings.push_back({driver, Verdict::unregistered, Step::register_driver, {folder + '/' + known.icd_name}});
-  }
 }
 
 bool lists_platform(const Report& report, const PlatformReport& wanted) {
@@ -76,7 +42,8 @@ void judge_drivers(const Candidates& candidates, const guard::Screening& screeni
     } else if (is_unseen) {
       findings.emplace_back(driver, Verdict::unseen, Step::list_platforms);
     } else {
-      findings.insert(findings.end(), alone.report.findings.begin(), alone.report.findings.end());
+      for (const Finding& finding : alone.report.findings)
+        findings.emplace_back(finding).subject.named_by = driver.named_by;
     }
   }
 }
@@ -119,8 +86,12 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
   if (judged.empty()) judged.emplace_back(candidates.libraries[0], Verdict::no_loader, Step::load);
 
   // A loader that overlooks a sound registration of a working driver does not read registrations at all.
-  const bool overlooks =
-      !screening.result.platforms.empty() && std::none_of(findings.begin(), findings.end(), is_misread);
+  const auto is_out_of_its_way = [](const Subject& driver) {
+    return driver.named_by == Subject::NamedBy::other_folder;
+  };
+  const bool overlooks = std::none_of(candidates.drivers.begin(), candidates.drivers.end(), is_out_of_its_way) &&
+                         !screening.result.platforms.empty() &&
+                         std::none_of(findings.begin(), findings.end(), is_misread);
   std::vector<std::string> tried;
   for (Finding& finding : judged) {
     tried.push_back(os::real_path(finding.subject.file));
@@ -133,14 +104,21 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
   findings.insert(findings.begin(), judged.begin(), judged.end());
 }
 
-// A sole driver runs its kernels only in its own trial, not again behind the library.
-void take_devices_from(const Report& alone, Report& report) {
-  for (const PlatformReport& tried : alone.platforms) {
-    for (PlatformReport& platform : report.platforms) {
-      if (platform.name == tried.name && platform.devices.size() == tried.devices.size())
-        platform.devices = tried.devices;
-    }
-  }
+// As the library listed them when it was last tried, and otherwise as loading sorts them.
+void sort_as_loaded(std::vector<PlatformReport>& platforms, const Report& library) {
+  const bool counts = os::variable("OCL_ICD_PLATFORM_SORT") != "none";
+  const auto key = [&](const PlatformReport& platform) {
+    const auto fewer = [&](cl_device_type type) {
+      const auto is_of_type = [&](const DeviceReport& device) { return counts && (device.type & type) != 0; };
+      return -std::count_if(platform.devices.begin(), platform.devices.end(), is_of_type);
+    };
+    const auto is_same = [&](const PlatformReport& listed) {
+      return listed.name == platform.name && listed.file == platform.file;
+    };
+    return std::tuple(std::find_if(library.platforms.begin(), library.platforms.end(), is_same),
+                      fewer(CL_DEVICE_TYPE_GPU), fewer(CL_DEVICE_TYPE_CPU), fewer(CL_DEVICE_TYPE_ALL));
+  };
+  std::stable_sort(platforms.begin(), platforms.end(), [&](const auto& a, const auto& b) { return key(a) < key(b); });
 }
 
 // Once for each program and driver, however many instances died there.
@@ -158,7 +136,7 @@ void add_left_out(std::vector<Finding>& findings) {
 
 Diagnosis diagnose(const Settings& settings, const Candidates& candidates, Journal& journal) {
   const guard::Screening screening =
-      guard::screen(candidates, guard::Trials(settings, guard::Trials::kAfresh, journal));
+      guard::screen(candidates, guard::Trials(settings, guard::Trials::kAfresh, os::CallOff::from_now(), journal));
   std::vector<Finding> findings = journal.findings;
   if (screening.helper_fault) {
     findings.push_back(*screening.helper_fault);
@@ -168,22 +146,22 @@ Diagnosis diagnose(const Settings& settings, const Candidates& candidates, Journ
   }
   judge_drivers(candidates, screening, findings);
   judge_libraries(candidates, screening, findings);
-  if (settings.library.empty() && settings.drivers.empty() && os::kFamily == os::Family::unix_like) {
-    find_unregistered(candidates.drivers, findings);
-  }
+  for (const Finding& finding : find_unused(settings)) findings.push_back(finding);
   add_left_out(findings);
   Report report = screening.result;
   report.findings = findings;
-  if (screening.drivers.size() == 1) take_devices_from(screening.drivers[0].report, report);
+  dispatch::arrange(report, {settings.devices, screening.failures()});
   Conclusion conclusion = conclude(report);
   const auto is_fatal = [](const Finding& finding) { return weight_of(finding.verdict) == Weight::fatal; };
   if (conclusion.status == CLSHIM_STATUS_READY && std::any_of(findings.begin(), findings.end(), is_fatal)) {
     conclusion.summary += " Programs that run without the guard (CLSHIM_GUARD=1) may crash or hang.";
   }
+  if (settings.disable)
+    conclusion.summary = summary_of(CLSHIM_STATUS_DISABLED) + (" If it were on: " + conclusion.summary);
   return {report, conclusion};
 }
 
-Diagnosis last_seen(const Settings& settings, const Candidates& candidates) {
+Diagnosis last_seen(const Settings& settings, const Candidates& candidates, const Journal& journal) {
   std::vector<Candidates> sets;
   std::vector<std::string> files;
   for (const Subject& driver : candidates.drivers) {
@@ -194,13 +172,19 @@ Diagnosis last_seen(const Settings& settings, const Candidates& candidates) {
   if (sets.empty() && !candidates.libraries.empty()) sets.push_back(candidates);
 
   Observer ignoring;
-  const guard::Trials trials(settings, 0, ignoring);
+  const guard::Trials trials(settings, 0, os::CallOff::never(), ignoring);
   Report seen;
   for (const Candidates& set : sets) {
-    const std::vector<PlatformReport> platforms = trials.recall(set).platforms;
-    seen.platforms.insert(seen.platforms.end(), platforms.begin(), platforms.end());
+    for (const PlatformReport& platform : trials.recall(set).platforms) seen.platforms.push_back(platform);
+  }
+  sort_as_loaded(seen.platforms, candidates.libraries.empty() ? Report() : trials.recall({candidates.libraries, {}}));
+  for (const Finding& finding : journal.findings) {
+    if (finding.verdict == Verdict::skipped) seen.findings.push_back(finding);
   }
   add_left_out(seen.findings);
+  dispatch::Wishes wishes{settings.devices, {}};
+  guard::add_failures(seen, wishes.failures);
+  dispatch::arrange(seen, wishes);
   Conclusion conclusion = conclude(seen);
   if (seen.platforms.empty()) conclusion.summary = "No guarded start has seen an OpenCL device yet.";
   return {seen, conclusion};

@@ -16,6 +16,6 @@ struct Diagnosis {
 Diagnosis diagnose(const Settings& settings, const Candidates& candidates, Journal& journal);
 
 // The devices in the guard's cache, however old. Starts nothing.
-Diagnosis last_seen(const Settings& settings, const Candidates& candidates);
+Diagnosis last_seen(const Settings& settings, const Candidates& candidates, const Journal& journal);
 
 }  // namespace clshim_core::report

@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "os/system.hpp"
 #include "report/errors.hpp"
 
 namespace clshim_core::report {
@@ -23,12 +24,14 @@ void LogListener::on_step(Step step, const Subject& subject) {
 }
 
 void LogListener::on_finding(const Finding& finding) {
-  if (finding.subject.kind == Subject::Kind::setting) {
-    return complain(concat({finding.subject.name, " ", detail_of(finding), ". It is ignored."}));
-  }
   const Verdict verdict = finding.verdict;
+  // An application's own deny list may well leave no device, and that is no reason to print.
+  const bool is_followed = verdict == Verdict::selects_nothing;
+  if (finding.subject.kind == Subject::Kind::setting && !(is_followed && os::variable("CLSHIM_DEVICES").empty())) {
+    return complain(concat({finding.subject.name, " ", detail_of(finding), is_followed ? "." : ". It is ignored."}));
+  }
   const bool is_normal = verdict == Verdict::ok || verdict == Verdict::provides || verdict == Verdict::absent ||
-                         verdict == Verdict::no_devices;
+                         verdict == Verdict::no_devices || verdict == Verdict::skipped;
   const clshim_log_level level = is_normal ? CLSHIM_LOG_INFO : CLSHIM_LOG_WARN;
   if (!is_logged(level)) return;
   const std::string detail = detail_of(finding);

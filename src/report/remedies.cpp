@@ -1,3 +1,4 @@
+// Remedies, and the other words that loading itself never needs.
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "report/wordings.hpp"
@@ -33,6 +34,14 @@ std::string remedy_for_no_devices(const std::string& platform) {
   return remedies.empty() ? "None is needed unless this driver is meant for your hardware." : join(remedies, " ");
 }
 
+std::string remedy_for_wrong_name(const std::string& file) {
+  const std::string name = os::file_name(file);
+  const std::string renamed = concat({os::parent_folder(file), "/", name.substr(0, name.find('.', 1)), ".icd"});
+  if (os::file_info(renamed).kind != os::FileKind::missing) return "None is needed if it is a copy of " + renamed + '.';
+  if (os::kFamily == os::Family::windows) return "Rename it to " + renamed;
+  return concat({"Run: sudo mv ", shell_word(file), " ", shell_word(renamed)});
+}
+
 std::string remedy_filling(std::string_view name, const Finding& finding) {
   const Subject& subject = finding.subject;
   if (name == "name") return shell_word(subject.name);
@@ -41,6 +50,10 @@ std::string remedy_filling(std::string_view name, const Finding& finding) {
   if (name == "devices") return remedy_for_no_devices(fact(finding, 0));
   if (name == "register")
     return register_command(subject.library, finding.facts.empty() ? subject.name : finding.facts[0]);
+  if (name == "rename") return remedy_for_wrong_name(subject.name);
+  if (name == "skip" && subject.kind != Subject::Kind::driver) return "Update it.";
+  if (name == "skip")
+    return "Update it, or keep it out with CLSHIM_SKIP_DRIVERS=" + shell_word(os::file_name(subject.name));
   if (name == "leave_out") return "Update or remove it. CLSHIM_GUARD=1 makes programs that use clshim leave it out.";
   if (name == "reinstall") {
     return subject.name != subject.library && subject.kind == Subject::Kind::driver
@@ -51,6 +64,29 @@ std::string remedy_filling(std::string_view name, const Finding& finding) {
 }
 
 }  // namespace
+
+const char* word_of(Subject::NamedBy named_by) {
+  constexpr const char* kWords[] = {
+      "", "file", "registry", "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "CLSHIM_DRIVERS", "file"};
+  static_assert(std::size(kWords) == static_cast<std::size_t>(Subject::NamedBy::count));
+  return kWords[static_cast<std::size_t>(named_by)];
+}
+
+std::string why_hidden(const DeviceReport& device) {
+  if (device.rank != kHidden) return {};
+  if (device.excluding_term.empty()) return "no term of CLSHIM_DEVICES matches it";
+  return concat({"CLSHIM_DEVICES has \"", device.excluding_term, "\""});
+}
+
+std::string why_nothing_is_picked(const Finding& of_selector) {
+  if (of_selector.verdict == Verdict::not_a_selector) return "the selector " + detail_of(of_selector);
+  return expand("no device matches \"{0}\" among {2}", of_selector, common_filling);
+}
+
+std::string why_unusable(const DeviceReport& device) {
+  return concat(
+      {"the best match, ", device.name, ", ", device.has_failed ? "has failed its trial" : "is not available"});
+}
 
 std::string remedy_of(const Finding& finding) { return expand(kRemedies[finding.verdict], finding, remedy_filling); }
 

@@ -22,7 +22,7 @@ std::string clause_of(const Finding& finding) {
 Conclusion without_absences(const Report& report) {
   std::size_t usable = 0;
   for (const PlatformReport& platform : report.platforms) {
-    for (const DeviceReport& device : platform.devices) usable += device.usable ? 1 : 0;
+    for (const DeviceReport& device : platform.devices) usable += device.is_usable() && device.rank != kHidden ? 1 : 0;
   }
   if (usable > 0) {
     return {CLSHIM_STATUS_READY,

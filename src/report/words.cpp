@@ -37,6 +37,7 @@ std::string common_filling(std::string_view name, const Finding& finding) {
   if (name == "which") return subject.name != subject.library ? concat({"names ", subject.library, ", which "}) : "";
   if (name == "error") return error_text(static_cast<cl_int>(std::strtol(fact(finding, 1).c_str(), nullptr, 10)));
   if (name == "printed") return fact(finding, 1).empty() ? "" : ", after printing: " + fact(finding, 1);
+  if (name == "among") return fact(finding, 2).empty() ? "" : "; the devices are " + fact(finding, 2);
   if (name == "ending") return expand(kDetails[finding.ending], finding, common_filling);
   if (name == "partners" && finding.facts.size() > 2)
     return join({finding.facts.begin() + 2, finding.facts.end()}, " and ");
@@ -65,9 +66,9 @@ Weight weight_of(Verdict verdict) { return kWeights[static_cast<std::size_t>(ver
 const char* word_of(Verdict verdict) { return kVerdictWords[verdict]; }
 
 const char* word_of(Step step) {
-  static constexpr char kWords[][16] = {"",        "start",          "read",         "register",       "load",
-                                        "resolve", "list platforms", "list devices", "create context", "build",
-                                        "run"};
+  static constexpr char kWords[][16] = {
+      "",      "start", "read", "register", "load", "resolve", "list platforms", "list devices", "create context",
+      "build", "run",   "exit"};
   return word_among(kWords, step);
 }
 

@@ -15,6 +15,7 @@ Weight weight_of(Verdict verdict);
 const char* word_of(Verdict verdict);
 const char* word_of(Step step);
 const char* word_of(Subject::Kind kind);
+const char* word_of(Subject::NamedBy named_by);
 const char* word_of(Origin origin);
 const char* text_of(Note note);
 
@@ -24,6 +25,13 @@ std::string remedy_of(const Finding& finding);
 
 // The one remedy that the status needs: for a driver that the crash memory leaves out.
 std::string way_back_of(const Finding& finding);
+
+// Empty for a device that programs see.
+std::string why_hidden(const DeviceReport& device);
+
+// For clshim_pick_device.
+std::string why_nothing_is_picked(const Finding& of_selector);
+std::string why_unusable(const DeviceReport& device);
 
 Conclusion conclude(const Report& report);
 

@@ -17,7 +17,8 @@ class Drivers : public testing::Test {
   void SetUp() override { set_variable("CLSHIM_DRIVERS", "registered"); }
 };
 
-TEST_F(Drivers, GpusComeFirstAndTiesGoByFileName) {
+TEST_F(Drivers, GpusComeFirstAndTiesInAChosenFolderGoByFileName) {
+  set_variable("CLSHIM_DRIVERS", path("vendors"));
   Fake::registered("a-empty", {{"devices", ""}});
   Fake::registered("c-cpu");
   Fake::registered("b-cpu", {{"icd2", "1"}});
@@ -191,6 +192,12 @@ TEST(Parsers, HoldTheirPropertiesOnSeededNoise) {
                           "clFinish",
                           "CL_INVALID_VALUE",
                           "on",
+                          "gpu",
+                          "-",
+                          "&",
+                          "driver<",
+                          "*",
+                          "(",
                           "calls",
                           "finding\t",
                           "fact\t",

@@ -41,7 +41,7 @@ TEST(Registrations, AFifoBlocksNothing) {
 }
 
 TEST(Registrations, ALinkToARegisteredDriverIsADuplicate) {
-  set_variable("CLSHIM_DRIVERS", "registered");
+  set_variable("CLSHIM_DRIVERS", path("vendors"));
   std::filesystem::create_symlink(Fake::registered("A").file, path("link.so"));
   const std::string link = write_file("vendors/link.icd", path("link.so"));
   EXPECT_EQ(report().about(link).verdict, "duplicate");

@@ -158,6 +158,9 @@ __attribute__((no_sanitize("undefined"))) int commit_fault(const std::string& fa
   if (fault == "chatter") chatter();
   if (fault == "reenter") reenter();
   if (fault == "teardown") std::atexit([] { state().is_torn_down = true; });
+  if (fault == "take_signal") std::signal(SIGFPE, [](int /*signal*/) {});
+  if (fault == "hang_at_exit") std::atexit(sleep_for_ever);
+  if (fault == "abort_at_exit") std::atexit(std::abort);
   if (fault == "abort") {
     std::fputs(setting("says", "fake: \x1b[31mgiving up\n").c_str(), stderr);
     std::fflush(stderr);

@@ -1,6 +1,8 @@
 // The functions of a fake: enough of OpenCL to list devices, make objects and pass the guard's trial.
 #include "fake.hpp"
 
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 
 #include "base/failure.hpp"
@@ -37,6 +39,12 @@ struct Answer {
   }
 };
 
+// The device's item in a setting that has one for each.
+std::string own_item(const char* key, const void* device) {
+  const auto index = std::find(world().devices.begin(), world().devices.end(), device) - world().devices.begin();
+  return setting_list(key).at(static_cast<size_t>(index));
+}
+
 // Query names are unique across objects, so one function serves all.
 cl_int query(const void* asked, cl_uint name, Answer answer) {
   const Object& object = world()[asked != nullptr ? asked : world().platform];
@@ -54,7 +62,16 @@ cl_int query(const void* asked, cl_uint name, Answer answer) {
     case CL_DEVICE_VENDOR:
       return answer("Fakes");
     case CL_DEVICE_NAME:
-      return answer(setting("name", "Fake") + " device");
+      return answer(setting("device_name", (setting("name", "Fake") + " device").c_str()));
+    case CL_DEVICE_UUID_KHR:
+      return answer.bytes((own_item("uuids", asked) + std::string(16, '\0')).data(), 16);
+    case CL_DEVICE_PCI_BUS_INFO_KHR:
+      return answer.number(
+          cl_device_pci_bus_info_khr{0, static_cast<cl_uint>(std::stoi(own_item("buses", asked))), 0, 0});
+    case 0x4008:  // NVIDIA's bus
+      return answer.number(std::stoi(own_item("buses", asked)));
+    case 0x4009:  // its slot and function
+      return answer.number(2 * 8 + 1);
     case CL_DEVICE_VERSION:
       return answer(setting("version_text", ("OpenCL " + object.version + " fake").c_str()));
     case CL_DRIVER_VERSION:
@@ -132,6 +149,10 @@ cl_int act(Tag<Fn::clGetDeviceIDs> /*tag*/, cl_platform_id /*platform*/, cl_devi
 void* act(Tag<Fn::clGetExtensionFunctionAddress> /*tag*/, const char* name) { return look_up(name); }
 void* act(Tag<Fn::clGetExtensionFunctionAddressForPlatform> /*tag*/, cl_platform_id /*platform*/, const char* name) {
   return look_up(name);
+}
+cl_int act(Tag<Fn::clGetProgramBuildInfo> /*tag*/, cl_program /*program*/, cl_device_id /*device*/, cl_uint name,
+           size_t room, void* value, size_t* size) {
+  return name == CL_PROGRAM_BUILD_LOG ? Answer{room, value, size}(setting("build_log")) : CL_SUCCESS;
 }
 template <Fn F, class Handle>
 cl_int act(Tag<F> /*tag*/, Handle* handle, cl_uint name, size_t room, void* value, size_t* size) {
@@ -300,7 +321,7 @@ constexpr clshim_symbols functions = {CLSHIM_ENTRY_POINTS(FAKE_ROW)};
 
 void* look_up(const char* name) {
   const std::string wanted = name;
-  if (wanted == "clIcdGetPlatformIDsKHR") return get(functions, Fn::clGetPlatformIDs);
+  if (wanted == "clIcdGetPlatformIDsKHR" && setting("icd") != "0") return get(functions, Fn::clGetPlatformIDs);
   if (wanted == "clGetPlatformInfo" && setting("info") != "table") return get(functions, Fn::clGetPlatformInfo);
   if (wanted == "clOwnExtension" + setting("suffix", "FAKE")) return twin_of<Fn::clFinish>();
   if (!setting("icd2").empty() && wanted == "clIcdGetFunctionAddressForPlatformKHR") {

@@ -1,6 +1,8 @@
 // A fake OpenCL implementation. Each copy of a library made from it reads key=value lines from <its path>.conf:
 //
 //   name, version, driver_version, extensions, type (gpu or cpu)
+//   device_name, build_log
+//   uuids     a text of up to 16 letters for each device, separated by commas; buses: the same, with PCI bus numbers
 //   devices   the versions of its devices, separated by commas; empty for none
 //   table     the version whose table it has, if not the one that it reports
 //   version_text   all that its platform and devices say for their version
@@ -10,9 +12,9 @@
 //   null      functions whose slots are null
 //   handles   "opaque" for small numbers instead of ICD objects
 //   icd2      "1" for a table that holds nothing but the tags; "half" for a single tag
-//   platforms "0" for none
+//   platforms "0" for none; icd: "0" to lack clIcdGetPlatformIDsKHR
 //   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race, teardown, slow, meddle, call_back,
-//             call_back_from_thread, kill or burn
+//             call_back_from_thread, kill, burn, take_signal, hang_at_exit or abort_at_exit
 //   only      "application" to spare helpers the fault; while: a file without which there is no fault
 //   delay     the milliseconds of "slow"; says: the last words of "abort"
 //   daemon    "1" for a child that leaves the process group

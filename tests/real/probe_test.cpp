@@ -32,14 +32,16 @@ TEST(Probe, TheJsonFieldsArePinned) {
   EXPECT_EQ(
       shape_of(report),
       "schema:number clshim_version:string status:string summary:string source:string library:string findings:array "
-      "platforms:array requirements:array ");
-  EXPECT_EQ(shape_of(report["findings"][0]),
-            "kind:string subject:string file:string verdict:string step:string detail:string remedy:string ");
+      "platforms:array requirements:array settings:array ");
+  EXPECT_EQ(
+      shape_of(report["findings"][0]),
+      "kind:string subject:string file:string verdict:string step:string detail:string remedy:string origin:string ");
   const Json& platform = report["platforms"][0];
   EXPECT_EQ(shape_of(platform), "name:string vendor:string version:string devices:array symbols:array ");
   EXPECT_EQ(shape_of(platform["devices"][0]),
             "name:string vendor:string type:string version:string driver_version:string api_version:string "
-            "usable:boolean age_seconds:number ");
+            "usable:boolean age_seconds:number id:string uuid:string pci_address:string driver_file:string "
+            "memory_bytes:number image_support:boolean extensions:array hidden:string same_hardware:array ");
   EXPECT_EQ(platform["symbols"][0].dump(),
             R"({"name":"clGetPlatformIDs","group":"1.0","support":"native","fidelity":null,"note":""})");
   EXPECT_EQ(report["requirements"].dump(), R"([{"requirement":"1.1","met":true}])");
@@ -71,7 +73,7 @@ TEST(Probe, FitsAScreenAndHasColourOnlyOnATerminal) {
   set_variable("TERM", "xterm");
   set_variable("NO_COLOR", "");
   const std::string plain = run({TEST_PROBE}).out;
-  EXPECT_LE(clshim_core::split(plain, '\n').size(), 24U);
+  EXPECT_LE(clshim_core::split(plain.substr(0, plain.find("\nclshim ")), '\n').size(), 24U);
   EXPECT_THAT(plain, Not(HasSubstr("\x1b")));
   EXPECT_THAT(run({"script", "-qc", clshim_core::shell_word(TEST_PROBE), "/dev/null"}).out, HasSubstr("\x1b[32m"));
   EXPECT_THAT(run({TEST_PROBE, "--symbols"}).out,
@@ -132,6 +134,78 @@ TEST(Probe, AnUnregisteredDriverIsFoundWithoutLoadingIt) {
   EXPECT_FALSE(exists(path("marker")));
   apply_remedy(finding_with(report, "unregistered"));
   EXPECT_EQ(probe_json()["status"], "ready");
+}
+
+TEST(Probe, AFileWithTheWrongNameIsMendedByItsRemedy) {
+  write_file("vendors/my driver.icd.txt", Fake("driver", "mine.so", {}).file);
+  apply_remedy(finding_with(probe_json(), "passed-over"));
+  EXPECT_EQ(probe_json()["status"], "ready");
+}
+
+TEST(Probe, AWholeLibraryThatIsRegisteredWorksByItsRemedy) {
+  const Fake whole("library", "whole.so", {{"handles", "opaque"}, {"icd", "0"}});
+  write_file("vendors/whole.icd", whole.file);
+  EXPECT_THAT(finding_with(probe_json(), "whole-library")["remedy"].get<std::string>(),
+              testing::EndsWith("CLSHIM_LIBRARY=" + whole.file));
+  set_variable("CLSHIM_LIBRARY", whole.file);
+  EXPECT_EQ(probe_json()["status"], "ready");
+}
+
+TEST(Probe, SaysWhatAVariableHides) {
+  const Json finding = finding_with(probe_json(), "hides");
+  EXPECT_EQ(finding["subject"], "OCL_ICD_VENDORS");
+  EXPECT_THAT(finding["detail"].get<std::string>(), HasSubstr("/etc/OpenCL/vendors/pocl.icd"));
+}
+
+TEST(Probe, NamesARuntimeThatIsTooOld) {
+  std::string driver = read_file(Fake::registered("New").file);
+  write_file("New.so", clshim_core::replace_all(driver, "GLIBCXX_3.4.21", "GLIBCXX_3.4.99"));
+  EXPECT_THAT(finding_with(probe_json(), "outdated-dependency")["detail"].get<std::string>(),
+              testing::ContainsRegex("needs GLIBCXX_3.4.99, for which /[^ ]*libstdc...so.6 is too old"));
+}
+
+TEST(Probe, PrintsTheWordsOfTheLibraryAndTakesASelector) {
+  Fake::registered("Good");
+  set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
+  const std::unique_ptr<char, decltype(&clshim_free_text)> text(clshim_report_text(nullptr, 0), &clshim_free_text);
+  EXPECT_EQ(run({TEST_PROBE}).out, text.get());
+  EXPECT_EQ(run({TEST_PROBE, "--device", "good-cpu"}).status, 0);
+  EXPECT_EQ(run({TEST_PROBE, "--device", "gpu"}).status, 1);
+  set_variable("CLSHIM_DISABLE", "1");
+  EXPECT_THAT(run({TEST_PROBE, "--force"}).out, HasSubstr("provides Good"));
+}
+
+class OtherSystems : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Folders, OtherSystems,
+                         testing::Values("/run/opengl-driver/etc", "/usr/share", "/usr/local/etc",
+                                         "$CONDA_PREFIX/etc"));
+
+// In namespaces of its own the test can empty the usual folder and make another.
+TEST_P(OtherSystems, HaveTheirDriversFound) {
+  set_variable("OCL_ICD_VENDORS", "");
+  set_variable("CONDA_PREFIX", path("conda"));
+  const std::string script = std::string("folder=") + GetParam() + R"(/OpenCL/vendors
+      for top in /etc/OpenCL/vendors /run /usr/share /usr/local; do mount -t tmpfs none $top; done
+      mkdir -p "$folder"; echo "$1" >"$folder/own.icd"; exec "$0")";
+  const Fake driver("driver", "own.so", {{"name", "Own"}});
+  EXPECT_EQ(start({"unshare", "--map-root-user", "--mount", "sh", "-ec", script, TEST_START_CLIENT, driver.file}),
+            "[Own]");
+}
+
+TEST(SettingsDialog, RemembersAChoiceAndABan) {
+  register_pocl();
+  Fake::registered("Card", {{"type", "gpu"}, {"device_name", "X1"}});
+  const auto dialog = [](const char* command = "list", const char* id = "") {
+    return run({TEST_SETTINGS_DIALOG, path("settings"), command, id}).out;
+  };
+  EXPECT_THAT(dialog(), testing::ContainsRegex("in use +card-gpu-x1.*available +pocl-cpu"));
+  dialog("choose", "pocl-cpu");
+  EXPECT_THAT(dialog(), testing::ContainsRegex("available +card-gpu-x1.*in use +pocl-cpu"));
+  dialog("ban", "pocl-cpu");
+  EXPECT_THAT(dialog(), testing::ContainsRegex("in use +card-gpu-x1.*banned +pocl-cpu"));
+  dialog("allow", "pocl-cpu");
+  EXPECT_THAT(dialog(), testing::ContainsRegex("in use +pocl-cpu"));
+  EXPECT_THAT(dialog("report"), HasSubstr("provides Portable Computing Language"));
 }
 
 // In namespaces of its own the test can make /dev/dri, and then gives up the right to override permissions.

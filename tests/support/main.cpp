@@ -18,18 +18,14 @@ namespace {
 constexpr char kAlone[] = "--alone";  // this process is the one of a single test
 constexpr char kOutcomeFile[] = "outcome-of-the-test";
 
-// Of GoogleTest's patterns, only '*' is understood here.
-bool matches(std::string_view pattern, std::string_view name) {
-  if (pattern.empty() || pattern[0] != '*') {
-    return pattern.empty() || name.empty() ? pattern == name
-                                           : pattern[0] == name[0] && matches(pattern.substr(1), name.substr(1));
-  }
-  return matches(pattern.substr(1), name) || (!name.empty() && matches(pattern, name.substr(1)));
-}
-
+// As GoogleTest reads a filter.
 bool is_among(const std::string& patterns, const std::string& name) {
+  if (const size_t dash = patterns.find('-'); dash != std::string::npos) {
+    return is_among(dash == 0 ? "*" : patterns.substr(0, dash), name) && !is_among(patterns.substr(dash + 1), name);
+  }
   const test::Strings all = clshim_core::split_list(patterns, ':');
-  return std::any_of(all.begin(), all.end(), [&](const std::string& pattern) { return matches(pattern, name); });
+  return std::any_of(all.begin(), all.end(),
+                     [&](const std::string& pattern) { return clshim_core::matches_pattern(pattern, name); });
 }
 
 void isolate(const std::filesystem::path& scratch) {

@@ -6,10 +6,29 @@
 #include "api/options.hpp"
 #include "base/text.hpp"
 #include "discovery/icd_file.hpp"
+#include "dispatch/arrangement.hpp"
 #include "guard/protocol.hpp"
 #include "report/words.hpp"
 
 namespace test {
+
+inline std::string broken_property_of_devices(const std::string& input) {
+  using namespace clshim_core;
+  Report report;
+  report.platforms.emplace_back().name = input;
+  report.platforms[0].devices.resize(2);
+  for (DeviceReport& device : report.platforms[0].devices)
+    device.name = device.driver_version = input.substr(input.size() / 2);
+  Report by_id = report;
+  dispatch::arrange(report, {std::string(trim(input)), {}});
+  const std::string id = report.platforms[0].devices[1].id;
+  if (id.size() > 100 || id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") != std::string::npos) {
+    return "an ID is short and plain";
+  }
+  dispatch::arrange(by_id, {id, {}});
+  if (by_id.platforms[0].devices[0].id != id || by_id.platforms[0].rank == kHidden) return "an ID selects its device";
+  return matches_pattern(input, input) && matches_pattern('*' + input, 'x' + input) ? "" : "a pattern fits itself";
+}
 
 // Empty if all hold.
 inline std::string broken_property(const std::string& input) {
@@ -30,7 +49,7 @@ inline std::string broken_property(const std::string& input) {
   }
 
   for (const char* name : {"disable", "library", "drivers", "max_version", "assume_version", "recover", "guard",
-                           "guard_timeout_ms", "log", "fail"}) {
+                           "guard_timeout_ms", "log", "fail", "devices"}) {
     Settings settings;
     const bool is_refused = api::apply_option(settings, name, input).has_value();
     if (settings.guard_timeout.count() <= 0) return "a deadline is positive";
@@ -57,7 +76,7 @@ inline std::string broken_property(const std::string& input) {
       return "any finding in a transcript can be put into words";
     }
   }
-  return transcript.greeted ? "" : "a job and a transcript begin alike";
+  return transcript.greeted ? broken_property_of_devices(input) : "a job and a transcript begin alike";
 }
 
 }  // namespace test

@@ -85,6 +85,18 @@ struct Finding {
   std::string step = {};
   std::string detail = {};
   std::string remedy = {};
+  std::string origin = {};
+};
+
+// A copy of a clshim_device_report.
+struct SeenDevice {
+  std::string id;
+  std::string uuid;
+  std::string pci_address;
+  std::string driver_file;
+  std::string hidden;
+  std::string same_hardware;
+  bool usable;
 };
 
 struct Seen {
@@ -93,6 +105,9 @@ struct Seen {
   std::string source;
   Strings platforms;
   std::vector<Finding> findings;
+  std::vector<SeenDevice> devices;
+
+  Strings ids() const;
 
   // The last finding about `subject`, or the first with `verdict`. One with the verdict "none" where there is none.
   Finding about(const std::string& subject) const;

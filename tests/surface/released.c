@@ -26,18 +26,28 @@ IS(&clshim_create_report, const clshim_report* (*)(clshim_report_kind));
 IS(&clshim_free_report, void (*)(const clshim_report*));
 IS(&clshim_build_cached,
    cl_program (*)(cl_context, cl_device_id, const char*, const char*, const char*, cl_ulong, cl_bool*, cl_int*));
+IS(&clshim_free_text, void (*)(char*));
+IS(&clshim_start_in_background, cl_int (*)(void (*)(clshim_status, void*), void*));
+IS(&clshim_peek_status, clshim_status (*)(void));
+IS(&clshim_give_up_trials, void (*)(void));
+IS(&clshim_device_id, const char* (*)(cl_device_id));
+IS(&clshim_find_device, cl_device_id (*)(const char*));
+IS(&clshim_pick_device, cl_device_id (*)(const char*, char**));
+IS(&clshim_report_text, char* (*)(const clshim_report*, cl_bitfield));
 
 _Static_assert(CLSHIM_LOG_OFF == 0 && CLSHIM_LOG_WARN == 1 && CLSHIM_LOG_INFO == 2 && CLSHIM_LOG_DEBUG == 3 &&
                    CLSHIM_LOG_CALLS == 4,
                "log levels");
 _Static_assert(CLSHIM_STATUS_READY == 0 && CLSHIM_STATUS_DISABLED == 1 && CLSHIM_STATUS_NO_LIBRARY == 2 &&
                    CLSHIM_STATUS_NO_PLATFORM == 3 && CLSHIM_STATUS_NO_DEVICE == 4 && CLSHIM_STATUS_UNSAFE == 5 &&
-                   CLSHIM_STATUS_LOADING == 6 && CLSHIM_STATUS_FAILED == 7,
+                   CLSHIM_STATUS_LOADING == 6 && CLSHIM_STATUS_FAILED == 7 && CLSHIM_STATUS_UNKNOWN == 8,
                "statuses");
 _Static_assert(CLSHIM_SUPPORT_UNAVAILABLE == 0 && CLSHIM_SUPPORT_NATIVE == 1 && CLSHIM_SUPPORT_EXACT == 2 &&
                    CLSHIM_SUPPORT_APPROXIMATE == 3,
                "levels of support");
-_Static_assert(CLSHIM_REPORT_LOADED == 0 && CLSHIM_REPORT_DIAGNOSIS == 1 && CLSHIM_REPORT_LAST_SEEN == 2, "reports");
+_Static_assert(CLSHIM_REPORT_LOADED == 0 && CLSHIM_REPORT_DIAGNOSIS == 1 && CLSHIM_REPORT_LAST_SEEN == 2 &&
+                   CLSHIM_REPORT_FORCED_DIAGNOSIS == 3 && CLSHIM_TEXT_FUNCTIONS == 1 && CLSHIM_TEXT_COLOUR == 2,
+               "reports");
 
 TEXT(clshim_finding, kind, 0);
 TEXT(clshim_finding, subject, 1);
@@ -46,6 +56,7 @@ TEXT(clshim_finding, verdict, 3);
 TEXT(clshim_finding, step, 4);
 TEXT(clshim_finding, detail, 5);
 TEXT(clshim_finding, remedy, 6);
+TEXT(clshim_finding, origin, 7);
 
 TEXT(clshim_device_report, name, 0);
 TEXT(clshim_device_report, vendor, 1);
@@ -55,6 +66,15 @@ FIELD(clshim_device_report, type, cl_device_type, WORDS(4));
 FIELD(clshim_device_report, api_version, cl_uint, WORDS(4) + 8);
 FIELD(clshim_device_report, usable, cl_bool, WORDS(4) + 12);
 FIELD(clshim_device_report, age_seconds, cl_long, WORDS(4) + 16);
+FIELD(clshim_device_report, id, const char*, WORDS(4) + 24);
+FIELD(clshim_device_report, uuid, const char*, WORDS(5) + 24);
+FIELD(clshim_device_report, pci_address, const char*, WORDS(6) + 24);
+FIELD(clshim_device_report, driver_file, const char*, WORDS(7) + 24);
+FIELD(clshim_device_report, memory_bytes, cl_ulong, WORDS(8) + 24);
+FIELD(clshim_device_report, image_support, cl_bool, WORDS(8) + 32);
+FIELD(clshim_device_report, extensions, const char*, WORDS(9) + 32);
+FIELD(clshim_device_report, hidden, const char*, WORDS(10) + 32);
+FIELD(clshim_device_report, same_hardware, const char*, WORDS(11) + 32);
 
 TEXT(clshim_function_report, name, 0);
 TEXT(clshim_function_report, group, 1);
@@ -77,6 +97,9 @@ FIELD(clshim_report, finding_count, size_t, WORDS(4));
 FIELD(clshim_report, findings, const clshim_finding* const*, WORDS(5));
 FIELD(clshim_report, platform_count, size_t, WORDS(6));
 FIELD(clshim_report, platforms, const clshim_platform_report* const*, WORDS(7));
+FIELD(clshim_report, kind, clshim_report_kind, WORDS(8));
+FIELD(clshim_report, setting_count, size_t, WORDS(9));
+FIELD(clshim_report, settings, const char* const*, WORDS(10));
 
 /* The checksum of the first 134 members' names, in order, is in the script beside this file. */
 _Static_assert(offsetof(clshim_symbols, clGetKernelSuggestedLocalWorkSize) == WORDS(133), "clshim_symbols");

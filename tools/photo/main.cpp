@@ -52,7 +52,7 @@ void describe(CLI::App& app, Options& options) {
   app.add_option("--sharpen", wish.sharpen, "Amount of the unsharp mask; 0 is off")->check(between(0, 5));
   app.add_option("--radius", wish.radius, "Of the unsharp mask, in pixels")->check(between(0.3F, 20));
   app.add_option("--quality", options.quality, "Of JPEG output")->check(CLI::Range(1, 100));
-  app.add_option("--device", options.device, "gpu, cpu, an index, part of a name, or none for no OpenCL");
+  app.add_option("--device", options.device, "A selector such as gpu,-intel, or none for no OpenCL");
   app.add_option("--tile", options.tile, "The side of a tile, in pixels")->check(CLI::Range(16, 16384));
   app.add_flag("--timings", options.shows_timings, "Print the time of each stage");
   app.add_flag("--chart", options.writes_chart, "Only write a test chart to the one path");

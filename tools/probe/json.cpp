@@ -1,11 +1,31 @@
-#include <nlohmann/json.hpp>
+#include "probe/json.hpp"
 
-#include "probe/views.hpp"
+#include <nlohmann/json.hpp>
+#include <sstream>
 
 namespace probe {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+const char* type_name(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return "gpu";
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";
+  return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "other";
+}
+
+std::string version_name(cl_uint version) {
+  return std::to_string(version / 100) + '.' + std::to_string(version / 10 % 10);
+}
+
+Json items_of(const char* list, char separator) {
+  Json items = Json::array();
+  std::istringstream text(list);
+  for (std::string item; std::getline(text, item, separator);) {
+    if (!item.empty()) items.push_back(item);
+  }
+  return items;
+}
 
 Json platform_json(const clshim_platform_report& platform) {
   Json devices = Json::array();
@@ -17,14 +37,28 @@ Json platform_json(const clshim_platform_report& platform) {
                        {"driver_version", device->driver_version},
                        {"api_version", version_name(device->api_version)},
                        {"usable", device->usable != CL_FALSE},
-                       {"age_seconds", device->age_seconds}});
+                       {"age_seconds", device->age_seconds},
+                       {"id", device->id},
+                       {"uuid", device->uuid},
+                       {"pci_address", device->pci_address},
+                       {"driver_file", device->driver_file},
+                       {"memory_bytes", device->memory_bytes},
+                       {"image_support", device->image_support != CL_FALSE},
+                       {"extensions", items_of(device->extensions, ' ')},
+                       {"hidden", device->hidden},
+                       {"same_hardware", items_of(device->same_hardware, ',')}});
   }
   Json symbols = Json::array();
   for (const auto* function : each(platform.functions, platform.function_count)) {
+    const bool is_exact = function->support == CLSHIM_SUPPORT_EXACT;
+    const bool is_emulated = is_exact || function->support == CLSHIM_SUPPORT_APPROXIMATE;
+    const bool is_native = function->support == CLSHIM_SUPPORT_NATIVE;
     symbols.push_back({{"name", function->name},
                        {"group", function->group},
-                       {"support", support_name(function->support)},
-                       {"fidelity", is_emulated(function->support) ? Json(fidelity_name(function->support)) : Json()},
+                       {"support", is_emulated ? "emulated"
+                                   : is_native ? "native"
+                                               : "unavailable"},
+                       {"fidelity", is_emulated ? Json(is_exact ? "exact" : "approximate") : Json()},
                        {"note", function->note}});
   }
   return {{"name", platform.name},
@@ -47,7 +81,8 @@ std::string as_json(const clshim_report& report, const std::vector<Requirement>&
                {"library", report.library},
                {"findings", Json::array()},
                {"platforms", Json::array()},
-               {"requirements", Json::array()}};
+               {"requirements", Json::array()},
+               {"settings", each(report.settings, report.setting_count)}};
   for (const auto* finding : each(report.findings, report.finding_count)) {
     json["findings"].push_back({{"kind", finding->kind},
                                 {"subject", finding->subject},
@@ -55,7 +90,8 @@ std::string as_json(const clshim_report& report, const std::vector<Requirement>&
                                 {"verdict", finding->verdict},
                                 {"step", finding->step},
                                 {"detail", finding->detail},
-                                {"remedy", finding->remedy}});
+                                {"remedy", finding->remedy},
+                                {"origin", finding->origin}});
   }
   for (const auto* platform : each(report.platforms, report.platform_count)) {
     json["platforms"].push_back(platform_json(*platform));

@@ -4,7 +4,7 @@
 
 #include "common/command_line.hpp"
 #include "common/terminal.hpp"
-#include "probe/views.hpp"
+#include "probe/json.hpp"
 
 namespace probe {
 namespace {
@@ -41,7 +41,7 @@ bool evaluate(const clshim_report& report, std::vector<Requirement>& requirement
   bool found = false;
   for (const auto* platform : each(report.platforms, report.platform_count)) {
     for (const auto* device : each(platform->devices, platform->device_count)) {
-      if (device->usable == CL_FALSE) continue;
+      if (device->usable == CL_FALSE || *device->hidden != '\0') continue;
       bool meets_all = true;
       for (Requirement& requirement : requirements) {
         const bool is_met = meets(*platform, *device, requirement.text);
@@ -60,11 +60,25 @@ bool wants_colour() {
          std::string_view(terminal) != "dumb";
 }
 
+std::string as_prose(const clshim_report& report, const std::vector<Requirement>& requirements, bool lists_symbols) {
+  const cl_bitfield flags = (lists_symbols ? CLSHIM_TEXT_FUNCTIONS : 0) | (wants_colour() ? CLSHIM_TEXT_COLOUR : 0);
+  const std::unique_ptr<char, decltype(&clshim_free_text)> words(clshim_report_text(&report, flags), &clshim_free_text);
+  if (!words) throw std::bad_alloc();
+  std::string text = words.get();
+  if (report.status == CLSHIM_STATUS_DISABLED) text += "\nTo examine the drivers all the same, run with --force.\n";
+  if (!requirements.empty()) text += "\nRequirements\n";
+  for (const Requirement& requirement : requirements)
+    text += (requirement.is_met ? "  met      " : "  not met  ") + requirement.text + '\n';
+  return text;
+}
+
 int run(int argc, char** argv) {
   bool json = false;
   bool symbols = false;
   bool last_seen = false;
   bool forget = false;
+  bool force = false;
+  std::string selector;
   std::vector<std::string> required;
   CLI::App app("Says whether OpenCL works on this machine, and if not, why. Drivers are tried in helper processes.",
                "clshim-probe");
@@ -73,22 +87,28 @@ int run(int argc, char** argv) {
   app.add_flag("--symbols", symbols, "List every function of every platform");
   app.add_flag("--last-seen", last_seen, "Show the devices in the guard's cache, and try nothing");
   app.add_flag("--forget", forget, "First give every program its drivers back, and drop the guard's verdicts");
+  app.add_flag("--force", force, "Examine the drivers even if OpenCL is turned off");
+  app.add_option("--device", selector, "Take this for CLSHIM_DEVICES, such as gpu,-intel");
   app.add_option("--require", required, "Succeed only if one device has this version (1.2) or function (clFoo)")
       ->check(check_requirement);
   app.footer("Exit status: 0 a usable device, 1 none, 2 bad usage.");
   if (const auto status = tools::parse(app, argc, argv)) return *status;
 
   tools::log_through_spdlog();
+  static std::string assignment = "CLSHIM_DEVICES=" + selector;  // the environment keeps pointing to it
+  if (!selector.empty()) putenv(assignment.data());
   if (forget) clshim_forget_verdicts();
   const std::unique_ptr<const clshim_report, decltype(&clshim_free_report)> report(
-      clshim_create_report(last_seen ? CLSHIM_REPORT_LAST_SEEN : CLSHIM_REPORT_DIAGNOSIS), &clshim_free_report);
+      clshim_create_report(last_seen ? CLSHIM_REPORT_LAST_SEEN
+                           : force   ? CLSHIM_REPORT_FORCED_DIAGNOSIS
+                                     : CLSHIM_REPORT_DIAGNOSIS),
+      &clshim_free_report);
   if (!report) throw std::bad_alloc();
   std::vector<Requirement> requirements(required.size());
   for (size_t i = 0; i < required.size(); ++i) requirements[i].text = required[i];
   const bool is_usable = evaluate(*report, requirements);
 
-  const std::string text =
-      json ? as_json(*report, requirements) : as_prose(*report, requirements, {symbols, wants_colour(), last_seen});
+  const std::string text = json ? as_json(*report, requirements) : as_prose(*report, requirements, symbols);
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
     throw std::runtime_error("cannot write the report");
   }

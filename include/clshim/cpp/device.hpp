@@ -22,6 +22,7 @@ struct Device : Handle<cl_device_id> {
   }
 
   Platform platform() const { return {adopt, info<CL_DEVICE_PLATFORM>()}; }
+  std::string id() const { return clshim_device_id(get()); }
   clshim_support support(const char* function) const { return clshim_query_support(get(), function, nullptr); }
 };
 
@@ -37,11 +38,6 @@ std::vector<Object> list(Function function, Args... args) {
   std::vector<Object> objects(size);
   for (cl_uint i = 0; i < size; ++i) objects[i] = Object(adopt, raws[i]);
   return objects;
-}
-
-inline std::string folded(std::string text) {
-  for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return text;
 }
 
 }  // namespace detail
@@ -64,36 +60,16 @@ std::vector<Object> devices(cl_device_type type = CL_DEVICE_TYPE_ALL) {
   return all;
 }
 
-// `wish` is "gpu", "cpu", "accelerator", an index into devices(), or a part of a name in any case. An empty wish takes
-// the first GPU, or else the first device. Throws CL_DEVICE_NOT_FOUND with the reason.
+// As clshim_pick_device: "gpu", "radeon,cpu", an ID, or an index into devices(). Throws CL_DEVICE_NOT_FOUND with the
+// reason.
 template <class Object = Device>
-Object pick_device(const std::string& wish = {}) {
-  const std::string word = detail::folded(wish);
-  const std::vector<Object> all = devices<Object>();
-  if (all.empty()) throw Error(CL_DEVICE_NOT_FOUND, clshim_status_text());
-  const cl_device_type type = word == "gpu" || word.empty() ? CL_DEVICE_TYPE_GPU
-                              : word == "cpu"               ? CL_DEVICE_TYPE_CPU
-                              : word == "accelerator"       ? CL_DEVICE_TYPE_ACCELERATOR
-                                                            : 0;
-  // A number beyond the list, such as 4090, is part of a name.
-  for (size_t index = 0; index < all.size(); ++index) {
-    if (word == std::to_string(index)) return all[index];
-  }
-  const bool can_be_name = word.size() > 2 || word.find_first_not_of("0123456789") != std::string::npos;
-  std::string names;
-  for (const Object& device : all) {
-    try {
-      const std::string name = device.template info<CL_DEVICE_NAME>();
-      names += (names.empty() ? "" : ", ") + name;
-      if (type != 0 ? (device.template info<CL_DEVICE_TYPE>() & type) != 0
-                    : can_be_name && detail::folded(name).find(word) != std::string::npos) {
-        return device;
-      }
-    } catch (const Error&) {  // a device that cannot answer is not the one
-    }
-  }
-  if (word.empty()) return all.front();
-  throw Error(CL_DEVICE_NOT_FOUND, "no device matches \"" + wish + "\" among " + names);
+Object pick_device(const std::string& selector = {}) {
+  struct Reason {
+    char* text = nullptr;
+    ~Reason() { clshim_free_text(text); }
+  } reason;
+  if (cl_device_id device = clshim_pick_device(selector.c_str(), &reason.text)) return Object(adopt, device);
+  throw Error(CL_DEVICE_NOT_FOUND, reason.text != nullptr ? reason.text : "out of memory");
 }
 
 }  // namespace clshim

@@ -37,7 +37,7 @@ int create(const std::string& path) {
 
 }  // namespace
 
-LockedFile::LockedFile(std::string_view path, std::chrono::milliseconds patience)
+LockedFile::LockedFile(std::string_view path, std::chrono::milliseconds patience, CallOff call_off)
     : path_(path), process_(process_id()) {
   static std::atomic<bool> is_watching{false};
   if (!is_watching.exchange(true)) after_fork(&close_after_fork);
@@ -52,7 +52,7 @@ LockedFile::LockedFile(std::string_view path, std::chrono::milliseconds patience
   for (; flock(file, LOCK_EX | LOCK_NB) != 0; patience -= kTick) {
     const bool is_taken = errno == EWOULDBLOCK;
     if (!is_taken) remove_file(path_);
-    if (!is_taken || patience.count() <= 0) {
+    if (!is_taken || patience.count() <= 0 || call_off.has_come()) {
       close(file);
       return;
     }

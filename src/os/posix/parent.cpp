@@ -79,7 +79,8 @@ std::string receive(Descriptor& from) {
 }
 
 // Until every channel has ended or the time is up.
-void collect(std::vector<Running>& helpers, std::vector<Child>& children, std::chrono::milliseconds time) {
+void collect(std::vector<Running>& helpers, std::vector<Child>& children, std::chrono::milliseconds time,
+             CallOff call_off) {
   const Clock::time_point deadline = Clock::now() + time;
   std::vector<pollfd> watched(2 * helpers.size());
   for (;;) {
@@ -91,8 +92,8 @@ void collect(std::vector<Running>& helpers, std::vector<Child>& children, std::c
       is_any_open = is_any_open || channel >= 0;
     }
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-    if (!is_any_open || left <= 0) return;
-    poll(watched.data(), watched.size(), static_cast<int>(left));
+    if (!is_any_open || left <= 0 || call_off.has_come()) return;
+    poll(watched.data(), watched.size(), static_cast<int>(std::min(left, CallOff::kLatency.count())));
     for (std::size_t i = 0; i < helpers.size(); ++i) {
       if (helpers[i].channel.get() < 0) continue;
       const std::string bytes = receive(helpers[i].channel);
@@ -127,7 +128,8 @@ void reap(const Running& helper, Child& child) {
   int status = 0;
   // Without a host that reaps for us, the process number stays ours until waitpid has returned it.
   pid_t ended = waitpid(helper.pid, &status, WNOHANG);
-  for (auto left = kGrace; ended == 0 && child.end == Child::End::timed_out && left.count() > 0; left -= kTick) {
+  const bool was_stopped = child.end != Child::End::not_started;
+  for (auto left = kGrace; ended == 0 && was_stopped && left.count() > 0; left -= kTick) {
     poll(nullptr, 0, kTick.count());
     ended = waitpid(helper.pid, &status, WNOHANG);
   }
@@ -141,8 +143,8 @@ void reap(const Running& helper, Child& child) {
     status = static_cast<int>(std::strtol(&child.channel[mark + 1], nullptr, 10));
     child.channel.resize(mark);
   }
-  if (status < 0 || child.end == Child::End::timed_out) {
-    child.end = Child::End::timed_out;
+  if (status < 0 || was_stopped) {
+    if (!was_stopped) child.end = Child::End::timed_out;
     child.was_disturbed = status != kTimedOut;
     return;
   }
@@ -156,7 +158,8 @@ void reap(const Running& helper, Child& child) {
 }  // namespace
 
 std::vector<Child> run_helpers(const std::string& program, const std::vector<std::string>& jobs,
-                               const std::vector<std::string>& variables, std::chrono::milliseconds deadline) {
+                               const std::vector<std::string>& variables, std::chrono::milliseconds deadline,
+                               CallOff call_off) {
   std::vector<Running> helpers(jobs.size());
   std::vector<Child> children(jobs.size());
   for (std::size_t i = 0; i < jobs.size(); ++i) {
@@ -168,10 +171,10 @@ std::vector<Child> run_helpers(const std::string& program, const std::vector<std
   }
   // A helper that has spoken has a supervisor, which keeps the deadline itself and allows for a busy machine.
   for (const bool spares_supervised : {true, false}) {
-    collect(helpers, children, spares_supervised ? deadline : deadline * (kMostDeadlines - 1) + kGrace);
+    collect(helpers, children, spares_supervised ? deadline : deadline * (kMostDeadlines - 1) + kGrace, call_off);
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       if (helpers[i].channel.get() < 0 || (spares_supervised && !children[i].channel.empty())) continue;
-      children[i].end = Child::End::timed_out;
+      children[i].end = call_off.has_come() ? Child::End::called_off : Child::End::timed_out;
       helpers[i].channel.reset();
     }
   }

@@ -159,6 +159,23 @@ std::vector<std::string> loaded_files() {
   return files;
 }
 
+std::vector<SignalHandler> signal_handlers() {
+#define CLSHIM_SIGNAL(name) std::pair(name, #name)
+  std::vector<SignalHandler> handlers;
+  for (const auto& [number, name] :
+       {CLSHIM_SIGNAL(SIGABRT), CLSHIM_SIGNAL(SIGALRM), CLSHIM_SIGNAL(SIGBUS), CLSHIM_SIGNAL(SIGCHLD),
+        CLSHIM_SIGNAL(SIGFPE), CLSHIM_SIGNAL(SIGHUP), CLSHIM_SIGNAL(SIGILL), CLSHIM_SIGNAL(SIGINT),
+        CLSHIM_SIGNAL(SIGPIPE), CLSHIM_SIGNAL(SIGQUIT), CLSHIM_SIGNAL(SIGSEGV), CLSHIM_SIGNAL(SIGSYS),
+        CLSHIM_SIGNAL(SIGTERM), CLSHIM_SIGNAL(SIGTRAP), CLSHIM_SIGNAL(SIGUSR1), CLSHIM_SIGNAL(SIGUSR2),
+        CLSHIM_SIGNAL(SIGXCPU), CLSHIM_SIGNAL(SIGXFSZ)}) {
+    struct sigaction action = {};
+    sigaction(number, nullptr, &action);
+    handlers.push_back({name, reinterpret_cast<std::uintptr_t>(action.sa_handler)});
+  }
+#undef CLSHIM_SIGNAL
+  return handlers;
+}
+
 void send_to_parent(std::string_view bytes) { write_all(channel, bytes); }
 
 void finish_worker() { _exit(0); }

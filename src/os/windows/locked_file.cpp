@@ -6,14 +6,15 @@
 
 namespace clshim_core::os {
 
-LockedFile::LockedFile(std::string_view path, std::chrono::milliseconds patience) : path_(path) {
+LockedFile::LockedFile(std::string_view path, std::chrono::milliseconds patience, CallOff call_off) : path_(path) {
   make_folders(parent_folder(path_));
   constexpr std::chrono::milliseconds kTick{15};
   for (;; patience -= kTick) {
     handle_ = reinterpret_cast<std::intptr_t>(CreateFileW(widen(path_).c_str(), GENERIC_WRITE,
                                                           FILE_SHARE_READ | FILE_SHARE_DELETE, nullptr, OPEN_ALWAYS,
                                                           FILE_ATTRIBUTE_NORMAL, nullptr));
-    if (handle_ != -1 || GetLastError() != ERROR_SHARING_VIOLATION || patience.count() <= 0) return;
+    if (handle_ != -1 || GetLastError() != ERROR_SHARING_VIOLATION || patience.count() <= 0 || call_off.has_come())
+      return;
     Sleep(kTick.count());
   }
 }

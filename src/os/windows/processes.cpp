@@ -143,7 +143,8 @@ LONG WINAPI end_without_dialog(EXCEPTION_POINTERS* exception) {
 }  // namespace
 
 std::vector<Child> run_helpers(const std::string& program, const std::vector<std::string>& jobs,
-                               const std::vector<std::string>& variables, std::chrono::milliseconds deadline) {
+                               const std::vector<std::string>& variables, std::chrono::milliseconds deadline,
+                               CallOff call_off) {
   std::vector<Running> helpers(jobs.size());
   std::vector<Child> children(jobs.size());
   for (std::size_t i = 0; i < jobs.size(); ++i) {
@@ -159,7 +160,9 @@ std::vector<Child> run_helpers(const std::string& program, const std::vector<std
       // Windows does not say how long a process was kept waiting, so we add up what it had or could have had.
       const bool had_its_time = spent >= deadline && processor_time(helpers[i]) + idle_time() - idle_before >= deadline;
       children[i].was_disturbed = !had_its_time && spent >= deadline * kMostDeadlinesHere;
-      if (!attend(helpers[i], children[i], had_its_time || children[i].was_disturbed)) helpers[i] = {};
+      const bool is_called_off = call_off.has_come();
+      if (!attend(helpers[i], children[i], had_its_time || children[i].was_disturbed || is_called_off)) helpers[i] = {};
+      if (is_called_off && children[i].end == Child::End::timed_out) children[i].end = Child::End::called_off;
     }
   }
   return children;
@@ -175,6 +178,8 @@ void become_worker(std::chrono::milliseconds /*deadline*/) {
   std::signal(SIGABRT,
               [](int /*number*/) { TerminateProcess(GetCurrentProcess(), 0xC0000409); });  // as fail-fast reports it
 }
+
+std::vector<SignalHandler> signal_handlers() { return {}; }
 
 void send_to_parent(std::string_view bytes) {
   DWORD written = 0;

@@ -1,0 +1,180 @@
+// The selector, the filter that it drives, and drivers that are skipped.
+#include "base/query.hpp"
+#include "support/guarded.hpp"
+#include "support/starts.hpp"
+
+namespace test {
+namespace {
+
+using clshim_core::query_handles;
+using clshim_core::query_list;
+using testing::AllOf;
+
+constexpr char kFirst[] = "green-gpu-pci-0000-01-00-0";
+constexpr char kSecond[] = "green-gpu-pci-0000-02-00-0";
+constexpr char kRed[] = "red-gpu-radeon-6600";
+constexpr char kCpu[] = "soft-cpu";
+
+void register_four_devices() {
+  Fake::registered("Green", {{"type", "gpu"},
+                             {"devices", "3.0,3.0"},
+                             {"buses", "1,2"},
+                             {"extensions", "cl_khr_pci_bus_info"},
+                             {"driver_version", "470.57.02"},
+                             {"device_name", "RTX 4090"}});
+  Fake::registered(
+      "Red", {{"type", "gpu"}, {"driver_version", "Mesa 22.3.6"}, {"device_name", "Radeon 6600 (navi23, LLVM 15)"}});
+  Fake::registered("Soft", {{"driver_version", "3.1+debian"}, {"device_name", "Evergreen processor"}});
+}
+
+Strings ids_of(const std::vector<cl_device_id>& devices) {
+  Strings ids;
+  for (cl_device_id device : devices) ids.emplace_back(clshim_device_id(device));
+  return ids;
+}
+
+// What a program that knows nothing of clshim sees.
+Strings listed(cl_device_type type = CL_DEVICE_TYPE_ALL) {
+  std::vector<cl_device_id> all;
+  for (cl_platform_id platform : query_handles<cl_platform_id>(clGetPlatformIDs)) {
+    for (cl_device_id device : query_handles<cl_device_id>(clGetDeviceIDs, platform, type)) all.push_back(device);
+  }
+  return ids_of(all);
+}
+
+// The device's ID, or the reason why there is none.
+std::string picked(const char* selector) {
+  char* why_not = nullptr;
+  cl_device_id device = clshim_pick_device(selector, &why_not);
+  EXPECT_NE(device == nullptr, why_not == nullptr);
+  std::string outcome = why_not != nullptr ? why_not : clshim_device_id(device);
+  clshim_free_text(why_not);
+  return outcome;
+}
+
+TEST_ON_EACH_ROUTE(Choice);
+
+TEST_P(Choice, EachKindOfTermPicksItsDevice) {
+  register_four_devices();
+  const Config expected = {{"", kFirst},
+                           {"CPU", kCpu},
+                           {"accelerator, cpu, gpu", kCpu},
+                           {kSecond, kSecond},
+                           {"0000:02:00.0", kSecond},
+                           {"2", kRed},
+                           {"6600", kRed},
+                           {"RADEON", kRed},
+                           {"red", kRed},
+                           {"(navi23, LLVM", kRed},
+                           {"green", kCpu},
+                           {"green&gpu", kFirst},
+                           {"fakes", kFirst},
+                           {"-rtx", kRed},
+                           {"-gpu", kCpu},
+                           {"gpu,-0", kSecond},
+                           {"-rtx & driver < 470.100", kRed},
+                           {"-rtx&driver<470.57", kFirst},
+                           {"-driver<=470", "no device"},
+                           {"driver=22.3", kRed},
+                           {"driver!=470,-gpu", kCpu},
+                           {"driver>22.3.5&-", "the selector"}};
+  for (const auto& [selector, outcome] : expected)
+    EXPECT_THAT(picked(selector.c_str()), StartsWith(outcome)) << selector;
+  EXPECT_EQ(picked(nullptr), kFirst);
+}
+
+TEST_P(Choice, AFaultySelectorIsNamedWithTheDevices) {
+  register_four_devices();
+  for (const char* term : {"-", "gpu&", "driver<new", "memory>4", "--gpu", "nonsense"}) {
+    EXPECT_THAT(picked(term), AllOf(HasSubstr('"' + std::string(term) + '"'), HasSubstr("RTX 4090"), HasSubstr(kCpu)));
+  }
+}
+
+TEST_P(Choice, TheVariableFiltersAndOrders) {
+  register_four_devices();
+  set_variable("CLSHIM_DEVICES", std::string("cpu,") + kSecond + ",gpu,-radeon");
+  EXPECT_THAT(listed(), ElementsAre(kCpu, kSecond, kFirst));
+  EXPECT_THAT(listed(CL_DEVICE_TYPE_DEFAULT), ElementsAre(kCpu, kSecond));
+  EXPECT_EQ(clshim_core::query_text(clGetPlatformInfo, nullptr, CL_PLATFORM_NAME), "Soft");
+  EXPECT_EQ(clshim_find_device(kRed), nullptr);
+  const Seen seen = report();
+  ASSERT_THAT(seen.ids(), ElementsAre(kCpu, kSecond, kFirst, kRed));
+  EXPECT_THAT(seen.devices[3].hidden, HasSubstr("-radeon"));
+  EXPECT_EQ(seen.devices[0].hidden, "");
+  EXPECT_THAT(seen.summary, HasSubstr("3 devices"));
+}
+
+TEST_P(Choice, AContextFromATypeHoldsOnlyWhatIsShown) {
+  register_four_devices();
+  ASSERT_EQ(clshim_set_option("devices", kSecond), CL_SUCCESS);
+  for (const cl_device_type type :
+       std::vector<cl_device_type>{CL_DEVICE_TYPE_DEFAULT, CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL}) {
+    cl_context context = clCreateContextFromType(nullptr, type, nullptr, nullptr, nullptr);
+    EXPECT_THAT(ids_of(query_list<cl_device_id>(clGetContextInfo, context, CL_CONTEXT_DEVICES)), ElementsAre(kSecond));
+  }
+  cl_int status = CL_SUCCESS;
+  EXPECT_EQ(clCreateContextFromType(nullptr, CL_DEVICE_TYPE_CPU, nullptr, nullptr, &status), nullptr);
+  EXPECT_EQ(status, CL_DEVICE_NOT_FOUND);
+}
+
+TEST_P(Choice, AVariableThatMatchesNothingLeavesNoPlatformAndSaysSo) {
+  register_four_devices();
+  set_variable("CLSHIM_DEVICES", "nonsense");
+  const Strings& log = capture_log(CLSHIM_LOG_WARN);
+  cl_uint count = 1;
+  EXPECT_EQ(clGetPlatformIDs(0, nullptr, &count), -1001);
+  EXPECT_EQ(count, 0U);
+  EXPECT_THAT(log, Contains(AllOf(HasSubstr("nonsense"), HasSubstr(kRed))));
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_DEVICE);
+}
+
+TEST_P(Choice, AMalformedSelectorHidesNothing) {
+  register_four_devices();
+  EXPECT_EQ(clshim_set_option("devices", "gpu,driver<"), CL_INVALID_VALUE);
+  set_variable("CLSHIM_DEVICES", "cpu,driver<");
+  EXPECT_EQ(listed().size(), 4U);
+  EXPECT_THAT(report().with("malformed").detail, AllOf(HasSubstr("\"driver<\""), HasSubstr(kRed)));
+}
+
+class Skipping : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Patterns, Skipping, testing::Values("mesa*", "MESA", "other, m?sa.icd", "libgallium*"));
+
+TEST_P(Skipping, KeepsADriverOutOfTheProcessAndInTheReports) {
+  Fake::registered("Good");
+  const Fake bad("driver", "libgallium" TEST_LIBRARY_SUFFIX, {{"marker", path("marker")}});
+  const std::string icd = write_file("vendors/mesa.icd", bad.file);
+  write_file("vendors/again.icd", bad.file);
+  set_variable("CLSHIM_SKIP_DRIVERS", GetParam());
+  set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
+  for (const Seen& seen : {report(), report(CLSHIM_REPORT_DIAGNOSIS)}) {
+    EXPECT_THAT(seen.platforms, ElementsAre("Good"));
+    EXPECT_EQ(seen.about(icd).verdict, "skipped");
+  }
+  EXPECT_EQ(loads(), 0U);
+}
+
+TEST_F(Guard, ADeviceThatFailedItsTrialIsUnusableInEveryReportAndIsNotPicked) {
+  Fake::registered("Wrong", {{"type", "gpu"}, {"wrong", "1"}});
+  Fake::registered("Soft");
+  EXPECT_EQ(picked(""), kCpu);
+  EXPECT_THAT(picked("gpu"), HasSubstr("failed its trial"));
+  for (const auto kind : {CLSHIM_REPORT_LOADED, CLSHIM_REPORT_LAST_SEEN, CLSHIM_REPORT_DIAGNOSIS}) {
+    const Seen seen = report(kind);
+    ASSERT_THAT(seen.platforms, ElementsAre("Soft", "Wrong"));
+    EXPECT_TRUE(seen.devices[0].usable);
+    EXPECT_FALSE(seen.devices[1].usable);
+  }
+}
+
+TEST_F(Guard, TiesBreakAlikeInEveryReportAndWithADriverLeftOut) {
+  for (const char* name : {"d", "a", "e", "c", "b"}) Fake::registered(name);
+  Fake::registered("z", {{"type", "gpu"}});
+  const std::string usual = run({TEST_START_CLIENT}).out;
+  Fake::registered("Bad", {{"fault", "crash"}, {"at", "clGetPlatformIDs"}});
+  for (const auto kind : {CLSHIM_REPORT_LOADED, CLSHIM_REPORT_LAST_SEEN, CLSHIM_REPORT_DIAGNOSIS}) {
+    EXPECT_THAT(usual, StartsWith('[' + clshim_core::join(report(kind).platforms, "][") + "] "));
+  }
+}
+
+}  // namespace
+}  // namespace test
