@@ -4,7 +4,7 @@ project(
   version: '1.0.0',
   license: 'MIT',
   meson_version: '>=0.61.0',
-  default_options: ['cpp_std=c++17', 'buildtype=debugoptimized', 'warning_level=3'],
+  default_options: ['cpp_std=c++17', 'buildtype=debugoptimized', 'warning_level=3', 'default_library=static'],
 )
 
 cxx = meson.get_compiler('cpp')
@@ -13,21 +13,24 @@ is_windows = host_machine.system() == 'windows'
 
 # The headers only: the dependency named OpenCL would link the library that clshim replaces.
 opencl_headers = dependency('OpenCL-Headers', required: false, include_type: 'system')
-cxx.has_header('CL/cl.h', dependencies: opencl_headers, required: true)
-headers_have_3_1 = cxx.has_header_symbol(
+if not cxx.has_header('CL/cl.h', dependencies: opencl_headers)
+  opencl_headers = subproject('opencl-headers').get_variable('headers_dep')
+endif
+headers_have_3_1 = opencl_headers.type_name() != 'internal' and cxx.has_header_symbol(
   'CL/cl.h',
   'CL_VERSION_3_1',
   args: '-DCL_TARGET_OPENCL_VERSION=310',
   dependencies: opencl_headers,
 )
+threads = dependency('threads')
 
-opencl_args = ['-DCL_TARGET_OPENCL_VERSION=' + (headers_have_3_1 ? '310' : '300')]
+opencl_args = ['-UCL_TARGET_OPENCL_VERSION', '-DCL_TARGET_OPENCL_VERSION=' + (headers_have_3_1 ? '310' : '300')]
 foreach version : ['1_0', '1_1', '1_2', '2_0', '2_1', '2_2', '3_0']
   opencl_args += '-DCL_USE_DEPRECATED_OPENCL_@0@_APIS'.format(version)
 endforeach
 add_project_arguments(opencl_args, cxx.get_supported_arguments('-Wshadow', '-Wconversion', '-Wno-sign-conversion'), language: 'cpp')
 
-public_headers = include_directories('include')
+public_headers = include_directories('include', 'include/clshim/compat')
 install_subdir('include/clshim', install_dir: get_option('includedir'))
 
 subdir('src')

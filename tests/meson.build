@@ -1,4 +1,10 @@
 add_languages('c', native: false)
+image_kernel = executable('image_kernel', '../docs/examples/image_kernel.c', dependencies: static_dep)
+executable('apple_client', 'support/apple_client.c', dependencies: clshim_dep)
+if get_option('tests') == 'examples'
+  subdir_done()
+endif
+
 subdir('fakes')
 
 # Cross builds have no GoogleTest library, so they compile the sources that Debian's googletest package holds.
@@ -28,10 +34,10 @@ support = declare_dependency(
 programs = {
   'RUNNER_SAMPLES': executable('runner_samples', 'runner/samples.cpp', dependencies: support),
   'HELPER': helper,
-  'STATIC_CLIENT': executable('static_client', 'support/static_client.cpp', dependencies: clshim_dep),
-  'START_CLIENT': executable('start_client', 'support/start_client.cpp', dependencies: [clshim_dep, dependency('threads')], build_rpath: '$ORIGIN/own'),
-  'SETTINGS_DIALOG': executable('settings_dialog', '../docs/examples/settings_dialog.c', dependencies: clshim_dep),
-  'IMAGE_KERNEL': executable('image_kernel', '../docs/examples/image_kernel.c', dependencies: clshim_dep),
+  'STATIC_CLIENT': executable('static_client', 'support/static_client.cpp', dependencies: static_dep),
+  'START_CLIENT': executable('start_client', 'support/start_client.cpp', dependencies: [static_dep, threads], build_rpath: '$ORIGIN/own'),
+  'SETTINGS_DIALOG': executable('settings_dialog', '../docs/examples/settings_dialog.c', dependencies: static_dep),
+  'IMAGE_KERNEL': image_kernel,
 }
 if has_tools
   programs += {'PROBE': probe}
@@ -50,15 +56,15 @@ if with_real_drivers
       dependencies: opencl_headers,
       override_options: 'optimization=0',
     ).extract_all_objects(recursive: false)
-    foreach way, loader : {'library': dependency('OpenCL'), 'clshim': clshim_dep}
-      program = executable(name + '_with_' + way, objects: objects, dependencies: [loader, dependency('threads')], export_dynamic: true, link_language: 'cpp', link_depends: plugin)
+    foreach way, loader : {'library': dependency('OpenCL'), 'clshim': static_dep}
+      program = executable(name + '_with_' + way, objects: objects, dependencies: [loader, threads], export_dynamic: true, link_language: 'cpp', link_depends: plugin)
       programs += {(name + '_with_' + way).to_upper(): program}
     endforeach
   endforeach
   programs += {
     'TRACER': shared_module('tracer', 'parity/tracer.c', dependencies: opencl_headers),
     'PHOTO': photo,
-    'CLBLAST_CLIENT': executable('clblast_client', 'support/clblast_client.c', dependencies: [clshim_dep, clblast]),
+    'CLBLAST_CLIENT': executable('clblast_client', 'support/clblast_client.c', dependencies: [static_dep, clblast]),
   }
 endif
 
@@ -72,7 +78,7 @@ endif
 needed = []
 foreach name, program : programs
   file = program.full_path()
-  if meson.is_cross_build() and not is_windows
+  if meson.get_external_property('emulator', '') != '' and not is_windows
     emulator = {'RUNNER': meson.get_external_property('emulator'), 'PROGRAM': file}
     configure_file(input: 'support/emulated.in', output: name, configuration: emulator)
     file = meson.current_build_dir() / name
@@ -127,7 +133,7 @@ if with_real_drivers
     'real/drivers_test.cpp',
     'real/photo_test.cpp',
     'real/probe_test.cpp',
-    dependencies: [support, spdlog],
+    dependencies: [support, spdlog, json],
     override_options: 'optimization=0',
   )
   test('real drivers', real_tests, suite: 'real', priority: 1, kwargs: test_options)
@@ -137,10 +143,10 @@ endif
 
 # Compiling is the test: it fails when something released has changed, at the oldest and the newest target version.
 foreach target : ['100', '300']
-  static_library('surface' + target, 'surface/released.c', c_args: '-DCL_TARGET_OPENCL_VERSION=' + target, dependencies: clshim_dep, override_options: ['c_std=c11', 'werror=true'])
+  static_library('surface' + target, 'surface/released.c', c_args: '-DCL_TARGET_OPENCL_VERSION=' + target, dependencies: static_dep, override_options: ['c_std=c11', 'werror=true'])
 endforeach
 foreach target : ['120', '300']
-  static_library('surface_cpp' + target, 'surface/released.cpp', cpp_args: ['-UCL_TARGET_OPENCL_VERSION', '-DCL_TARGET_OPENCL_VERSION=' + target], dependencies: clshim_dep, override_options: 'optimization=0')
+  static_library('surface_cpp' + target, 'surface/released.cpp', cpp_args: ['-UCL_TARGET_OPENCL_VERSION', '-DCL_TARGET_OPENCL_VERSION=' + target], dependencies: static_dep, override_options: 'optimization=0')
 endforeach
 
 if with_real_drivers

@@ -1,7 +1,7 @@
 helper = executable(
   'clshim-helper',
   'helper/main.cpp',
-  dependencies: clshim_dep,
+  dependencies: static_dep,
   link_args: static_runtime_args,
   override_options: 'cpp_std=c++17',
   install: true,
@@ -11,10 +11,9 @@ helper = executable(
 # A project that takes clshim as a subproject wants the library.
 tools_option = get_option('tools').disable_auto_if(meson.is_subproject())
 spdlog = dependency('spdlog', required: tools_option, include_type: 'system')
-has_tools = spdlog.found()
-foreach header : ['CLI/CLI.hpp', 'nlohmann/json.hpp']
-  has_tools = has_tools and cxx.has_header(header, required: tools_option)
-endforeach
+cli11 = dependency('CLI11', required: tools_option, include_type: 'system')
+json = dependency('nlohmann_json', required: tools_option, include_type: 'system')
+has_tools = spdlog.found() and cli11.found() and json.found()
 
 probe = []
 if has_tools
@@ -27,12 +26,12 @@ if has_tools
     )
   endif
   tools_dep = declare_dependency(
-    link_with: static_library('terminal', 'common/terminal.cpp', dependencies: [clshim_dep.partial_dependency(includes: true, compile_args: true), terminal_logging]),
+    link_with: static_library('terminal', 'common/terminal.cpp', dependencies: [static_dep.partial_dependency(includes: true, compile_args: true), terminal_logging]),
     link_args: static_runtime_args,
     include_directories: '.',
-    dependencies: [clshim_dep, dependency('threads')],
+    dependencies: [static_dep, cli11],
   )
-  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', dependencies: tools_dep, install: true)
+  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', dependencies: [tools_dep, json], install: true)
 endif
 
 photo_option = get_option('photo').require(has_tools and not is_windows, error_message: 'clshim-photo needs the tools and POSIX')

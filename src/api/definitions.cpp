@@ -30,6 +30,11 @@
 CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 #undef CLSHIM_ROW
 
+#ifdef __APPLE__
+// Apple's linker takes no script, and a C project does not link the C++ runtime by itself.
+asm(".linker_option \"-lc++\"");
+#endif
+
 namespace clshim_core::api {
 namespace {
 
@@ -46,8 +51,11 @@ void* definition(Fn id) {
 
 }  // namespace
 
-const bool kIsDropIn = CLSHIM_IS_DROP_IN;
+#ifndef CLSHIM_FORM
+#define CLSHIM_FORM hidden
+#endif
+const discovery::Form kForm = discovery::Form::CLSHIM_FORM;
 
-discovery::OwnCode own_code() { return {&definition, kIsDropIn}; }
+discovery::OwnCode own_code() { return {&definition, kForm}; }
 
 }  // namespace clshim_core::api

@@ -134,7 +134,7 @@ void load_now() {
   dispatch::prepare_platforms(*prepared, listeners);
   if (memory != nullptr) memory->finish_loading();
   const Origin origin = config.implementation.origin;
-  const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && kIsDropIn && !settings.disable);
+  const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && is_drop_in() && !settings.disable);
   const auto layers = is_the_loader ? discovery::open_layers(journal) : std::vector<discovery::Layer>();
 
   Journal of_layers;
@@ -215,7 +215,7 @@ Settings current_settings(Observer& observer) {
   Settings settings = progress.options != nullptr ? *progress.options : Settings();
   lock.unlock();
   apply_variables(settings, observer);
-  if (settings.log == CLSHIM_LOG_OFF && (kIsDropIn || !settings.drivers.empty()))
+  if (settings.log == CLSHIM_LOG_OFF && (is_drop_in() || !settings.drivers.empty()))
     settings.log = level_of_ocl_icd_debug();
   set_log_level(settings.log);
   return settings;

@@ -26,8 +26,9 @@ bool change_options(const std::function<void(Settings& options)>& change);
 // The options under the variables, with the log level applied and faults in the variables reported.
 Settings current_settings(Observer& observer);
 
-// In definitions.cpp, which is compiled once for the static library and once for the drop-in.
+// In definitions.cpp, which is compiled once for each form.
 discovery::OwnCode own_code();
-extern const bool kIsDropIn;
+extern const discovery::Form kForm;
+inline bool is_drop_in() { return kForm == discovery::Form::drop_in; }
 
 }  // namespace clshim_core::api

@@ -18,10 +18,11 @@ std::atomic<bool> was_forked{false};
 
 clshim_symbols& table() { return const_cast<clshim_symbols&>(symbols()); }
 
-// A driver that is starting may call the drop-in with its own handles, from any thread. The reference loaders pass
-// such a call on without waiting, and so must we.
+// A driver that is starting may call exported definitions with its own handles, from any thread. The reference loaders
+// pass such a call on without waiting, and so must we.
 void* own_function_of_starting_driver(dispatch::PackedCall call) {
-  if (!kIsDropIn || phase() != Phase::loading) return nullptr;
+  if (kForm == discovery::Form::hidden || os::kFamily != os::Family::unix_like || phase() != Phase::loading)
+    return nullptr;
   const void* handle = call.handle().pointer;
   return handle != nullptr ? own_code().unless_own(dispatch_table(handle)[function_of(call.function).slot]) : nullptr;
 }

@@ -134,6 +134,8 @@ enum class Verdict {
   ignored_when_privileged,
   ignored_beside_drivers,
   ignored_beside_library,
+
+  fully_static,
   count
 };
 

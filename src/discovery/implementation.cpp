@@ -57,7 +57,7 @@ void skip_drivers(Candidates& candidates, const std::string& patterns, Observer&
 
 os::Lock platform_listing;
 
-OwnCode::OwnCode(void* (*its_definition)(Fn id), bool drop_in) : definition(its_definition), is_drop_in(drop_in) {
+OwnCode::OwnCode(void* (*its_definition)(Fn id), Form its_form) : definition(its_definition), form(its_form) {
   for (const Function& function : kFunctions) {
     const auto address = reinterpret_cast<std::uintptr_t>(definition(function.id));
     lowest_ = std::min(lowest_, address);
@@ -104,7 +104,9 @@ std::vector<Subject> default_libraries(os::Family family) {
 
 Candidates find_candidates(const Settings& settings, const OwnCode& own, Observer& observer) {
   Candidates candidates;
-  if (!settings.drivers.empty()) {
+  if (os::is_fully_static()) {
+    observer.found({Subject::Kind::process, os::executable_path()}, Verdict::fully_static, Step::load);
+  } else if (!settings.drivers.empty()) {
     Registrations chosen = chosen_drivers(settings.drivers, observer);
     if (chosen.drivers.empty() && !chosen.has_unusable_file) {
       observer.found({Subject::Kind::driver_list, join(settings.drivers, ", ")}, Verdict::list_is_empty, Step::read);
@@ -115,7 +117,7 @@ Candidates find_candidates(const Settings& settings, const OwnCode& own, Observe
     candidates.library_was_chosen = true;
   } else {
     Registrations registered = registered_drivers(observer);
-    if (!own.is_drop_in) candidates.libraries = default_libraries(os::kFamily);
+    if (own.form != Form::drop_in) candidates.libraries = default_libraries(os::kFamily);
     const bool is_half_started = platform_listing.was_held_at_fork();
     if (!candidates.libraries.empty() && (is_half_started || would_block_a_loader(registered))) {
       observer.found(candidates.libraries[0],

@@ -11,15 +11,18 @@
 
 namespace clshim_core::discovery {
 
+// How clshim's definitions are linked. For the drop-in, the system's libOpenCL is by name this very library.
+enum class Form { hidden, shared, drop_in };
+
 // Our own cl* definitions. Taking one for a library's or a driver's function would call in a circle.
 class OwnCode {
  public:
   OwnCode() = default;
-  OwnCode(void* (*its_definition)(Fn id), bool drop_in);
+  OwnCode(void* (*its_definition)(Fn id), Form its_form);
   void* unless_own(void* address) const;
 
   void* (*definition)(Fn id) = nullptr;
-  bool is_drop_in = false;  // then the system's libOpenCL is, by name, this very library
+  Form form = Form::hidden;
 
  private:
   std::uintptr_t lowest_ = UINTPTR_MAX;

@@ -120,7 +120,9 @@ bool hides_handles(os::Family family) { return family == os::Family::apple || fa
 void open_library(Implementation& opened, const Candidates& candidates, const OwnCode& own, Observer& observer,
                   const os::Host& host) {
   std::vector<Subject> libraries = candidates.libraries;
-  const std::string preloaded = libraries.empty() || candidates.library_was_chosen ? "" : preloaded_opencl();
+  // A preloaded library stands ahead of the shared one already, and would call it back without end.
+  const bool heeds_preloaded = !libraries.empty() && !candidates.library_was_chosen && own.form != Form::shared;
+  const std::string preloaded = heeds_preloaded ? preloaded_opencl() : "";
   if (!preloaded.empty()) append(libraries, {Subject::Kind::library, preloaded, preloaded});  // it may be whole
 
   std::vector<void*> seen;

@@ -1,5 +1,6 @@
 #include "discovery/registrations.hpp"
 
+#include "base/build.hpp"
 #include "base/text.hpp"
 #include "discovery/icd_file.hpp"
 #include "os/libraries.hpp"

@@ -6,7 +6,7 @@ namespace clshim_core::dispatch {
 namespace {
 
 template <class Function>
-void assign(Function& to, void* address) {
+void set_pointer(Function& to, void* address) {
   to = reinterpret_cast<Function>(address);
 }
 
@@ -25,12 +25,12 @@ Capabilities::Capabilities(const Platform& platform, Version version, const std:
   driver.portable = &state().searches;
   driver.leftovers = &state().leftovers;
   driver.own_lookup = finder.own_lookup();
-  assign(driver.uncapped_barrier, finder.function(Fn::clEnqueueBarrierWithWaitList).address);
-  assign(driver.create_queue_khr,
-         finder.extension("clCreateCommandQueueWithPropertiesKHR", "cl_khr_create_command_queue"));
-  assign(driver.create_program_with_il_khr, finder.extension("clCreateProgramWithILKHR", "cl_khr_il_program"));
-  assign(driver.suggest_local_size_khr,
-         finder.extension("clGetKernelSuggestedLocalWorkSizeKHR", "cl_khr_suggested_local_work_size"));
+  set_pointer(driver.uncapped_barrier, finder.function(Fn::clEnqueueBarrierWithWaitList).address);
+  set_pointer(driver.create_queue_khr,
+              finder.extension("clCreateCommandQueueWithPropertiesKHR", "cl_khr_create_command_queue"));
+  set_pointer(driver.create_program_with_il_khr, finder.extension("clCreateProgramWithILKHR", "cl_khr_il_program"));
+  set_pointer(driver.suggest_local_size_khr,
+              finder.extension("clGetKernelSuggestedLocalWorkSizeKHR", "cl_khr_suggested_local_work_size"));
 
   const auto is_capped = [&](const Function& function) {
     return goes_by_version(function) && function.since > config.versions.max;

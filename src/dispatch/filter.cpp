@@ -25,7 +25,7 @@ const PlatformReport* find(const Report* report, cl_platform_id id) {
   return id == nullptr ? &first : nullptr;
 }
 
-cl_int CL_API_CALL get_platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* count) {
+cl_int CL_API_CALL shown_platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* count) {
   const Report* report = arranged();
   if (report == nullptr) return state().unfiltered.clGetPlatformIDs(room, ids, count);
   if (ids != nullptr ? room == 0 : count == nullptr) return CL_INVALID_VALUE;
@@ -37,14 +37,15 @@ cl_int CL_API_CALL get_platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* 
   return total > 0 ? CL_SUCCESS : refusal_of(Fn::clGetPlatformIDs);
 }
 
-cl_int CL_API_CALL get_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void* value, size_t* size) {
+cl_int CL_API_CALL shown_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void* value,
+                                       size_t* size) {
   const PlatformReport* platform = id == nullptr ? find(arranged(), id) : nullptr;
   if (platform != nullptr && platform->rank == kHidden) return CL_INVALID_PLATFORM;
   return state().unfiltered.clGetPlatformInfo(platform != nullptr ? platform->handle : id, name, room, value, size);
 }
 
-cl_int CL_API_CALL get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* ids,
-                                  cl_uint* count) {
+cl_int CL_API_CALL shown_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* ids,
+                                    cl_uint* count) {
   const PlatformReport* platform = find(arranged(), id);
   if (platform == nullptr) return state().unfiltered.clGetDeviceIDs(id, type, room, ids, count);
   constexpr cl_device_type kKnownTypes = 2 * CL_DEVICE_TYPE_CUSTOM - 1;
@@ -71,7 +72,7 @@ cl_context CL_API_CALL create_context_from_type(const cl_context_properties* pro
   std::vector<cl_device_id> devices(platform->devices.size() + 1);
   cl_uint count = 0;
   const cl_int status =
-      get_device_ids(platform->handle, type, static_cast<cl_uint>(devices.size()), devices.data(), &count);
+      shown_device_ids(platform->handle, type, static_cast<cl_uint>(devices.size()), devices.data(), &count);
   if (status != CL_SUCCESS) return fail<cl_context>(status, errcode);
   return state().unfiltered.clCreateContext(properties, count, devices.data(), notify, user_data, errcode);
 } catch (const std::exception&) {
@@ -99,11 +100,11 @@ const Picture* picture() noexcept try {
 void* filtered(Fn id, void* route) {
   switch (id) {
     case Fn::clGetPlatformIDs:
-      return reinterpret_cast<void*>(&get_platform_ids);
+      return reinterpret_cast<void*>(&shown_platform_ids);
     case Fn::clGetPlatformInfo:
-      return reinterpret_cast<void*>(&get_platform_info);
+      return reinterpret_cast<void*>(&shown_platform_info);
     case Fn::clGetDeviceIDs:
-      return reinterpret_cast<void*>(&get_device_ids);
+      return reinterpret_cast<void*>(&shown_device_ids);
     case Fn::clCreateContextFromType:
       return reinterpret_cast<void*>(&create_context_from_type);
     default:

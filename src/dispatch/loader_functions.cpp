@@ -55,7 +55,7 @@ void* resolve_untraced(const char* name, void* /*unused*/) {
 void* of_loader(std::string_view name) {
   const bool is_plain = state().log_call == nullptr && state().injections.empty() && state().config->wishes.is_empty();
   if (name == discovery::kUntracedResolver && !is_plain) return reinterpret_cast<void*>(&resolve_untraced);
-  const bool is_the_loader = opened().is_direct() || state().config->own.is_drop_in;
+  const bool is_the_loader = opened().is_direct() || state().config->own.form == discovery::Form::drop_in;
   return name == discovery::kLoaderInfo && is_the_loader ? reinterpret_cast<void*>(&get_loader_info) : nullptr;
 }
 

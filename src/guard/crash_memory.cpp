@@ -12,13 +12,13 @@
 namespace clshim_core::guard {
 namespace {
 
-struct Note {
+struct HeldNote {
   os::LockedFile file;
   Step step;
   std::string library;
 };
 
-thread_local Note* note = nullptr;
+thread_local HeldNote* note = nullptr;
 
 std::atomic<std::uint64_t> first_use{0};  // tells apart processes that have one number, as in containers
 std::atomic<unsigned> notes_made{0};
@@ -98,7 +98,7 @@ void CrashMemory::on_step(Step step, const Subject& subject) {
   }
   if (note == nullptr) {
     const std::string path = concat({notes_folder(), "/", own_notes_prefix(), digits(notes_made++), kNoteSuffix});
-    note = new Note{{path, std::chrono::milliseconds(100)}, step, {}};
+    note = new HeldNote{{path, std::chrono::milliseconds(100)}, step, {}};
   }
   note->step = step;
   note->library = library;

@@ -16,7 +16,7 @@ constexpr std::int64_t kDay = 24 * kHour;
 constexpr std::int64_t kWeek = 7 * kDay;
 constexpr std::size_t kMaxNoteBytes = std::size_t{1} << 20;
 
-enum Field { kProgram, kBuild, kStep, kSuspicion, kName, kLibrary };
+enum DeathField { kProgram, kBuild, kStep, kSuspicion, kName, kLibrary };
 
 // The same wherever the program's bundle is mounted.
 std::string build_of(const std::string& program) {

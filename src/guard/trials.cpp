@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/build.hpp"
 #include "guard/records.hpp"
 #include "os/libraries.hpp"
 #include "os/locked_file.hpp"
@@ -18,6 +19,16 @@ std::string last_words(const std::string& output) {
   return join(lines, " / ");
 }
 
+// The helper's folder in the installation that holds the shared library or the drop-in `image`, or empty.
+std::string helper_folder_beside(const std::string& image) {
+  const std::string folder = os::parent_folder(os::is_bare_name(image) ? "" : os::real_path(image));
+  for (const std::string_view below_prefix : {"/" CLSHIM_LIBDIR, "/" CLSHIM_LIBDIR "/clshim"}) {
+    if (!ends_with(folder, below_prefix)) continue;
+    return concat({std::string_view(folder).substr(0, folder.size() - below_prefix.size()), "/" CLSHIM_LIBEXECDIR});
+  }
+  return {};
+}
+
 struct Trial {
   Question question;
   std::string request;
@@ -32,14 +43,16 @@ std::vector<std::string> Trials::find_helpers() const {
   if (!settings_.guard_helper.empty()) return {settings_.guard_helper};
   if (settings_.is_own_helper) helpers.push_back(os::executable_path());
   const std::string application = os::parent_folder(os::executable_path());
-  const std::string image = os::parent_folder(os::image_path(kHelperName));  // differs in a plugin and the drop-in
+  const std::string image = os::image_path(kHelperName);  // differs in a plugin, the shared library and the drop-in
   // A relative folder would run whatever lies in the current one.
-  for (const std::string& folder : {application, image, os::parent_folder(application) + "/libexec"}) {
+  for (const std::string& folder : {application, os::parent_folder(image), helper_folder_beside(image),
+                                    os::parent_folder(application) + "/" CLSHIM_LIBEXECDIR}) {
     const std::string path = concat({folder, "/", kHelperName});
     const bool is_new = helpers.empty() || helpers.back() != path;
     if (is_new && os::is_absolute(folder) && os::file_info(path).kind == os::FileKind::regular) helpers.push_back(path);
   }
-  helpers.push_back(concat({CLSHIM_HELPER_FOLDER "/", kHelperName}));
+  const std::string_view installed = CLSHIM_HELPER_FOLDER;
+  helpers.push_back(concat({installed.empty() ? std::string_view(application) : installed, "/", kHelperName}));
   return helpers;
 }
 

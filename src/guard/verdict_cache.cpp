@@ -64,7 +64,7 @@ std::string circumstances(const Question& question, bool is_failure) {
 }
 
 // An entry is one record of these, then stamps, then the transcript.
-enum Field { kBundle, kCircumstances, kIsFailure, kDeadline, kTime, kEnd, kCause, kOutput };
+enum VerdictField { kBundle, kCircumstances, kIsFailure, kDeadline, kTime, kEnd, kCause, kOutput };
 
 }  // namespace
 

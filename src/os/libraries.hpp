@@ -13,6 +13,9 @@ namespace clshim_core::os {
 void* open_library(const std::string& name, std::string& error);
 void* library_symbol(void* library, const char* name);
 
+// Whether the program has no dynamic linker. Libraries crash in it, since they bring a second C library.
+bool is_fully_static();
+
 // Lets code that is bound from now on find the symbols of a library that is open, as if the program had linked it.
 void make_global(const std::string& name);
 

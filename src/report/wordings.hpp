@@ -159,6 +159,8 @@ inline constexpr Wording kWordings[] = {
      kCorrect},
     {Verdict::ignored_beside_library, Weight::none, "ignored", "cannot keep a chosen library from loading its drivers",
      kCorrect},
+    {Verdict::fully_static, Weight::fault, "fully-static", "is linked fully statically, so it cannot load drivers",
+     "Link it without -static. To keep other libraries static, use -Wl,-Bstatic for those."},
 };
 
 constexpr bool has_every_verdict_in_order() {

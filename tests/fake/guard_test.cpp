@@ -208,8 +208,7 @@ TEST_F(Guard, TheDevicesLastSeenAreListedWithoutLoading) {
 }
 
 TEST_F(Guard, TheDiagnosisJudgesEachRegistrationAndLoadsNothingHere) {
-  set_variable("CLSHIM_DRIVERS", path("vendors"));  // in the order of their names
-  set_variable("CLSHIM_DRIVERS", "registered");     // by name, so that the twin comes second
+  set_variable("CLSHIM_DRIVERS", path("vendors"));  // by name, so that the twin comes second
   const Fake good = Fake::registered("Good");
   const std::string twin = write_file("vendors/twin.icd", good.file);
   const std::string stale = write_file("vendors/stale.icd", "libnowhere" TEST_LIBRARY_SUFFIX);

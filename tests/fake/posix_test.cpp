@@ -14,7 +14,7 @@
 
 // Making a set-group-ID program takes root, so the test answers this one question in the C library's place.
 static bool is_set_group_id = false;
-extern "C" gid_t getegid() noexcept { return getgid() + (is_set_group_id ? 1 : 0); }
+extern "C" gid_t getegid() noexcept(noexcept(getgid())) { return getgid() + (is_set_group_id ? 1 : 0); }
 
 namespace test {
 namespace {

@@ -1,4 +1,4 @@
-fake_options = {'include_directories': private_headers, 'dependencies': [opencl_headers, dependency('threads')]}
+fake_options = {'include_directories': private_headers, 'dependencies': [opencl_headers, threads]}
 fake_core = static_library('fake_core', 'behaviour.cpp', 'fake.cpp', 'objects.cpp', gnu_symbol_visibility: 'inlineshidden', pic: true, kwargs: fake_options)
 
 # On 32-bit Windows, OpenCL's stdcall functions are exported without decoration.

@@ -1,6 +1,5 @@
-threads = dependency('threads')
 null_driver = shared_module('null_driver', 'null_driver.cpp', dependencies: opencl_headers)
-with_clshim = executable('with_clshim', 'subject.cpp', cpp_args: '-DBENCH_WITH_CLSHIM', dependencies: [clshim_dep, threads])
+with_clshim = executable('with_clshim', 'subject.cpp', cpp_args: '-DBENCH_WITH_CLSHIM', dependencies: [static_dep, threads])
 with_library = executable('with_library', 'subject.cpp', dependencies: [dependency('OpenCL'), threads])
 
 paths = ['-DBENCH_SIZE_SCRIPT="@0@"'.format(meson.current_source_dir() / 'size')]

@@ -11,6 +11,6 @@ photo = executable(
   'opencl_engine.cpp',
   'rows.cpp',
   cpp_args: cxx.get_supported_arguments('-fno-math-errno'),
-  dependencies: [tools_dep, pictures_dep, dependency('threads')],
+  dependencies: [tools_dep, pictures_dep, threads],
   install: true,
 )

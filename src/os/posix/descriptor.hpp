@@ -28,7 +28,7 @@ class Descriptor {
 // A write beyond the limit would end the process with SIGXFSZ.
 inline bool is_within_size_limit(std::size_t size) {
   rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && static_cast<rlim_t>(size) <= limit.rlim_cur;
 }
 
 inline bool write_all(int descriptor, std::string_view bytes) {

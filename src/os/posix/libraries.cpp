@@ -4,6 +4,10 @@
 
 #include <cstring>
 
+#ifdef __ELF__
+#include <link.h>
+#endif
+
 namespace clshim_core::os {
 
 void* open_library(const std::string& name, std::string& error) {
@@ -21,6 +25,20 @@ void* open_library(const std::string& name, std::string& error) {
 }
 
 void* library_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+bool is_fully_static() {
+#ifdef __ELF__
+  const auto has_interpreter = [](dl_phdr_info* image, std::size_t /*size*/, void* /*unused*/) {
+    for (std::size_t i = 0; i < image->dlpi_phnum; ++i) {
+      if (image->dlpi_phdr[i].p_type == PT_INTERP) return 1;
+    }
+    return 0;
+  };
+  return dl_iterate_phdr(has_interpreter, nullptr) == 0;
+#else
+  return false;
+#endif
+}
 
 void make_global(const std::string& name) { dlopen(name.c_str(), RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD); }
 

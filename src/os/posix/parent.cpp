@@ -93,7 +93,8 @@ void collect(std::vector<Running>& helpers, std::vector<Child>& children, std::c
     }
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
     if (!is_any_open || left <= 0 || call_off.has_come()) return;
-    poll(watched.data(), watched.size(), static_cast<int>(std::min(left, CallOff::kLatency.count())));
+    poll(watched.data(), static_cast<nfds_t>(watched.size()),
+         static_cast<int>(std::min(left, CallOff::kLatency.count())));
     for (std::size_t i = 0; i < helpers.size(); ++i) {
       if (helpers[i].channel.get() < 0) continue;
       const std::string bytes = receive(helpers[i].channel);

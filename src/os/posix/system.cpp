@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -20,7 +21,8 @@
 #elif defined(__linux__)
 #include <sys/auxv.h>
 #else
-extern char** environ;
+#include <sys/sysctl.h>
+extern "C" char** environ;
 #endif
 
 namespace clshim_core::os {
@@ -58,6 +60,10 @@ std::string executable_path() {
 #ifdef __APPLE__
   auto size = static_cast<std::uint32_t>(path.size());
   return _NSGetExecutablePath(path.data(), &size) == 0 ? real_path(path.c_str()) : "";
+#elif defined(__FreeBSD__)
+  const int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PATHNAME, -1};
+  std::size_t size = path.size();
+  return sysctl(name, 4, path.data(), &size, nullptr, 0) == 0 ? path.c_str() : "";
 #else
 #ifdef __linux__
   // Where the program was started through the dynamic linker, /proc names that.
@@ -93,6 +99,11 @@ std::string boot_and_limits() {
   char id[64] = {};
   std::size_t size = sizeof id - 1;
   std::string text = sysctlbyname("kern.bootsessionuuid", id, &size, nullptr, 0) == 0 ? id : "";
+#elif defined(__FreeBSD__)
+  timeval boot{};
+  std::size_t size = sizeof boot;
+  sysctlbyname("kern.boottime", &boot, &size, nullptr, 0);
+  std::string text = std::to_string(boot.tv_sec);
 #else
   std::string text = read_file("/proc/sys/kernel/random/boot_id", 64).value_or("");
 #endif

@@ -32,6 +32,9 @@ constexpr int kTickMs = 2;
 int channel = kChannel;
 
 void close_inherited_descriptors() {
+#ifdef __FreeBSD__
+  closefrom(kChannel + 1);  // its /dev/fd lists only the first three
+#endif
   for (const std::string& path : list_folder("/dev/fd")) {
     const long descriptor = std::strtol(path.c_str() + path.rfind('/') + 1, nullptr, 10);
     if (descriptor > kChannel) close(static_cast<int>(descriptor));

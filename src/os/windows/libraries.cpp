@@ -68,6 +68,8 @@ void* library_symbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
 
+bool is_fully_static() { return false; }
+
 void make_global(const std::string& /*name*/) {}
 
 std::vector<std::string> preloaded_libraries() { return {}; }

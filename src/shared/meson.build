@@ -1,0 +1,64 @@
+# The shared library and the drop-in.
+is_elf = cxx.get_define('__ELF__') != ''
+shared_options = {
+  'link_whole': runtime_hooks,
+  'soversion': 1,
+  'install': true,
+  'include_directories': private_headers,
+  'dependencies': [opencl_headers, threads],
+  'override_options': for_speed['override_options'],
+}
+shared_link_args = [static_runtime_args, runtime_libraries, has_private_runtime ? '-Wl,-z,muldefs' : []]
+if is_elf
+  shared_link_args += '-Wl,-Bsymbolic,-z,nodelete'
+endif
+if host_machine.system() == 'freebsd'
+  shared_link_args += '-Wl,-z,undefs'  # its `environ` is defined by the program
+endif
+
+shared_clshim = []
+if has_shared
+  exported = static_library('exported', sources['public'], cpp_args: [private_args, size_args], kwargs: for_size)
+  only_public = '-Wl,--version-script=' + meson.current_source_dir() / 'clshim.map'
+  if host_machine.system() == 'darwin'
+    only_public = cxx.get_supported_link_arguments('-Wl,-exported_symbol,_cl*')
+  endif
+  shared_clshim = shared_library(
+    'clshim',
+    sources['definitions'],
+    objects: [core_objects, exported.extract_all_objects(recursive: false)],
+    cpp_args: ['-DCLSHIM_FORM=shared', frameless_args],
+    link_args: [shared_link_args, only_public],
+    link_depends: 'clshim.map',
+    kwargs: shared_options,
+  )
+endif
+
+drop_in = []
+if get_option('drop_in').require(is_elf, error_message: 'the drop-in needs ELF symbol versions').allowed()
+  # A function's symbol version is the OpenCL version in its row of the entry-point list.
+  nodes = {}
+  foreach line : fs.read('../../include/clshim/entry_points.h').split('\n')
+    if line.startswith('  X(cl')
+      columns = line.substring(4).split(', ')
+      node = 'OPENCL_@0@.@1@'.format(columns[2].substring(0, 1), columns[2].substring(1, 2))
+      nodes += {node: nodes.get(node, '') + columns[0] + '; '}
+    endif
+  endforeach
+  script = []
+  foreach node, names : nodes
+    script += '@0@ { global: @1@@2@};'.format(node, names, script.length() == 0 ? 'local: *; ' : '')
+  endforeach
+  exports = configure_file(input: 'exports.map.in', output: 'exports.map', configuration: {'NODES': '\n'.join(script)})
+
+  drop_in = shared_library(
+    'OpenCL',
+    sources['definitions'],
+    objects: core_objects,
+    cpp_args: ['-DCLSHIM_FORM=drop_in', frameless_args],
+    link_args: [shared_link_args, '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map'],
+    link_depends: exports,
+    install_dir: get_option('libdir') / 'clshim',
+    kwargs: shared_options,
+  )
+endif

@@ -1,0 +1,3 @@
+LDLIBS = $(shell pkg-config --libs OpenCL)
+
+image_kernel:

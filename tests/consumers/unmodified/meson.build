@@ -1,0 +1,3 @@
+project('consumer', 'c')
+
+executable('image_kernel', 'image_kernel.c', dependencies: dependency('OpenCL', version: '>=1.2'))
