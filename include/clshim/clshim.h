@@ -220,9 +220,23 @@ char* clshim_report_text(const clshim_report* report, cl_bitfield flags);
 
 /* ---- Program cache ---- */
 
-/* Builds `source` for `device`, from a cached binary where there is a sound one. A NULL `folder` is the user's cache,
- * and 0 for `max_bytes` is 256 MiB. After a failed build the program is still returned, for its log: check
- * `errcode_ret`. `options`, `from_cache` and `errcode_ret` may be NULL. */
+/* The one struct that the caller allocates. Fill it with zeros first, since it grows at its end. */
+typedef struct clshim_build_request {
+  size_t size;          /* sizeof(clshim_build_request) */
+  cl_uint source_count; /* these three as for clCreateProgramWithSource */
+  const char* const* sources;
+  const size_t* lengths;
+  const char* options; /* or NULL */
+  const char* folder;  /* NULL: the user's cache */
+  cl_ulong max_bytes;  /* 0: 256 MiB */
+} clshim_build_request;
+
+/* Builds for `device`, from a cached binary where there is a sound one. After a failed build the program is still
+ * returned, for its log: check `errcode_ret`. `from_cache` and `errcode_ret` may be NULL. */
+cl_program clshim_build_program(cl_context context, cl_device_id device, const clshim_build_request* request,
+                                cl_bool* from_cache, cl_int* errcode_ret);
+
+/* The same for one string. */
 cl_program clshim_build_cached(cl_context context, cl_device_id device, const char* source, const char* options,
                                const char* folder, cl_ulong max_bytes, cl_bool* from_cache, cl_int* errcode_ret);
 

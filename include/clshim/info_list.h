@@ -1,4 +1,5 @@
-/* Every query of OpenCL 1.0 to 1.2, for the typed queries and the call log. Private: include <clshim/clshim.hpp>.
+/* Every query, by its version from 1.2 on, for the typed queries and the call log. Private: include
+ * <clshim/clshim.hpp>.
  *
  * X(what is asked, parameter, C++ type of the answer) */
 #ifndef CLSHIM_INFO_LIST_H
@@ -156,6 +157,71 @@
   X(profiling, CL_PROFILING_COMMAND_SUBMIT, cl_ulong) \
   X(profiling, CL_PROFILING_COMMAND_START, cl_ulong) \
   X(profiling, CL_PROFILING_COMMAND_END, cl_ulong)
+
+#define CLSHIM_INFO_LIST_2_0(X) \
+  X(device, CL_DEVICE_IMAGE_PITCH_ALIGNMENT, cl_uint) \
+  X(device, CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint) \
+  X(device, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, cl_uint) \
+  X(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, size_t) \
+  X(device, CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint) \
+  X(device, CL_DEVICE_MAX_ON_DEVICE_EVENTS, cl_uint) \
+  X(device, CL_DEVICE_MAX_PIPE_ARGS, cl_uint) \
+  X(device, CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, cl_command_queue_properties) \
+  X(device, CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, cl_uint) \
+  X(device, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint) \
+  X(device, CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities) \
+  X(device, CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, size_t) \
+  X(device, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint) \
+  X(device, CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint) \
+  X(device, CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, cl_uint) \
+  X(device, CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, cl_uint) \
+  X(device, CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, cl_uint) \
+  X(queue, CL_QUEUE_SIZE, cl_uint) \
+  X(memory, CL_MEM_USES_SVM_POINTER, cl_bool) \
+  X(pipe, CL_PIPE_PACKET_SIZE, cl_uint) \
+  X(pipe, CL_PIPE_MAX_PACKETS, cl_uint) \
+  X(build, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, size_t) \
+  X(profiling, CL_PROFILING_COMMAND_COMPLETE, cl_ulong)
+
+#define CLSHIM_INFO_LIST_2_1(X) \
+  X(platform, CL_PLATFORM_HOST_TIMER_RESOLUTION, cl_ulong) \
+  X(device, CL_DEVICE_IL_VERSION, std::string) \
+  X(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint) \
+  X(device, CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool) \
+  X(queue, CL_QUEUE_DEVICE_DEFAULT, cl_command_queue) \
+  X(sub_group, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, size_t) \
+  X(sub_group, CL_KERNEL_MAX_NUM_SUB_GROUPS, size_t) \
+  X(sub_group, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, size_t) \
+  X(sub_group, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, Sizes) \
+  X(sub_group, CL_KERNEL_COMPILE_NUM_SUB_GROUPS, size_t) \
+  X(program, CL_PROGRAM_IL, std::vector<cl_uchar>)
+
+#define CLSHIM_INFO_LIST_2_2(X) \
+  X(program, CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, cl_bool) \
+  X(program, CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, cl_bool)
+
+#define CLSHIM_INFO_LIST_3_0(X) \
+  X(platform, CL_PLATFORM_NUMERIC_VERSION, cl_version) \
+  X(platform, CL_PLATFORM_EXTENSIONS_WITH_VERSION, std::vector<cl_name_version>) \
+  X(device, CL_DEVICE_NUMERIC_VERSION, cl_version) \
+  X(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, std::vector<cl_name_version>) \
+  X(device, CL_DEVICE_ILS_WITH_VERSION, std::vector<cl_name_version>) \
+  X(device, CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, std::vector<cl_name_version>) \
+  X(device, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, cl_device_atomic_capabilities) \
+  X(device, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, cl_device_atomic_capabilities) \
+  X(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool) \
+  X(device, CL_DEVICE_OPENCL_C_ALL_VERSIONS, std::vector<cl_name_version>) \
+  X(device, CL_DEVICE_OPENCL_C_FEATURES, std::vector<cl_name_version>) \
+  X(device, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t) \
+  X(device, CL_DEVICE_PIPE_SUPPORT, cl_bool) \
+  X(device, CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool) \
+  X(device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool) \
+  X(device, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, cl_device_device_enqueue_capabilities) \
+  X(device, CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, std::string) \
+  X(queue, CL_QUEUE_PROPERTIES_ARRAY, std::vector<cl_queue_properties>) \
+  X(memory, CL_MEM_PROPERTIES, std::vector<cl_mem_properties>) \
+  X(pipe, CL_PIPE_PROPERTIES, std::vector<cl_pipe_properties>) \
+  X(sampler, CL_SAMPLER_PROPERTIES, std::vector<cl_sampler_properties>)
 /* clang-format on */
 
 #endif

@@ -46,7 +46,7 @@ void CacheFolder::mark_used(std::string_view key) const { os::touch_file(path_of
 bool CacheFolder::write(std::string_view key, std::string_view content) const {
   const std::string body = heading(key).append(content);
   const std::string entry = hex(checksum(body)) + '\n' + body;
-  if (folder_.empty() || entry.size() > max_bytes_ || !os::write_atomically(path_of(key), entry)) return false;
+  if (folder_.empty() || !has_room_for(key, content) || !os::write_atomically(path_of(key), entry)) return false;
   trim(max_bytes_);
   return true;
 }

@@ -21,6 +21,10 @@ class CacheFolder {
 
   // Makes room by dropping the entries of older versions, and those that were used least recently.
   bool write(std::string_view key, std::string_view content) const;
+  bool has_room_for(std::string_view key, std::string_view content) const {
+    constexpr std::size_t kHeadingBytes = 40;
+    return kHeadingBytes + key.size() + content.size() <= max_bytes_;
+  }
   void clear() const { trim(0); }
 
   // Empty where nothing is cached.

@@ -64,6 +64,4 @@ void log_use_after_fork(bool have_devices_started) {
   log(CLSHIM_LOG_INFO, "this process was forked after its drivers were loaded, but before their devices started");
 }
 
-void log_uncached_program() { log(CLSHIM_LOG_INFO, "the program could not be cached"); }
-
 }  // namespace clshim_core::report

@@ -17,6 +17,5 @@ void log_missing_exports(const std::string& library, const clshim_symbols& expor
 void log_conclusion(const Conclusion& conclusion);
 void log_injection(const Injection& injection);
 void log_use_after_fork(bool have_devices_started);
-void log_uncached_program();
 
 }  // namespace clshim_core::report

@@ -1,7 +1,8 @@
-// <clshim/clshim.hpp> and the program cache.
+// <clshim/clshim.hpp>
 #include <clshim/clshim.hpp>
 #include <future>
 
+#include "base/text.hpp"
 #include "os/files.hpp"
 #include "real/real.hpp"
 
@@ -108,10 +109,17 @@ TEST_F(CppLayer, EveryQueryHasTheDriversSize) {
     size_t scalar_size;
   };
 #define TEST_ROW(asked, name, type) {#asked, name, std::is_trivial_v<type> ? sizeof(type) : 0},
-  const Row rows[] = {CLSHIM_INFO_LIST(TEST_ROW)};
+  using detail::Sizes;
+  const Row rows[] = {CLSHIM_INFO_LIST(TEST_ROW) CLSHIM_INFO_LIST_2_0(TEST_ROW) CLSHIM_INFO_LIST_2_1(TEST_ROW)
+                          CLSHIM_INFO_LIST_2_2(TEST_ROW) CLSHIM_INFO_LIST_3_0(TEST_ROW)};
 #undef TEST_ROW
   for (const Row& row : rows) {
-    if (row.name == CL_KERNEL_GLOBAL_WORK_SIZE) continue;  // for built-in kernels only
+    if (row.name == CL_KERNEL_GLOBAL_WORK_SIZE) continue;                           // for built-in kernels only
+    if (size_queries.count(row.asked) == 0 || row.name == CL_QUEUE_SIZE) continue;  // PoCL lacks these objects
+    // PoCL or NVIDIA answer these with four bytes, against the specification.
+    if (row.name == CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES || row.name == CL_QUEUE_DEVICE_DEFAULT ||
+        row.name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)
+      continue;
     size_t size = 0;
     EXPECT_EQ(size_queries.at(row.asked)(row.name, &size), CL_SUCCESS) << std::hex << row.name;
     EXPECT_TRUE(row.scalar_size == 0 || row.scalar_size == size) << std::hex << row.name << " has " << size << " bytes";
@@ -125,6 +133,87 @@ TEST_F(CppLayer, EveryQueryHasTheDriversSize) {
   EXPECT_EQ(kernel.arg_info<CL_KERNEL_ARG_NAME>(1), "factor");
   EXPECT_THAT(kernel.work_group_info<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device), ElementsAre(0, 0, 0));
   EXPECT_THAT(program.info<CL_PROGRAM_BINARIES>(), ElementsAre(Not(IsEmpty())));
+}
+
+TEST_F(CppLayer, CommandsOnBuffersFollowTheirWaitLists) {
+  const Kernel kernel(Program::build(context, device, kSource), "scale");
+  const std::vector<float> first = {1, 2, 3, 4, 5, 6};
+  const Buffer source = Buffer::copy_of(context, CL_MEM_READ_ONLY, first);
+  const Buffer buffer(context, CL_MEM_READ_WRITE, 24);
+  const Event gate(adopt, clCreateUserEvent(context.get(), nullptr));
+  const Queue other(context, device);
+  const Event filled = other.fill(buffer, ByteRange(24), 9.0F, {gate, Event()});
+  const Event copied = other.copy(source, ByteRange(4, 12), buffer, 8);
+  const Event written = other.write_async(buffer, ByteRange(0, 4), &first[5]);
+  other.flush();
+  kernel.set_args(buffer, 10.0F, Local{16});
+  const Event scaled = queue.run(kernel, std::vector<size_t>(1, 2), {}, {3}, std::vector{copied, written});
+  float data[6] = {};
+  const Event read = queue.read_async(buffer, ByteRange(24), data, queue.marker(scaled));
+  EXPECT_GT(read.info<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_RUNNING);
+  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+  WaitList({filled, read}).wait();
+  EXPECT_THAT(data, ElementsAre(6, 9, 2, 30, 40, 9));
+  EXPECT_THROW(queue.run(kernel, {2}, {}, {0, 0}), Error);
+  EXPECT_THROW(Range({1, 1, 1, 1}), Error);
+
+  {
+    Mapping mapping = queue.map(buffer, ByteRange(8, 8), CL_MAP_READ | CL_MAP_WRITE);
+    EXPECT_EQ(mapping.data<float>()[1], 30);
+    mapping = queue.map(buffer, ByteRange(20, 4), CL_MAP_WRITE);
+    *mapping.data<float>() = 7;
+    EXPECT_EQ(buffer.info<CL_MEM_MAP_COUNT>(), 1U);
+  }
+  EXPECT_EQ(buffer.info<CL_MEM_MAP_COUNT>(), 0U);
+  queue.read(buffer, data, sizeof data);
+  EXPECT_EQ(data[5], 7);
+}
+
+TEST_F(CppLayer, ImageRegionsHaveAnOriginAndAPitch) {
+  static_assert(!std::is_convertible_v<Region, ByteRange> && !std::is_convertible_v<ByteRange, Region> &&
+                !std::is_convertible_v<Origin, Region>);
+  const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+  EXPECT_THAT(context.image_formats(), Contains(testing::FieldsAre(CL_RGBA, CL_UNSIGNED_INT8)));
+  const Image first(context, 0, format, 4, 3);
+  const Image second(context, 0, format, 4, 3);
+  const Buffer between(context, 0, 12);
+  const cl_uint pixels[2][3] = {{1, 2, 99}, {3, 4, 99}};
+  for (const Image& image : {first, second}) queue.fill(image, Extent(4, 3), cl_uint4{{7, 0, 0, 0}});
+  queue.write_async(first, {Origin(1, 1), Extent(2, 2)}, pixels, Pitch(sizeof pixels[0]));
+  queue.copy(first, {Origin(1, 1), Extent(2, 2)}, second, Origin(2, 0));
+  queue.copy(first, {Origin(1, 2), Extent(2, 1)}, between, 4);
+  queue.copy(between, 8, second, {Origin(1, 1), Extent(1, 1)});
+  cl_uint result[8] = {};
+  queue.read_async(second, {Origin(1, 0), Extent(3, 2)}, result, Pitch(16)).wait();
+  EXPECT_THAT(result, ElementsAre(7, 1, 2, 0, 4, 3, 4, 0));
+  const Mapping mapping = queue.map(first, {Origin(1, 1), Extent(2, 2)}, CL_MAP_READ);
+  EXPECT_EQ(mapping.data<cl_uint>()[mapping.pitch().row / 4 + 1], 4U);
+}
+
+TEST(CppLayerOnFakes, KnowsExtensionsUuidsAndAContextsErrors) {
+  const Fake fake =
+      Fake::registered("Card", {{"extensions", "cl_khr_device_uuid cl_khr_fp16"}, {"uuids", "0123456789abcdef"}});
+  const Device device = pick_device();
+  EXPECT_TRUE(device.has_extension("cl_khr_fp16") && device.platform().has_extension("cl_khr_icd"));
+  EXPECT_FALSE(device.has_extension("cl_khr_fp1") || device.has_extension(""));
+  EXPECT_EQ(device.info<CL_DEVICE_UUID_KHR>()[15], 'f');
+
+  // The test calls what the driver was given, as a driver would.
+  const auto heard = std::make_shared<std::string>();
+  fake.take_calls();
+  const Context context(device, [heard](const char* message) { *heard += message; });
+  std::map<std::string, std::vector<std::uintptr_t>> given;
+  for (const std::string& call : fake.take_calls()) {
+    const Strings words = clshim_core::split(call, ' ');
+    for (size_t i = 1; i < words.size(); ++i) given[words[0]].push_back(std::stoull(words[i]));
+  }
+  const auto& creation = given.at("clCreateContext");
+  reinterpret_cast<void (*)(const char*, const void*, size_t, void*)>(creation[3])(
+      "out of memory", nullptr, 0, reinterpret_cast<void*>(creation[4]));
+  EXPECT_EQ(*heard, "out of memory");
+  const auto& destructor = given.at("clSetContextDestructorCallback");
+  reinterpret_cast<void (*)(cl_context, void*)>(destructor[1])(context.get(), reinterpret_cast<void*>(destructor[2]));
+  EXPECT_EQ(heard.use_count(), 1);
 }
 
 TEST_F(CppLayer, AnErrorNamesTheCallAndCarriesTheBuildLog) {
@@ -155,35 +244,6 @@ TEST_F(CppLayer, ACachedProgramRunsAndADamagedEntryIsRebuilt) {
     EXPECT_FALSE(is_hit());
     EXPECT_TRUE(is_hit());
   }
-}
-
-TEST(ProgramCaching, TheKeyHoldsSourceOptionsPlatformAndDriverVersion) {
-  Fake::registered("a", {{"name", "Same"}});
-  Fake::registered("b", {{"name", "Same"}, {"driver_version", "2"}});
-  Fake::registered("c", {{"name", "Other"}});
-  Fake::registered("d", {{"name", "Refusing"}, {"fault", "error"}, {"at", "clCreateProgramWithBinary"}});
-  const auto is_hit = [](const Device& device, const char* source = "source", const char* options = "") {
-    bool hit = false;
-    EXPECT_TRUE(ProgramCache().build(Context(device), device, source, options, &hit));
-    return hit;
-  };
-  for (const Device& device : devices()) {
-    EXPECT_FALSE(is_hit(device) || is_hit(device, "sourc", "e") || is_hit(device, "source", "-O"));
-    EXPECT_EQ(is_hit(device), device.info<CL_DEVICE_NAME>() != "Refusing device");
-  }
-  EXPECT_EQ(os::list_folder(path("cache/clshim/programs")).size(), 12U);
-}
-
-TEST(ProgramCaching, StaysWithinItsSizeAndLeavesOtherFilesAlone) {
-  Fake::registered("Only");
-  const Device device = pick_device();
-  const std::string foreign = write_file("programs/notes.txt", std::string(5000, 'x'));
-  const ProgramCache cache{path("programs"), 1000};
-  for (int i = 0; i < 30; ++i) cache.build(Context(device), device, "source " + std::to_string(i));
-  std::uint64_t total = 0;
-  for (const std::string& file : os::list_folder(cache.folder)) total += file == foreign ? 0 : os::file_info(file).size;
-  EXPECT_THAT(total, testing::AllOf(testing::Gt(500U), testing::Le(1000U)));
-  EXPECT_TRUE(exists(foreign));
 }
 
 TEST(Picking, PassesOverEmptyAndFailingPlatforms) {

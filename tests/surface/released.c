@@ -26,6 +26,7 @@ IS(&clshim_create_report, const clshim_report* (*)(clshim_report_kind));
 IS(&clshim_free_report, void (*)(const clshim_report*));
 IS(&clshim_build_cached,
    cl_program (*)(cl_context, cl_device_id, const char*, const char*, const char*, cl_ulong, cl_bool*, cl_int*));
+IS(&clshim_build_program, cl_program (*)(cl_context, cl_device_id, const clshim_build_request*, cl_bool*, cl_int*));
 IS(&clshim_free_text, void (*)(char*));
 IS(&clshim_start_in_background, cl_int (*)(void (*)(clshim_status, void*), void*));
 IS(&clshim_peek_status, clshim_status (*)(void));
@@ -100,6 +101,14 @@ FIELD(clshim_report, platforms, const clshim_platform_report* const*, WORDS(7));
 FIELD(clshim_report, kind, clshim_report_kind, WORDS(8));
 FIELD(clshim_report, setting_count, size_t, WORDS(9));
 FIELD(clshim_report, settings, const char* const*, WORDS(10));
+
+FIELD(clshim_build_request, size, size_t, 0);
+FIELD(clshim_build_request, source_count, cl_uint, WORDS(1));
+FIELD(clshim_build_request, sources, const char* const*, WORDS(2));
+FIELD(clshim_build_request, lengths, const size_t*, WORDS(3));
+TEXT(clshim_build_request, options, 4);
+TEXT(clshim_build_request, folder, 5);
+FIELD(clshim_build_request, max_bytes, cl_ulong, WORDS(6));
 
 /* The checksum of the first 134 members' names, in order, is in the script beside this file. */
 _Static_assert(offsetof(clshim_symbols, clGetKernelSuggestedLocalWorkSize) == WORDS(133), "clshim_symbols");

@@ -35,8 +35,8 @@ IS(retain, const Retain);
 
 void errors(const Error& error, const std::string& text) {
   static_assert(std::is_base_of_v<std::system_error, Error>);
-  IS(Error(CL_INVALID_VALUE, text), Error);
-  IS(Error(CL_INVALID_VALUE, text, text), Error);
+  static_assert(std::is_constructible_v<Error, cl_int, decltype(text)>);
+  static_assert(std::is_constructible_v<Error, cl_int, decltype(text), decltype(text)>);
   IS(error.build_log(), const std::string&);
   IS(opencl_category(), const std::error_category&);
   IS(error_code(CL_SUCCESS), std::error_code);
@@ -116,6 +116,12 @@ void asking(const Device& device, const Program& program, const Kernel& kernel) 
   IS(kernel.work_group_info<CL_KERNEL_WORK_GROUP_SIZE>(device), size_t);
   IS(Event().info<CL_EVENT_COMMAND_EXECUTION_STATUS>(), cl_int);
   IS(Event().info<CL_PROFILING_COMMAND_END>(), cl_ulong);
+  IS(device.info<CL_DEVICE_UUID_KHR>(), std::array<cl_uchar, 16>);
+#ifdef CL_VERSION_3_0
+  IS(device.info<CL_DEVICE_OPENCL_C_FEATURES>(), std::vector<cl_name_version>);
+  IS(Memory().info<CL_PIPE_MAX_PACKETS>(), cl_uint);
+  IS(kernel.sub_group_info<CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE>(device, {8, 8}), size_t);
+#endif
 }
 
 }  // namespace surface

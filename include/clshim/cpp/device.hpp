@@ -11,6 +11,8 @@ struct Platform : Handle<cl_platform_id> {
   auto info() const {
     return detail::info<detail::Asked::platform, Name>("clGetPlatformInfo", clGetPlatformInfo, get());
   }
+
+  bool has_extension(const std::string& name) const { return detail::has_word(info<CL_PLATFORM_EXTENSIONS>(), name); }
 };
 
 struct Device : Handle<cl_device_id> {
@@ -22,6 +24,7 @@ struct Device : Handle<cl_device_id> {
   }
 
   Platform platform() const { return {adopt, info<CL_DEVICE_PLATFORM>()}; }
+  bool has_extension(const std::string& name) const { return detail::has_word(info<CL_DEVICE_EXTENSIONS>(), name); }
   std::string id() const { return clshim_device_id(get()); }
   clshim_support support(const char* function) const { return clshim_query_support(get(), function, nullptr); }
 };

@@ -40,4 +40,44 @@ struct Event : Handle<cl_event> {
   }
 };
 
+// The events that a command waits for: {a, b}, or a vector of them. Empty ones are passed over.
+class WaitList {
+ public:
+  WaitList() = default;
+  WaitList(const Event& event) { add(event); }
+  WaitList(std::initializer_list<Event> events) : WaitList() {
+    for (const Event& event : events) add(event);
+  }
+  template <class Allocator>
+  WaitList(const std::vector<Event, Allocator>& events) : WaitList() {
+    for (const Event& event : events) add(event);
+  }
+  WaitList(const WaitList& other) : WaitList() {
+    for (cl_event raw : other.raws_) add(Event(retain, raw));
+  }
+  WaitList& operator=(WaitList other) noexcept {
+    raws_.swap(other.raws_);
+    return *this;
+  }
+  ~WaitList() {
+    for (cl_event raw : raws_) clReleaseEvent(raw);
+  }
+
+  void add(Event event) {
+    if (!event) return;
+    raws_.push_back(event.get());
+    static_cast<void>(event.release());
+  }
+
+  void wait() const {
+    if (size() > 0) check(clWaitForEvents(size(), data()), "clWaitForEvents");
+  }
+
+  cl_uint size() const { return static_cast<cl_uint>(raws_.size()); }
+  const cl_event* data() const { return raws_.empty() ? nullptr : raws_.data(); }
+
+ private:
+  std::vector<cl_event> raws_;
+};
+
 }  // namespace clshim

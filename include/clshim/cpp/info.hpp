@@ -2,8 +2,12 @@
 // Handles in answers are raw and borrowed, as in C.
 #pragma once
 
+#include <clshim/clshim.h>
 #include <clshim/info_list.h>
+// After clshim.h, which chooses the version.
+#include <CL/cl_ext.h>
 
+#include <array>
 #include <clshim/cpp/handle.hpp>
 #include <vector>
 
@@ -23,8 +27,13 @@ enum class Asked {
   argument,
   work_group,
   event,
-  profiling
+  profiling,
+  pipe,
+  sub_group
 };
+
+using Sizes = std::array<size_t, 3>;
+using Uuid = std::array<cl_uchar, 16>;
 
 template <Asked, cl_uint Name>
 struct Info;
@@ -34,6 +43,25 @@ struct Info;
     using Type = type;                \
   };
 CLSHIM_INFO_LIST(CLSHIM_ROW)
+#ifdef CL_VERSION_2_0
+CLSHIM_INFO_LIST_2_0(CLSHIM_ROW)
+#endif
+#ifdef CL_VERSION_2_1
+CLSHIM_INFO_LIST_2_1(CLSHIM_ROW)
+#endif
+#ifdef CL_VERSION_2_2
+CLSHIM_INFO_LIST_2_2(CLSHIM_ROW)
+#endif
+#ifdef CL_VERSION_3_0
+CLSHIM_INFO_LIST_3_0(CLSHIM_ROW)
+#endif
+#ifdef CL_DEVICE_UUID_KHR
+CLSHIM_ROW(device, CL_DEVICE_UUID_KHR, Uuid)
+CLSHIM_ROW(device, CL_DRIVER_UUID_KHR, Uuid)
+#endif
+#ifdef CL_DEVICE_PCI_BUS_INFO_KHR
+CLSHIM_ROW(device, CL_DEVICE_PCI_BUS_INFO_KHR, cl_device_pci_bus_info_khr)
+#endif
 #undef CLSHIM_ROW
 
 // query(size, value, size_ret) throws on failure.
@@ -60,6 +88,10 @@ template <class Query>
 void read(std::string& text, Query query) {
   read_sequence(text, query);
   text.resize(std::char_traits<char>::length(text.c_str()));
+}
+
+inline bool has_word(const std::string& list, const std::string& word) {
+  return !word.empty() && (' ' + list + ' ').find(' ' + word + ' ') != std::string::npos;
 }
 
 template <Asked What, cl_uint Name, class Function, class... Target>

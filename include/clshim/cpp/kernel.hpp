@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clshim/cpp/geometry.hpp>
 #include <clshim/cpp/memory.hpp>
 #include <clshim/cpp/program.hpp>
 #include <type_traits>
@@ -53,6 +54,16 @@ struct Kernel : Handle<cl_kernel> {
   auto work_group_info(const Device& device) const {
     return detail::info<detail::Asked::work_group, Name>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo, get(),
                                                          device.get());
+  }
+
+  // `input` is a work-group's size or a count of sub-groups, where the parameter takes one.
+  template <cl_uint Name>
+  auto sub_group_info(const Device& device, const Range& input = {}) const {
+    const auto ask = [&](cl_uint name, size_t room, void* value, size_t* size) {
+      return clshim_get_symbols()->clGetKernelSubGroupInfo(
+          get(), device.get(), name, input.dimensions() * sizeof(size_t), input.data(), room, value, size);
+    };
+    return detail::info<detail::Asked::sub_group, Name>("clGetKernelSubGroupInfo", ask);
   }
 
  private:

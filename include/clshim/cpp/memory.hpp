@@ -8,9 +8,14 @@ namespace clshim {
 struct Memory : Handle<cl_mem> {
   using Handle::Handle;
 
+  // Takes both CL_MEM_* and CL_PIPE_* parameters.
   template <cl_mem_info Name>
   auto info() const {
-    return detail::info<detail::Asked::memory, Name>("clGetMemObjectInfo", clGetMemObjectInfo, get());
+    if constexpr (Name >= CL_IMAGE_FORMAT) {
+      return detail::info<detail::Asked::pipe, Name>("clGetPipeInfo", clshim_get_symbols()->clGetPipeInfo, get());
+    } else {
+      return detail::info<detail::Asked::memory, Name>("clGetMemObjectInfo", clGetMemObjectInfo, get());
+    }
   }
 
   // Calls callback() when the driver is done with the object, and so with any host memory that it uses.
@@ -32,6 +37,15 @@ struct Buffer : Memory {
   Buffer() = default;
   Buffer(const Context& context, cl_mem_flags flags, size_t size, void* host = nullptr)
       : Memory(adopt, detail::create("clCreateBuffer", clCreateBuffer, context.get(), flags, size, host)) {}
+
+  // These start as a copy of data that is only read: bytes, or the elements of a vector or an array.
+  static Buffer copy_of(const Context& context, cl_mem_flags flags, size_t size, const void* data) {
+    return {context, flags | CL_MEM_COPY_HOST_PTR, size, const_cast<void*>(data)};
+  }
+  template <class Elements>
+  static Buffer copy_of(const Context& context, cl_mem_flags flags, const Elements& elements) {
+    return copy_of(context, flags, std::size(elements) * sizeof *std::data(elements), std::data(elements));
+  }
 };
 
 struct Image : Memory {

@@ -75,6 +75,15 @@ struct ProgramCache {
     if (was_cached != nullptr) *was_cached = hit != CL_FALSE;
     return program;
   }
+
+  // From a vector or an array of strings, as if they were joined.
+  template <class Strings = std::vector<std::string>>
+  Program build_sources(const Context& context, const Device& device, const Strings& sources,
+                        const std::string& options = {}, bool* was_cached = nullptr) const {
+    std::string source;
+    for (const auto& part : sources) source += part;
+    return build(context, device, source, options, was_cached);
+  }
 };
 
 }  // namespace clshim

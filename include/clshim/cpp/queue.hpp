@@ -2,7 +2,7 @@
 
 #include <clshim/cpp/event.hpp>
 #include <clshim/cpp/kernel.hpp>
-#include <initializer_list>
+#include <clshim/cpp/mapping.hpp>
 
 namespace clshim {
 
@@ -19,19 +19,91 @@ struct Queue : Handle<cl_command_queue> {
     return detail::info<detail::Asked::queue, Name>("clGetCommandQueueInfo", clGetCommandQueueInfo, get());
   }
 
-  // An empty `local` leaves the work-group size to the driver.
-  Event run(const Kernel& kernel, std::initializer_list<size_t> global,
-            std::initializer_list<size_t> local = {}) const {
+  // An empty `local` leaves the work-group size to the driver, and an empty `offset` is zero.
+  Event run(const Kernel& kernel, const Range& global, const Range& local = {}, const Range& offset = {},
+            const WaitList& after = {}) const {
     constexpr const char* kCall = "clEnqueueNDRangeKernel";
-    if (local.size() != 0 && local.size() != global.size()) throw Error(CL_INVALID_WORK_DIMENSION, kCall);
-    cl_event event = nullptr;
-    check(clEnqueueNDRangeKernel(get(), kernel.get(), static_cast<cl_uint>(global.size()), nullptr, global.begin(),
-                                 local.size() != 0 ? local.begin() : nullptr, 0, nullptr, &event),
-          kCall);
-    return {adopt, event};
+    for (const cl_uint dimensions : {local.dimensions(), offset.dimensions()}) {
+      if (dimensions != 0 && dimensions != global.dimensions()) throw Error(CL_INVALID_WORK_DIMENSION, kCall);
+    }
+    return enqueue(kCall, clEnqueueNDRangeKernel, after, kernel.get(), global.dimensions(), offset.data(),
+                   global.data(), local.data());
   }
 
-  // Reads and writes block.
+  // These four return at once. Keep the host memory until the event has ended.
+  Event read_async(const Buffer& buffer, ByteRange bytes, void* to, const WaitList& after = {}) const {
+    return enqueue("clEnqueueReadBuffer", clEnqueueReadBuffer, after, buffer.get(), kAtOnce, bytes.offset, bytes.size,
+                   to);
+  }
+  Event write_async(const Buffer& buffer, ByteRange bytes, const void* from, const WaitList& after = {}) const {
+    return enqueue("clEnqueueWriteBuffer", clEnqueueWriteBuffer, after, buffer.get(), kAtOnce, bytes.offset, bytes.size,
+                   from);
+  }
+  Event read_async(const Image& image, const Region& region, void* to, Pitch pitch = {},
+                   const WaitList& after = {}) const {
+    return enqueue("clEnqueueReadImage", clEnqueueReadImage, after, image.get(), kAtOnce, region.origin.xyz,
+                   region.extent.xyz, pitch.row, pitch.slice, to);
+  }
+  Event write_async(const Image& image, const Region& region, const void* from, Pitch pitch = {},
+                    const WaitList& after = {}) const {
+    return enqueue("clEnqueueWriteImage", clEnqueueWriteImage, after, image.get(), kAtOnce, region.origin.xyz,
+                   region.extent.xyz, pitch.row, pitch.slice, from);
+  }
+
+  template <class Pattern>
+  Event fill(const Buffer& buffer, ByteRange bytes, const Pattern& pattern, const WaitList& after = {}) const {
+    static_assert(std::is_trivially_copyable_v<Pattern> && !std::is_pointer_v<Pattern>, "pass the pattern's value");
+    return enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, after, buffer.get(), &pattern, sizeof pattern,
+                   bytes.offset, bytes.size);
+  }
+  template <class Colour>
+  Event fill(const Image& image, const Region& region, const Colour& colour, const WaitList& after = {}) const {
+    static_assert(sizeof colour == sizeof(cl_float4), "pass a cl_float4, cl_int4 or cl_uint4, as the format needs");
+    return enqueue("clEnqueueFillImage", clEnqueueFillImage, after, image.get(), &colour, region.origin.xyz,
+                   region.extent.xyz);
+  }
+
+  Event copy(const Buffer& from, ByteRange bytes, const Buffer& to, size_t offset, const WaitList& after = {}) const {
+    return enqueue("clEnqueueCopyBuffer", clEnqueueCopyBuffer, after, from.get(), to.get(), bytes.offset, offset,
+                   bytes.size);
+  }
+  Event copy(const Image& from, const Region& region, const Image& to, Origin origin,
+             const WaitList& after = {}) const {
+    return enqueue("clEnqueueCopyImage", clEnqueueCopyImage, after, from.get(), to.get(), region.origin.xyz, origin.xyz,
+                   region.extent.xyz);
+  }
+  Event copy(const Image& from, const Region& region, const Buffer& to, size_t offset,
+             const WaitList& after = {}) const {
+    return enqueue("clEnqueueCopyImageToBuffer", clEnqueueCopyImageToBuffer, after, from.get(), to.get(),
+                   region.origin.xyz, region.extent.xyz, offset);
+  }
+  Event copy(const Buffer& from, size_t offset, const Image& to, const Region& region,
+             const WaitList& after = {}) const {
+    return enqueue("clEnqueueCopyBufferToImage", clEnqueueCopyBufferToImage, after, from.get(), to.get(), offset,
+                   region.origin.xyz, region.extent.xyz);
+  }
+
+  // Mapping blocks.
+  Mapping map(const Buffer& buffer, ByteRange bytes, cl_map_flags flags, const WaitList& after = {}) const {
+    return mapped(buffer,
+                  detail::create("clEnqueueMapBuffer", clEnqueueMapBuffer, get(), buffer.get(), kBlocking, flags,
+                                 bytes.offset, bytes.size, after.size(), after.data(), nullptr),
+                  {});
+  }
+  Mapping map(const Image& image, const Region& region, cl_map_flags flags, const WaitList& after = {}) const {
+    Pitch pitch;
+    void* const data =
+        detail::create("clEnqueueMapImage", clEnqueueMapImage, get(), image.get(), kBlocking, flags, region.origin.xyz,
+                       region.extent.xyz, &pitch.row, &pitch.slice, after.size(), after.data(), nullptr);
+    return mapped(image, data, pitch);
+  }
+
+  // It ends when `after` has, or with an empty list when all earlier commands have.
+  Event marker(const WaitList& after = {}) const {
+    return enqueue("clEnqueueMarkerWithWaitList", clEnqueueMarkerWithWaitList, after);
+  }
+
+  // These four block.
   void read(const Buffer& buffer, void* to, size_t size, size_t offset = 0) const {
     check(clEnqueueReadBuffer(get(), buffer.get(), CL_TRUE, offset, size, to, 0, nullptr, nullptr),
           "clEnqueueReadBuffer");
@@ -57,6 +129,26 @@ struct Queue : Handle<cl_command_queue> {
 
   void flush() const { check(clFlush(get()), "clFlush"); }
   void finish() const { check(clFinish(get()), "clFinish"); }
+
+ private:
+  static constexpr cl_bool kAtOnce = CL_FALSE;
+  static constexpr cl_bool kBlocking = CL_TRUE;
+
+  template <class Function, class... Args>
+  Event enqueue(const char* call, Function function, const WaitList& after, Args... args) const {
+    cl_event event = nullptr;
+    check(function(get(), args..., after.size(), after.data(), &event), call);
+    return {adopt, event};
+  }
+
+  Mapping mapped(const Memory& memory, void* data, Pitch pitch) const {
+    Mapping mapping;
+    mapping.queue_ = {retain, get()};
+    mapping.memory_ = {retain, memory.get()};
+    mapping.data_ = data;
+    mapping.pitch_ = pitch;
+    return mapping;
+  }
 };
 
 }  // namespace clshim
