@@ -92,17 +92,20 @@ endforeach
 configure_file(output: 'test_config.hpp', configuration: config)
 
 # A sanitizer must let a fake's crash be a crash. Drivers are never unloaded, so what they hold at exit is no leak.
+# LLVM 14's leak check crashes on some addresses of thread-local storage, if it is allowed to track that.
 test_options = {
   'depends': needed,
   'timeout': 600,
   'env': {
     'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl-cache',
-    'ASAN_OPTIONS': 'handle_segv=0:detect_odr_violation=0',
+    'ASAN_OPTIONS': 'handle_segv=0:detect_odr_violation=0:intercept_tls_get_addr=0',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
     'TSAN_OPTIONS': 'handle_segv=0:halt_on_error=1',
   },
 }
 
+# Most of the time goes into GoogleTest's headers.
+quick_to_build = ['optimization=0', 'unity=on']
 fake_tests = executable(
   'fake_tests',
   'fake/choice_test.cpp',
@@ -121,7 +124,7 @@ fake_tests = executable(
   'runner/runner_test.cpp',
   is_windows ? 'fake/windows_test.cpp' : ['fake/posix_test.cpp', 'fake/processes_test.cpp'],
   dependencies: support,
-  override_options: 'optimization=0',
+  override_options: quick_to_build,
 )
 test('fake drivers', fake_tests, suite: 'fake', kwargs: test_options)
 
@@ -131,10 +134,12 @@ if with_real_drivers
     'real/cpp_layer_test.cpp',
     'real/differential_test.cpp',
     'real/drivers_test.cpp',
+    'real/photo_files_test.cpp',
     'real/photo_test.cpp',
     'real/probe_test.cpp',
-    dependencies: [support, spdlog, json],
-    override_options: 'optimization=0',
+    'real/program_cache_test.cpp',
+    dependencies: [support, spdlog, json, dependency('zlib')],
+    override_options: quick_to_build,
   )
   test('real drivers', real_tests, suite: 'real', priority: 1, kwargs: test_options)
   parity_tests = executable('parity_tests', 'parity/calls_test.cpp', 'parity/host_test.cpp', dependencies: support, override_options: 'optimization=0')
@@ -145,7 +150,7 @@ endif
 foreach target : ['100', '300']
   static_library('surface' + target, 'surface/released.c', c_args: '-DCL_TARGET_OPENCL_VERSION=' + target, dependencies: static_dep, override_options: ['c_std=c11', 'werror=true'])
 endforeach
-foreach target : ['120', '300']
+foreach target : with_real_drivers ? ['120', '300'] : ['120']
   static_library('surface_cpp' + target, 'surface/released.cpp', cpp_args: ['-UCL_TARGET_OPENCL_VERSION', '-DCL_TARGET_OPENCL_VERSION=' + target], dependencies: static_dep, override_options: 'optimization=0')
 endforeach
 

@@ -35,8 +35,12 @@ if has_tools
 endif
 
 photo_option = get_option('photo').require(has_tools and not is_windows, error_message: 'clshim-photo needs the tools and POSIX')
-photo_libraries = [dependency('libjpeg', required: photo_option), dependency('libpng', required: photo_option, include_type: 'system')]
-has_photo = photo_libraries[0].found() and photo_libraries[1].found()
+photo_libraries = []
+has_photo = true
+foreach name : ['libjpeg', 'libpng', 'zlib']
+  photo_libraries += dependency(name, required: photo_option, include_type: 'system')
+  has_photo = has_photo and photo_libraries[-1].found()
+endforeach
 if has_photo
   subdir('photo')
 endif

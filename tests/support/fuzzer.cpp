@@ -2,10 +2,26 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "photo/metadata.hpp"
 #include "support/parser_properties.hpp"
 
+namespace {
+
+std::string broken_property_of_metadata(const std::string& input) {
+  for (const char* header : {"II*\0\x08\0\0\0", "MM\0*\0\0\0\x08"}) {
+    std::string exif = std::string(header, 8) + input;
+    photo::remove_thumbnail(exif);
+    if (exif.size() > input.size() + 8) return "EXIF data does not grow";
+  }
+  const std::string profile = photo::join_profile(clshim_core::split(input, '|'));
+  if (profile.size() >= 4 && photo::big_endian(profile, 0, 4) != profile.size()) return "a profile has its own size";
+  return photo::from_raw_profile(input).size() <= input.size() / 2 ? "" : "two digits make a byte";
+}
+
+}  // namespace
+
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  const std::string broken = test::broken_property({data, size});
+  const std::string broken = test::broken_property({data, size}) + broken_property_of_metadata({data, size});
   if (broken.empty()) return 0;
   std::fprintf(stderr, "broken: %s\n", broken.c_str());
   std::abort();

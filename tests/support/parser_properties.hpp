@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "api/options.hpp"
+#include "base/includes.hpp"
 #include "base/text.hpp"
 #include "discovery/icd_file.hpp"
 #include "dispatch/arrangement.hpp"
@@ -57,6 +58,10 @@ inline std::string broken_property(const std::string& input) {
       return "a refused value changes nothing";
     }
   }
+
+  const Directives directives = find_directives(input + "\n\n/**/\n#include <last.h>");
+  if (directives.obscure.empty() && (directives.names.empty() || directives.names.back() != "last.h"))
+    return "no text hides a later include";
 
   const std::string shown = printable(input);
   if (std::any_of(shown.begin(), shown.end(), [](unsigned char byte) { return byte < ' '; }) ||

@@ -22,13 +22,14 @@ std::array<double, 3> colour_at(double x, double y, double width) {
 
 Picture test_chart(std::size_t width, std::size_t height) {
   Picture chart;
-  chart.allocate(width, height);
+  chart.set_size(width, height);
+  chart.allocate();
   const auto across = static_cast<double>(width);
   for (std::size_t y = 0; y < height; ++y) {
     for (std::size_t x = 0; x < width; ++x) {
       const auto colour =
           colour_at(static_cast<double>(x) / across, static_cast<double>(y) / static_cast<double>(height), across);
-      *std::transform(colour.begin(), colour.end(), chart.at(x, y),
+      *std::transform(colour.begin(), colour.end(), chart.developed(x, y),
                       [](double value) { return static_cast<unsigned char>(std::lround(value * 255)); }) = 255;
     }
   }

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <future>
 
 #include "photo/engine.hpp"
 
@@ -8,71 +10,49 @@ namespace {
 
 using Pixel = std::array<float, 4>;
 
-float to_linear(float value) { return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F); }
-
-float to_srgb(float value) {
-  return value <= 0.0031308F ? value * 12.92F : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
-}
-
-class CpuEngine final : public Engine {
+// One thread's memory for a tile.
+template <class Sample>
+class Bench {
  public:
-  std::string name() const override { return "the CPU"; }
+  explicit Bench(const Band& band) : picture_(band.picture), recipe_(band.recipe) {}
 
-  Extent prepare(const Recipe& recipe, bool is_16_bit, Extent wanted) override {
-    recipe_ = recipe;
-    top_ = is_16_bit ? 65535 : 255;
-    // The tone step depends on one sample only, so a table replaces its two powers.
-    tones_.resize(static_cast<std::size_t>(top_) + 1);
-    for (std::size_t level = 0; level < tones_.size(); ++level) {
-      for (std::size_t c = 0; c < 3; ++c) {
-        tones_[level][c] =
-            0.18F * std::pow(to_linear(static_cast<float>(level) / top_) * recipe.gains[c] / 0.18F, recipe.contrast);
+  void develop(const Tile& tile, Timings& timings) {
+    const std::size_t margin = recipe_.margin;
+    const std::size_t padded_width = tile.width + 2 * margin;
+    const std::size_t padded_height = tile.height + 2 * margin;
+    graded_.resize(padded_width * padded_height);
+    samples_.resize(4 * graded_.size());
+    blurred_.resize(tile.width * padded_height);
+    timings.time("copy tiles",
+                 [&] { copy_with_margins(picture_, tile, margin, reinterpret_cast<unsigned char*>(samples_.data())); });
+    timings.time("grade", [&] {
+      for (std::size_t i = 0; i < graded_.size(); ++i) graded_[i] = grade(&samples_[4 * i]);
+    });
+    timings.time("blur", [&] {
+      for (std::size_t y = 0; y < padded_height; ++y) {
+        for (std::size_t x = 0; x < tile.width; ++x)
+          blurred_[y * tile.width + x] = blur<true>(&graded_[y * padded_width + x], 1);
       }
-    }
-    const std::size_t pixels = (wanted.width + 2 * recipe.margin()) * (wanted.height + 2 * recipe.margin());
-    input_.resize(pixels * (is_16_bit ? 4 : 2));
-    output_.resize(input_.size());
-    graded_.resize(pixels);
-    blurred_.resize(pixels);
-    return wanted;
-  }
-
-  unsigned char* input() override { return reinterpret_cast<unsigned char*>(input_.data()); }
-
-  const unsigned char* develop(Extent tile, Timings& timings) override {
-    auto* const output = reinterpret_cast<unsigned char*>(output_.data());
-    top_ > 255 ? develop(input_.data(), output_.data(), tile, timings) : develop(input(), output, tile, timings);
-    return output;
-  }
-
- private:
-  template <class Sample>
-  void develop(const Sample* from, Sample* to, Extent tile, Timings& timings) {
-    const std::size_t margin = recipe_.margin();
-    const Extent padded = {tile.width + 2 * margin, tile.height + 2 * margin};
-    const auto stage = [&](const char* name, Extent extent, auto pixel) {
-      timings.time(name, [&] {
-        for_each_row(extent.height, [&](std::size_t y) {
-          for (std::size_t x = 0; x < extent.width; ++x) pixel(y * padded.width + x, y * tile.width + x);
-        });
-      });
-    };
-    stage("grade", padded, [&](std::size_t in, std::size_t /*out*/) { graded_[in] = grade(from + 4 * in); });
-    stage("blur", {tile.width, padded.height},
-          [&](std::size_t in, std::size_t out) { blurred_[out] = blur<true>(&graded_[in], 1); });
-    stage("sharpen", tile, [&](std::size_t in, std::size_t out) {
-      sharpen(graded_[in + margin * padded.width + margin], blur<false>(&blurred_[out], tile.width), to + 4 * out);
+    });
+    timings.time("sharpen", [&] {
+      for (std::size_t y = 0; y < tile.height; ++y) {
+        auto* const row = reinterpret_cast<Sample*>(picture_.developed(tile.x, tile.y + y));
+        for (std::size_t x = 0; x < tile.width; ++x) {
+          sharpen(graded_[(y + margin) * padded_width + x + margin],
+                  blur<false>(&blurred_[y * tile.width + x], tile.width), row + 4 * x);
+        }
+      }
     });
   }
 
-  template <class Sample>
+ private:
   Pixel grade(const Sample* samples) const {
-    Pixel pixel = {tones_[samples[0]][0], tones_[samples[1]][1], tones_[samples[2]][2],
-                   static_cast<float>(samples[3]) / top_};
-    const float luminance = 0.2126F * pixel[0] + 0.7152F * pixel[1] + 0.0722F * pixel[2];
-    for (std::size_t c = 0; c < 3; ++c) {
-      pixel[c] = std::max(0.0F, luminance + recipe_.saturation * (pixel[c] - luminance));
-    }
+    Pixel pixel;
+    for (std::size_t c = 0; c < 4; ++c) pixel[c] = recipe_.tones[samples[c]][c];
+    const auto& shares = recipe_.shares;
+    const float grey = to_srgb(shares[samples[0]][0] + shares[samples[1]][1] + shares[samples[2]][2]);
+    for (std::size_t c = 0; c < 3; ++c)
+      pixel[c] = std::clamp(grey + recipe_.saturation * (pixel[c] - grey), 0.0F, 1.0F);
     return pixel;
   }
 
@@ -88,27 +68,44 @@ class CpuEngine final : public Engine {
     return sum;
   }
 
-  template <class Sample>
   void sharpen(const Pixel& pixel, const Pixel& blurred, Sample* to) const {
     for (std::size_t c = 0; c < 3; ++c) {
-      const float detail = pixel[3] > 0 ? pixel[c] - blurred[c] / blurred[3] : 0;
-      to[c] =
-          static_cast<Sample>(std::lrint(top_ * to_srgb(std::clamp(pixel[c] + recipe_.amount * detail, 0.0F, 1.0F))));
+      const float detail = pixel[3] > 0 ? recipe_.amount * (pixel[c] - blurred[c] / blurred[3]) : 0;
+      const float room = 0.5F * std::abs((detail > 0 ? 1.0F : 0.0F) - pixel[c]) + 1e-9F;
+      to[c] = static_cast<Sample>(std::lrint(recipe_.top * (pixel[c] + detail * room / (room + std::abs(detail)))));
     }
-    to[3] = static_cast<Sample>(std::lrint(top_ * pixel[3]));
+    to[3] = static_cast<Sample>(std::lrint(recipe_.top * pixel[3]));
   }
 
-  Recipe recipe_{};
-  float top_ = 0;
-  std::vector<std::array<float, 3>> tones_;
-  std::vector<std::uint16_t> input_;
-  std::vector<std::uint16_t> output_;
+  const Picture& picture_;
+  const Recipe& recipe_;
+  std::vector<Sample> samples_;
   std::vector<Pixel> graded_;
   std::vector<Pixel> blurred_;
 };
 
+template <class Sample>
+void develop_tiles(const Band& band, std::size_t threads, Timings& timings) {
+  const std::vector<Tile> tiles = band.whole.split(band.tile_size, band.tile_size);
+  std::atomic<std::size_t> next{0};
+  const auto take_tiles = [&] {
+    Timings own;
+    Bench<Sample> bench(band);
+    for (std::size_t i = next++; i < tiles.size(); i = next++) bench.develop(tiles[i], own);
+    return own;
+  };
+  std::vector<std::future<Timings>> workers(std::min(threads, tiles.size()));
+  for (std::size_t i = 0; i < workers.size(); ++i)
+    workers[i] = std::async(i == 0 ? std::launch::deferred : std::launch::async, take_tiles);
+  for (std::future<Timings>& worker : workers) {
+    for (const auto& [stage, milliseconds] : worker.get().stages) timings.add(stage, milliseconds);
+  }
+}
+
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine() { return std::make_unique<CpuEngine>(); }
+void develop_on_cpu(const Band& band, std::size_t threads, Timings& timings) {
+  (band.picture.is_16_bit ? develop_tiles<std::uint16_t> : develop_tiles<std::uint8_t>)(band, threads, timings);
+}
 
 }  // namespace photo

@@ -1,42 +1,49 @@
 #pragma once
 
+#include <atomic>
+#include <future>
+
 #include "photo/engine.hpp"
 
 namespace photo {
 
-struct Adjustments {
-  float exposure = 0;  // in stops
-  std::array<float, 3> white_balance = {1, 1, 1};
-  float contrast = 1.1F;
-  float saturation = 1.1F;
-  float sharpen = 0.5F;
-  float radius = 1;  // the blur's standard deviation, in pixels
+struct Equipment {
+  std::string device = "gpu,accelerator";  // a selector, or "none", which never loads OpenCL
+  bool requires_device = false;
+  std::size_t tile = 512;
+  bool times_commands = false;
 };
 
-// Develops pictures in place, tile by tile: on OpenCL while that works, and on the CPU from then on.
+// Develops pictures band by band: on OpenCL while that works, and on the CPU from then on. Threads share it.
 class Darkroom {
  public:
-  using Notice = std::function<void(const std::string& why_the_cpu)>;
+  // OpenCL starts in the background, while the first pictures are decoded.
+  Darkroom(const Adjustments& adjustments, Equipment equipment);
 
-  // A `device` of "none" never loads OpenCL.
-  Darkroom(std::string device, std::size_t tile_size, Notice notice)
-      : device_(std::move(device)), tile_size_(tile_size), notice_(std::move(notice)) {}
+  // What Picture::lead must be.
+  std::size_t lead_for(const Picture& picture) const;
 
-  // `progress` gets the fraction that is done.
-  void develop(Picture& picture, const Adjustments& adjustments, Timings& timings,
-               const std::function<void(double)>& progress);
+  // Returns whether all was done on the device. `fraction` follows the work.
+  bool develop(const Picture& picture, Progress& decoded, Progress& developed, std::atomic<double>& fraction,
+               Timings& timings);
 
-  std::string engine_name() const { return engine_->name(); }
+  // These three are for after develop().
+  const std::string& device_name() const { return engine_->name(); }
+  const Timings& start_timings() const { return start_timings_; }
+  std::string why_the_cpu();
 
  private:
-  template <class Work>
-  void with_engine(Work work, const std::function<void()>& prepare_cpu);
+  void give_up(const std::exception& error);
+  bool develop_band(const Band& band, Timings& timings);
 
-  std::string device_;
-  std::size_t tile_size_;
-  Notice notice_;
-  std::unique_ptr<Engine> engine_;
-  bool is_on_cpu_ = false;
+  const Adjustments adjustments_;
+  const Equipment equipment_;
+  std::unique_ptr<OpenClEngine> engine_;
+  Timings start_timings_;
+  std::mutex mutex_;
+  std::string failure_;
+  std::atomic<std::size_t> bands_on_cpu_{0};
+  std::shared_future<void> started_;  // last, so that it is waited for first
 };
 
 }  // namespace photo

@@ -1,70 +1,92 @@
-// What develops one tile. Both engines compute the same, in linear light:
+// What develops pixels. Both engines compute the same:
 //
-//   tone     c = 0.18 * (linear(c) * gain / 0.18) ^ contrast
-//   colour   c = max(0, luminance + saturation * (c - luminance))
-//   sharpen  c = c + amount * (c - blur(c)), where the blur is Gaussian and weighted by alpha
+//   grade    c = tone[level]; then c = grey + saturation * (c - grey), where grey has the pixel's luminance
+//   blur     a Gaussian, weighted by alpha
+//   sharpen  d = amount * (c - blur(c)); c moves by d, but never more than halfway to black or white
 #pragma once
 
 #include <array>
 #include <chrono>
-#include <functional>
 
 #include "photo/picture.hpp"
 
 namespace photo {
 
+struct Adjustments {
+  float exposure = 0;  // in stops
+  std::array<float, 3> white_balance = {1, 1, 1};
+  float contrast = 1.1F;
+  float saturation = 1.1F;
+  float sharpen = 0.5F;
+  float radius = 1;  // the blur's standard deviation, in pixels
+
+  // The pixels that the blur needs on each side.
+  std::size_t margin() const;
+};
+
+float to_srgb(float light);
+
 struct Recipe {
-  std::array<float, 3> gains;  // exposure times white balance
-  float contrast;
+  Recipe(const Adjustments& wish, const Picture& picture);
+
+  // For each level, after exposure and contrast: the sRGB values and alpha, and each colour's share of the luminance.
+  std::vector<std::array<float, 4>> tones;
+  std::vector<std::array<float, 4>> shares;
+  float top;  // the highest level
   float saturation;
   float amount;
+  std::size_t margin;
   std::vector<float> weights;  // of the blur along one axis
-
-  std::size_t margin() const { return weights.size() / 2; }
 };
 
-struct Extent {
+struct Tile {
+  std::size_t x;
+  std::size_t y;
   std::size_t width;
   std::size_t height;
+
+  std::vector<Tile> split(std::size_t most_width, std::size_t most_height) const;
 };
 
+// The original pixels of `tile` and its margins. Those beyond the picture repeat its edge.
+void copy_with_margins(const Picture& picture, const Tile& tile, std::size_t margin, unsigned char* to);
+
 // Milliseconds for each stage, in the order of first use.
-class Timings {
- public:
+struct Timings {
+  void add(const std::string& stage, double milliseconds);
+
   template <class Work>
   void time(const std::string& stage, Work work) {
     const auto start = std::chrono::steady_clock::now();
     work();
-    auto known = stages.begin();
-    while (known != stages.end() && known->first != stage) ++known;
-    if (known == stages.end()) known = stages.insert(known, {stage, 0.0});
-    known->second += std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    add(stage, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   }
 
   std::vector<std::pair<std::string, double>> stages;
 };
 
-class Engine {
- public:
-  virtual ~Engine() = default;
-  virtual std::string name() const = 0;
-
-  // Makes room for tiles of at most `wanted`, without their margins. Returns the size that it can take.
-  virtual Extent prepare(const Recipe& recipe, bool is_16_bit, Extent wanted) = 0;
-
-  // Where the caller puts a tile with its margins, tightly packed.
-  virtual unsigned char* input() = 0;
-
-  // The developed tile, tightly packed. It lasts until the next call.
-  virtual const unsigned char* develop(Extent tile, Timings& timings) = 0;
+// A band is as wide as the picture. Its originals stay as they are, so another engine can start it again.
+struct Band {
+  const Picture& picture;
+  const Recipe& recipe;
+  Tile whole;
+  std::size_t tile_size;
 };
 
-std::unique_ptr<Engine> make_cpu_engine();
+void develop_on_cpu(const Band& band, std::size_t threads, Timings& timings);
 
-// `device` is as clshim::pick_device takes it. This and the engine's functions throw when the device fails.
-std::unique_ptr<Engine> make_opencl_engine(const std::string& device, Timings& timings);
+// It serves several threads at once. Everything throws std::runtime_error when the device fails.
+class OpenClEngine {
+ public:
+  OpenClEngine(const std::string& selector, bool times_commands, Timings& timings);
+  ~OpenClEngine();
 
-// Calls work(y) for every row, on all cores.
-void for_each_row(std::size_t rows, const std::function<void(std::size_t)>& work);
+  const std::string& name() const;
+  void develop(const Band& band, Timings& timings);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
 
 }  // namespace photo

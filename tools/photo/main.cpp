@@ -1,29 +1,16 @@
 #include <clshim/clshim.h>
 
-#include <filesystem>
-#include <set>
-
 #include "common/command_line.hpp"
 #include "common/terminal.hpp"
-#include "photo/darkroom.hpp"
+#include "photo/batch.hpp"
+#include "photo/output.hpp"
 
 namespace photo {
 namespace {
 
 namespace fs = std::filesystem;
-using tools::as_text;
 
 enum ExitStatus { kDone = 0, kSomeFailed = 1 };
-
-struct Options {
-  std::vector<std::string> paths;
-  Adjustments adjustments;
-  std::string device;
-  std::size_t tile = 1024;
-  int quality = 92;
-  bool shows_timings = false;
-  bool writes_chart = false;
-};
 
 // Unlike CLI::Range, this refuses NaN.
 CLI::Validator between(float least, float most) {
@@ -37,11 +24,14 @@ CLI::Validator between(float least, float most) {
   return {check, range};
 }
 
-void describe(CLI::App& app, Options& options) {
-  Adjustments& wish = options.adjustments;
+void describe(CLI::App& app, Batch& batch, bool& writes_chart) {
+  Adjustments& wish = batch.adjustments;
+  Equipment& equipment = batch.equipment;
   app.option_defaults()->always_capture_default();
   tools::add_version_flag(app);
-  app.add_option("paths", options.paths, "IN OUT, or IN... FOLDER")->required()->default_str("");
+  app.add_option("paths", batch.inputs, "IN OUT, or IN... FOLDER; with -o, only inputs")->default_str("");
+  app.add_option("-o,--output", batch.destination, "The file to write, or a folder, which is made if need be");
+  app.add_flag("-n,--no-clobber", batch.keeps_existing, "Replace no file");
   app.add_option("--exposure", wish.exposure, "In stops")->check(between(-10, 10));
   app.add_option("--white-balance", wish.white_balance, "Gains R,G,B")
       ->delimiter(',')
@@ -51,97 +41,62 @@ void describe(CLI::App& app, Options& options) {
   app.add_option("--saturation", wish.saturation, "0 is grey; 1 changes nothing")->check(between(0, 4));
   app.add_option("--sharpen", wish.sharpen, "Amount of the unsharp mask; 0 is off")->check(between(0, 5));
   app.add_option("--radius", wish.radius, "Of the unsharp mask, in pixels")->check(between(0.3F, 20));
-  app.add_option("--quality", options.quality, "Of JPEG output")->check(CLI::Range(1, 100));
-  app.add_option("--device", options.device, "A selector such as gpu,-intel, or none for no OpenCL");
-  app.add_option("--tile", options.tile, "The side of a tile, in pixels")->check(CLI::Range(16, 16384));
-  app.add_flag("--timings", options.shows_timings, "Print the time of each stage");
-  app.add_flag("--chart", options.writes_chart, "Only write a test chart to the one path");
-  app.footer("Exit status: 0 all written, 1 some file failed, 2 bad usage.");
-  app.callback([&options] {
-    std::error_code ignored;
-    if (options.writes_chart != (options.paths.size() == 1)) {
-      throw CLI::ValidationError("give IN and OUT, or --chart and OUT");
-    }
-    if (options.paths.size() > 2 && !fs::is_directory(options.paths.back(), ignored)) {
-      throw CLI::ValidationError(options.paths.back(),
-                                 "with several inputs, the last path must be a folder that exists");
-    }
-  });
+  app.add_option("--quality", batch.jpeg_quality, "Of JPEG output")->check(CLI::Range(1, 100));
+  app.add_option("--device", equipment.device, "A selector such as cpu or gpu,-intel, or none for no OpenCL");
+  app.add_flag("--require-device", equipment.requires_device, "Fail rather than use the CPU path");
+  app.add_option("--jobs", batch.jobs, "The most pictures in memory at once")->check(CLI::Range(1, 4096));
+  app.add_option("--tile", equipment.tile, "The side of a tile, in pixels")->check(CLI::Range(16, 16384));
+  app.add_flag("--timings", equipment.times_commands, "Print the time of each stage");
+  app.add_flag("--chart", writes_chart, "Only write a test chart to the one path");
+  app.footer(
+      "A file that clshim-photo did not write is kept as NAME.~1~ when it is replaced.\n"
+      "Exit status: 0 all written, 1 some file failed, 2 bad usage.");
 }
 
-// Messages, and on a terminal a progress bar below them.
-class Console {
- public:
-  void progress(double fraction) {
-    constexpr std::size_t kWidth = 40;
-    const auto filled = static_cast<std::size_t>(fraction * kWidth);
-    if (!has_bar_) return;
-    std::fprintf(stderr, "\r[%s%s] %3.0f%%", std::string(filled, '#').c_str(),
-                 std::string(kWidth - filled, ' ').c_str(), fraction * 100);
+void settle_paths(Batch& batch, bool writes_chart) {
+  const bool is_named = !batch.destination.empty();
+  if (!is_named && !batch.inputs.empty()) {
+    batch.destination = batch.inputs.back();
+    batch.inputs.pop_back();
   }
-  void say(std::FILE* stream, const std::string& line) const {
-    if (has_bar_) std::fputs("\r\x1b[K", stderr);
-    std::fprintf(stream, "%s%s\n", stream == stderr ? "clshim-photo: " : "", as_text(line).c_str());
-    std::fflush(stream);
+  if (batch.destination.empty() || writes_chart != batch.inputs.empty())
+    throw CLI::ValidationError("give IN and OUT, or --chart and OUT");
+  if (batch.equipment.requires_device && batch.equipment.device == "none")
+    throw CLI::ValidationError("--require-device does not go with --device none");
+  std::error_code error;
+  if (is_named && !writes_chart && !is_jpeg_name(batch.destination).has_value())
+    fs::create_directories(batch.destination, error);
+  if (error) throw CLI::ValidationError(batch.destination, "cannot make this folder: " + error.message());
+  if (batch.inputs.size() > 1 && !fs::is_directory(batch.destination, error)) {
+    throw CLI::ValidationError(
+        batch.destination,
+        is_named ? "several inputs need a folder" : "with several inputs, the last path must be a folder that exists");
   }
-
- private:
-  bool has_bar_ = tools::is_terminal(stderr);
-};
-
-// Neither an input nor an earlier result may be lost.
-void claim(const std::string& output, const std::vector<std::string>& inputs, std::set<std::string>& written) {
-  std::error_code ignored;
-  for (const std::string& input : inputs) {
-    if (fs::equivalent(input, output, ignored)) throw std::runtime_error("it is an input, and would be overwritten");
-  }
-  if (!written.insert(output).second) throw std::runtime_error("an earlier input has the same name");
 }
 
-int develop_all(const Options& options) {
-  const std::vector<std::string> inputs(options.paths.begin(), options.paths.end() - 1);
-  const fs::path destination = options.paths.back();
-  Console console;
-  Darkroom darkroom(options.device, options.tile,
-                    [&](const std::string& why) { console.say(stderr, "using the CPU: " + why); });
-  std::set<std::string> written;
-  int status = kDone;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    std::error_code ignored;
-    const std::string output =
-        fs::is_directory(destination, ignored) ? destination / fs::path(inputs[i]).filename() : destination;
-    const std::string* blamed = &inputs[i];
-    try {
-      Timings timings;
-      Picture picture;
-      timings.time("decode", [&] { picture = read_picture(inputs[i]); });
-      blamed = &output;
-      check_writable(picture, output);
-      claim(output, inputs, written);
-      darkroom.develop(picture, options.adjustments, timings, [&](double done) {
-        console.progress((static_cast<double>(i) + done) / static_cast<double>(inputs.size()));
-      });
-      timings.time("encode", [&] { write_picture(picture, output, options.quality); });
-      console.say(stdout, output + ": " + std::to_string(picture.width) + " x " + std::to_string(picture.height) +
-                              ", on " + darkroom.engine_name());
-      for (const auto& [stage, milliseconds] : timings.stages) {
-        if (options.shows_timings) std::printf("  %-16s%10.1f ms\n", stage.c_str(), milliseconds);
-      }
-    } catch (const std::exception& error) {
-      console.say(stderr, *blamed + ": " + error.what());
-      status = kSomeFailed;
-    }
-  }
-  return status;
+void write_chart(const Batch& batch) try {
+  const Picture chart = test_chart(1200, 800);
+  Progress rows;
+  rows.reach(chart.height);
+  Warnings warnings;
+  Output output(batch.destination, !batch.keeps_existing);
+  output.write({chart, rows, batch.jpeg_quality, warnings});
+  output.commit(warnings);
+  for (const std::string& warning : warnings)
+    std::fprintf(stderr, "clshim-photo: warning: %s\n", tools::as_text(warning).c_str());
+} catch (const std::exception& error) {
+  throw std::runtime_error(batch.destination + ": " + error.what());
 }
 
 int run(int argc, char** argv) {
-  Options options;
-  CLI::App app("Develops JPEG and PNG pictures, on OpenCL where that works.", "clshim-photo");
-  describe(app, options);
+  Batch batch;
+  bool writes_chart = false;
+  CLI::App app("Develops JPEG and PNG pictures, on a GPU where there is one.", "clshim-photo");
+  describe(app, batch, writes_chart);
+  app.callback([&] { settle_paths(batch, writes_chart); });
   if (const auto status = tools::parse(app, argc, argv)) return *status;
-  if (!options.writes_chart) return develop_all(options);
-  write_picture(test_chart(1200, 800), options.paths[0], options.quality);
+  if (!writes_chart) return develop_all(batch) ? kDone : kSomeFailed;
+  write_chart(batch);
   return kDone;
 }
 
@@ -150,6 +105,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) try {
   clshim_run_helper();
+  photo::clean_up_on_interrupt();
   tools::log_through_spdlog();
   clshim_set_option("guard", "1");
   return photo::run(argc, argv);

@@ -1,16 +1,20 @@
-pictures_dep = declare_dependency(
-  link_with: static_library('pictures', 'chart.cpp', 'jpeg.cpp', 'picture.cpp', 'png.cpp', include_directories: '..', dependencies: photo_libraries),
-  include_directories: '..',
-)
-
 photo = executable(
   'clshim-photo',
+  'batch.cpp',
+  'chart.cpp',
   'cpu_engine.cpp',
   'darkroom.cpp',
+  'engine.cpp',
+  'job.cpp',
+  'jpeg.cpp',
   'main.cpp',
+  'metadata.cpp',
   'opencl_engine.cpp',
-  'rows.cpp',
+  'output.cpp',
+  'picture.cpp',
+  'png.cpp',
+  'seal.cpp',
   cpp_args: cxx.get_supported_arguments('-fno-math-errno'),
-  dependencies: [tools_dep, pictures_dep, threads],
+  dependencies: [tools_dep, photo_libraries],
   install: true,
 )

@@ -1,5 +1,6 @@
 // The part to read for embedding clshim: plain OpenCL 1.2, which also runs on 1.1 and 3.0 drivers.
 #include <algorithm>
+#include <atomic>
 #include <clshim/clshim.hpp>
 
 #include "photo/engine.hpp"
@@ -8,18 +9,16 @@ namespace photo {
 namespace {
 
 constexpr char kSource[] = R"(
-__constant sampler_t exact = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+__constant sampler_t exact = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 #define HERE (int2)(get_global_id(0), get_global_id(1))
 
-__kernel void grade(__read_only image2d_t from, __write_only image2d_t to, float top, float4 gains, float contrast,
-                    float saturation) {
-  const float4 coded = convert_float4(read_imageui(from, exact, HERE)) / top;
-  const float4 light = select(pow((coded + 0.055f) / 1.055f, (float4)(2.4f)), coded / 12.92f, coded <= 0.04045f);
-  const float4 toned = 0.18f * pow(light * gains / 0.18f, (float4)(contrast));
-  const float luminance = 0.2126f * toned.x + 0.7152f * toned.y + 0.0722f * toned.z;
-  float4 graded = fmax(luminance + saturation * (toned - luminance), 0.0f);
-  graded.w = coded.w;
-  write_imagef(to, HERE, graded);
+__kernel void grade(__read_only image2d_t from, __write_only image2d_t to, __global const float4* tones,
+                    __global const float4* shares, float saturation) {
+  const uint4 level = read_imageui(from, exact, HERE);
+  const float4 toned = (float4)(tones[level.x].x, tones[level.y].y, tones[level.z].z, tones[level.w].w);
+  const float light = shares[level.x].x + shares[level.y].y + shares[level.z].z;
+  const float grey = light <= 0.0031308f ? light * 12.92f : 1.055f * pow(light, 1.0f / 2.4f) - 0.055f;
+  write_imagef(to, HERE, (float4)(clamp(grey + saturation * (toned.xyz - grey), 0.0f, 1.0f), toned.w));
 }
 
 __kernel void blur(__read_only image2d_t graded, __write_only image2d_t to, __constant float* weights, int margin) {
@@ -36,127 +35,224 @@ __kernel void sharpen(__read_only image2d_t graded, __read_only image2d_t blurre
   float4 sum = 0.0f;
   for (int i = 0; i <= 2 * margin; ++i) sum += weights[i] * read_imagef(blurred, exact, HERE + (int2)(0, i));
   const float4 pixel = read_imagef(graded, exact, HERE + margin);
-  const float4 light = clamp(pixel.w > 0.0f ? pixel + amount * (pixel - sum / sum.w) : pixel, 0.0f, 1.0f);
-  float4 coded = select(1.055f * pow(light, (float4)(1.0f / 2.4f)) - 0.055f, light * 12.92f, light <= 0.0031308f);
-  coded.w = pixel.w;
-  write_imageui(to, HERE, convert_uint4_sat_rte(coded * top));
+  float4 detail = pixel.w > 0.0f ? amount * (pixel - sum / sum.w) : (float4)(0.0f);
+  detail.w = 0.0f;
+  const float4 room = 0.5f * fabs(select(pixel, 1.0f - pixel, detail > 0.0f)) + 1e-9f;
+  write_imageui(to, HERE, convert_uint4_sat_rte(top * (pixel + detail * room / (room + fabs(detail)))));
 }
 )";
 
-// Host memory that the driver allocates, which a GPU transfers several times faster than ordinary memory.
-class Pinned {
- public:
-  Pinned(const clshim::Context& context, clshim::Queue queue, std::size_t size)
-      : queue_(std::move(queue)), buffer_(context, CL_MEM_ALLOC_HOST_PTR, size) {
-    cl_int status = CL_SUCCESS;
-    bytes = static_cast<unsigned char*>(clEnqueueMapBuffer(
-        queue_.get(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, nullptr, nullptr, &status));
-    clshim::check(status, "clEnqueueMapBuffer");
-  }
-  ~Pinned() {
-    clEnqueueUnmapMemObject(queue_.get(), buffer_.get(), bytes, 0, nullptr, nullptr);
-    clFinish(queue_.get());
-  }
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
+// Launches and images are rounded up to whole work-groups, so that one build of each kernel serves every size.
+constexpr std::size_t kGroupWidth = 16;
+constexpr std::size_t kGroupHeight = 4;
+std::size_t rounded(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
 
-  unsigned char* bytes;
-
- private:
-  clshim::Queue queue_;
-  clshim::Buffer buffer_;
+struct Gpu {
+  clshim::Device device;
+  clshim::Context context;
+  clshim::Program program;
+  bool times_commands;
 };
 
-class OpenClEngine final : public Engine {
+// What a lane is made for.
+struct Shape {
+  std::size_t width;  // of its images, which hold a tile and its margins
+  std::size_t height;
+  bool is_16_bit;
+  bool is_grey;
+
+  bool serves(const Shape& wanted) const {
+    return width >= wanted.width && height >= wanted.height && is_16_bit == wanted.is_16_bit &&
+           is_grey == wanted.is_grey;
+  }
+};
+
+// Three queues, for uploads, kernels and downloads, and room for three tiles on their way through them.
+class Lane {
  public:
-  OpenClEngine(const std::string& wish, Timings& timings) {
-    timings.time("load OpenCL", [&] { device_ = clshim::pick_device(wish); });
-    if (device_.info<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE) {
-      throw std::runtime_error(device_.info<CL_DEVICE_NAME>() + " has no images");
+  Lane(const Gpu& gpu, const Recipe& recipe, const Shape& its_shape)
+      : shape(its_shape),
+        times_commands_(gpu.times_commands),
+        grade_(gpu.program, "grade"),
+        blur_(gpu.program, "blur"),
+        sharpen_(gpu.program, "sharpen"),
+        tones_(clshim::Buffer::copy_of(gpu.context, CL_MEM_READ_ONLY, recipe.tones)),
+        shares_(clshim::Buffer::copy_of(gpu.context, CL_MEM_READ_ONLY, recipe.shares)),
+        weights_(clshim::Buffer::copy_of(gpu.context, CL_MEM_READ_ONLY, recipe.weights)) {
+    for (clshim::Queue* queue : {&uploads_, &kernels_, &downloads_}) {
+      *queue = clshim::Queue(gpu.context, gpu.device, times_commands_ ? CL_QUEUE_PROFILING_ENABLE : 0);
     }
-    name_ = device_.info<CL_DEVICE_NAME>() + " (OpenCL)";
-    timings.time("create context", [&] {
-      context_ = clshim::Context(device_);
-      queue_ = clshim::Queue(context_, device_);
-    });
-    clshim::Program program;
-    bool was_cached = false;
-    timings.time("build", [&] { program = clshim::ProgramCache().build(context_, device_, kSource, "", &was_cached); });
-    if (was_cached) timings.stages.back().first = "build (cached)";
-    grade_ = clshim::Kernel(program, "grade");
-    blur_ = clshim::Kernel(program, "blur");
-    sharpen_ = clshim::Kernel(program, "sharpen");
+    const auto image = [&](cl_mem_flags flags, cl_channel_type type) {
+      return clshim::Image(gpu.context, flags, {CL_RGBA, type}, shape.width, shape.height);
+    };
+    graded_ = image(CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, CL_FLOAT);
+    blurred_ = image(CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, CL_FLOAT);
+    const cl_channel_type coded = shape.is_16_bit ? CL_UNSIGNED_INT16 : CL_UNSIGNED_INT8;
+    const clshim::ByteRange bytes(shape.width * shape.height * (shape.is_16_bit ? 8 : 4));
+    for (Slot& slot : slots_) {
+      slot.source = image(CL_MEM_READ_ONLY | CL_MEM_HOST_WRITE_ONLY, coded);
+      slot.result = image(CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY, coded);
+      // A GPU transfers memory that its driver has allocated several times faster than other memory.
+      slot.host = uploads_.map(clshim::Buffer(gpu.context, CL_MEM_ALLOC_HOST_PTR, bytes.size), bytes,
+                               CL_MAP_READ | CL_MAP_WRITE);
+    }
+
+    bool takes_groups = gpu.device.info<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(1) >= kGroupHeight;
+    for (const clshim::Kernel* kernel : {&grade_, &blur_, &sharpen_}) {
+      takes_groups =
+          takes_groups && kernel->work_group_info<CL_KERNEL_WORK_GROUP_SIZE>(gpu.device) >= kGroupWidth * kGroupHeight;
+    }
+    if (takes_groups) group_ = {kGroupWidth, kGroupHeight};
   }
 
-  std::string name() const override { return name_; }
+  // After a failure, transfers may still be using the host memory.
+  ~Lane() {
+    for (const clshim::Queue* queue : {&uploads_, &kernels_, &downloads_}) {
+      try {
+        queue->finish();
+      } catch (const clshim::Error&) {  // then nothing runs any more
+      }
+    }
+  }
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
 
-  Extent prepare(const Recipe& recipe, bool is_16_bit, Extent wanted) override {
-    margin_ = recipe.margin();
-    const Extent padded = within_limits({wanted.width + 2 * margin_, wanted.height + 2 * margin_});
-    const cl_image_format coded = {CL_RGBA,
-                                   static_cast<cl_channel_type>(is_16_bit ? CL_UNSIGNED_INT16 : CL_UNSIGNED_INT8)};
-    const cl_image_format light = {CL_RGBA, CL_FLOAT};
-    source_ = clshim::Image(context_, CL_MEM_READ_ONLY | CL_MEM_HOST_WRITE_ONLY, coded, padded.width, padded.height);
-    graded_ = clshim::Image(context_, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, light, padded.width, padded.height);
-    blurred_ = clshim::Image(context_, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, light, padded.width, padded.height);
-    result_ = clshim::Image(context_, CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY, coded, padded.width, padded.height);
-    host_ = std::make_unique<Pinned>(context_, queue_, padded.width * padded.height * (is_16_bit ? 8 : 4));
-    std::vector<float> weights = recipe.weights;
-    weights_ = clshim::Buffer(context_, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, weights.size() * sizeof(float),
-                              weights.data());
+  void develop(const Band& band, Timings& timings) {
+    const std::size_t margins = 2 * band.recipe.margin;
+    const std::vector<Tile> tiles =
+        band.whole.split(std::min(band.tile_size, shape.width - margins), shape.height - margins);
+    for (std::size_t i = 0; i < tiles.size() + slots_.size(); ++i) {
+      Slot& slot = slots_[i % slots_.size()];
+      if (i >= slots_.size()) collect(band.picture, tiles[i - slots_.size()], slot, timings);
+      if (i < tiles.size()) send(band, tiles[i], slot, timings);
+    }
+  }
 
-    const float top = is_16_bit ? 65535 : 255;
-    const auto margin = static_cast<cl_int>(margin_);
-    grade_.set_args(source_, graded_, top, cl_float4{{recipe.gains[0], recipe.gains[1], recipe.gains[2], 1}},
-                    recipe.contrast, recipe.saturation);
+  const Shape shape;
+
+ private:
+  struct Slot {
+    clshim::Image source, result;
+    clshim::Mapping host;
+    clshim::Event uploaded, graded, blurred, sharpened, downloaded;
+  };
+
+  clshim::Event run(const clshim::Kernel& kernel, std::size_t width, std::size_t height,
+                    const clshim::WaitList& after = {}) {
+    return kernels_.run(kernel, {rounded(width, kGroupWidth), rounded(height, kGroupHeight)}, group_, {}, after);
+  }
+
+  void send(const Band& band, const Tile& tile, Slot& slot, Timings& timings) {
+    const Recipe& recipe = band.recipe;
+    const std::size_t padded_width = tile.width + 2 * recipe.margin;
+    const std::size_t padded_height = tile.height + 2 * recipe.margin;
+    timings.time("copy tiles",
+                 [&] { copy_with_margins(band.picture, tile, recipe.margin, slot.host.data<unsigned char>()); });
+    slot.uploaded = uploads_.write_async(slot.source, clshim::Extent(padded_width, padded_height), slot.host.data());
+    uploads_.flush();  // or a command in another queue could wait for it for ever
+
+    const auto margin = static_cast<cl_int>(recipe.margin);
+    grade_.set_args(slot.source, graded_, tones_, shares_, recipe.saturation);
     blur_.set_args(graded_, blurred_, weights_, margin);
-    sharpen_.set_args(graded_, blurred_, result_, weights_, margin, recipe.amount, top);
-    return {padded.width - 2 * margin_, padded.height - 2 * margin_};
+    sharpen_.set_args(graded_, blurred_, slot.result, weights_, margin, recipe.amount, recipe.top);
+    slot.graded = run(grade_, padded_width, padded_height, slot.uploaded);
+    slot.blurred = run(blur_, tile.width, padded_height);
+    slot.sharpened = run(sharpen_, tile.width, tile.height);
+    kernels_.flush();
+
+    slot.downloaded = downloads_.read_async(slot.result, clshim::Extent(tile.width, tile.height), slot.host.data(), {},
+                                            slot.sharpened);
+    downloads_.flush();
   }
 
-  unsigned char* input() override { return host_->bytes; }
-
-  const unsigned char* develop(Extent tile, Timings& timings) override {
-    const Extent padded = {tile.width + 2 * margin_, tile.height + 2 * margin_};
-    timings.time("upload", [&] { queue_.write(source_, host_->bytes, padded.width, padded.height); });
-    timings.time("grade", [&] { queue_.run(grade_, {padded.width, padded.height}).wait(); });
-    timings.time("blur", [&] { queue_.run(blur_, {tile.width, padded.height}).wait(); });
-    timings.time("sharpen", [&] { queue_.run(sharpen_, {tile.width, tile.height}).wait(); });
-    timings.time("download", [&] { queue_.read(result_, host_->bytes, tile.width, tile.height); });
-    return host_->bytes;
-  }
-
- private:
-  Extent within_limits(Extent padded) const {
-    padded.width = std::min(padded.width, device_.info<CL_DEVICE_IMAGE2D_MAX_WIDTH>());
-    padded.height = std::min(padded.height, device_.info<CL_DEVICE_IMAGE2D_MAX_HEIGHT>());
-    // Four images must fit, of which the largest have 16 bytes a pixel.
-    const cl_ulong bytes =
-        std::min(device_.info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(), device_.info<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4);
-    while (padded.width * padded.height * 16 > bytes) {
-      (padded.width > padded.height ? padded.width : padded.height) /= 2;
+  void collect(const Picture& picture, const Tile& tile, const Slot& slot, Timings& timings) const {
+    slot.downloaded.wait();
+    const std::size_t row_bytes = tile.width * picture.pixel_bytes();
+    timings.time("copy tiles", [&] {
+      for (std::size_t y = 0; y < tile.height; ++y) {
+        std::copy_n(slot.host.data<unsigned char>() + y * row_bytes, row_bytes, picture.developed(tile.x, tile.y + y));
+      }
+    });
+    if (!times_commands_) return;
+    for (const auto& [stage, event] : {std::pair("upload", &slot.uploaded),
+                                       {"grade", &slot.graded},
+                                       {"blur", &slot.blurred},
+                                       {"sharpen", &slot.sharpened},
+                                       {"download", &slot.downloaded}}) {
+      timings.add(stage, static_cast<double>(event->nanoseconds()) / 1e6);
     }
-    if (std::min(padded.width, padded.height) <= 2 * margin_) {
-      throw std::runtime_error(name_ + " has too little memory");
-    }
-    return padded;
   }
 
-  std::string name_;
-  clshim::Device device_;
-  clshim::Context context_;
-  clshim::Queue queue_;
+  bool times_commands_;
+  clshim::Queue uploads_, kernels_, downloads_;
   clshim::Kernel grade_, blur_, sharpen_;
-  clshim::Image source_, graded_, blurred_, result_;
-  clshim::Buffer weights_;
-  std::unique_ptr<Pinned> host_;
-  std::size_t margin_ = 0;
+  clshim::Range group_;
+  clshim::Buffer tones_, shares_, weights_;
+  clshim::Image graded_, blurred_;
+  std::array<Slot, 3> slots_;
 };
+
+// A few keep a device busy, however many pictures are in work.
+constexpr std::size_t kLanes = 4;
+
+Shape shape_for(const Band& band, const clshim::Device& device) {
+  const std::size_t margins = 2 * band.recipe.margin;
+  Shape shape = {
+      std::min(rounded(std::min(band.tile_size, band.whole.width) + margins, kGroupWidth),
+               device.info<CL_DEVICE_IMAGE2D_MAX_WIDTH>()),
+      std::min(rounded(band.whole.height + margins, kGroupHeight), device.info<CL_DEVICE_IMAGE2D_MAX_HEIGHT>()),
+      band.picture.is_16_bit, band.picture.is_grey};
+  // A lane has the room of seven images of 16 bytes a pixel, and all lanes get half of the memory.
+  const cl_ulong image_bytes = std::min(device.info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                                        device.info<CL_DEVICE_GLOBAL_MEM_SIZE>() / (2 * kLanes * 7));
+  while (shape.width * shape.height * 16 > image_bytes) (shape.width > shape.height ? shape.width : shape.height) /= 2;
+  shape.width -= shape.width % kGroupWidth;
+  shape.height -= shape.height % kGroupHeight;
+  if (std::min(shape.width, shape.height) <= margins)
+    throw std::runtime_error("the device has too little memory for this radius");
+  return shape;
+}
 
 }  // namespace
 
-std::unique_ptr<Engine> make_opencl_engine(const std::string& device, Timings& timings) {
-  return std::make_unique<OpenClEngine>(device, timings);
+struct OpenClEngine::Parts {
+  Gpu gpu;
+  std::string name;
+  std::array<std::pair<std::mutex, std::unique_ptr<Lane>>, kLanes> lanes;
+  std::atomic<std::size_t> turn{0};
+};
+
+OpenClEngine::OpenClEngine(const std::string& selector, bool times_commands, Timings& timings)
+    : parts_(std::make_unique<Parts>()) {
+  Gpu& gpu = parts_->gpu;
+  gpu.times_commands = times_commands;
+  timings.time("load OpenCL", [&] { gpu.device = clshim::pick_device(selector); });
+  parts_->name = gpu.device.info<CL_DEVICE_NAME>() + " (OpenCL)";
+  if (gpu.device.info<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE) throw std::runtime_error(parts_->name + " has no images");
+  timings.time("create context", [&] { gpu.context = clshim::Context(gpu.device); });
+  bool was_cached = false;
+  timings.time("build",
+               [&] { gpu.program = clshim::ProgramCache().build(gpu.context, gpu.device, kSource, "", &was_cached); });
+  if (was_cached) timings.stages.back().first = "build (cached)";
+}
+
+OpenClEngine::~OpenClEngine() = default;
+
+const std::string& OpenClEngine::name() const { return parts_->name; }
+
+void OpenClEngine::develop(const Band& band, Timings& timings) {
+  // The first lane that is free, or else the next in turn.
+  auto* place =
+      std::find_if(parts_->lanes.begin(), parts_->lanes.end(), [](auto& one) { return one.first.try_lock(); });
+  if (place == parts_->lanes.end()) (place = &parts_->lanes[parts_->turn++ % kLanes])->first.lock();
+  const std::lock_guard lock(place->first, std::adopt_lock);
+
+  std::unique_ptr<Lane> lane = std::move(place->second);  // it goes if anything fails
+  const Shape shape = shape_for(band, parts_->gpu.device);
+  if (lane && !lane->shape.serves(shape)) lane.reset();
+  if (!lane) timings.time("allocate", [&] { lane = std::make_unique<Lane>(parts_->gpu, band.recipe, shape); });
+  lane->develop(band, timings);
+  place->second = std::move(lane);
 }
 
 }  // namespace photo

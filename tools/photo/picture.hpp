@@ -1,52 +1,77 @@
 #pragma once
 
-#include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <memory>
-#include <string>
-#include <vector>
+
+#include "photo/metadata.hpp"
+#include "photo/progress.hpp"
 
 namespace photo {
 
 inline constexpr std::size_t kMaxPixels = 400'000'000;
+inline constexpr std::size_t kMaxSide = 1'000'000;
 
-using Bytes = std::vector<unsigned char>;
-
-// Always RGBA in memory; `is_grey` and `has_alpha` say what the file held. Pixels are never rotated, so the
-// orientation in the EXIF data stays true.
+// Always RGBA in memory; `is_grey` and `has_alpha` say what the file held.
+//
+// A developed row lies `lead` rows before its original. So results overwrite only originals that are done with, and
+// one block of memory serves all three stages at once.
 struct Picture {
   std::size_t width = 0;
   std::size_t height = 0;
   bool is_16_bit = false;  // in the machine's byte order
   bool is_grey = false;
   bool has_alpha = false;
+  Metadata metadata;
+  std::size_t lead = 0;
   std::unique_ptr<unsigned char[]> pixels;
-  Bytes exif;  // a TIFF structure
-  Bytes icc_profile;
-  std::vector<std::pair<std::string, Bytes>> png_chunks;  // further facts on colour and size
 
   std::size_t pixel_bytes() const { return is_16_bit ? 8 : 4; }
-  unsigned char* at(std::size_t x, std::size_t y) const { return pixels.get() + (y * width + x) * pixel_bytes(); }
+  std::size_t bytes() const { return (lead + height) * width * pixel_bytes(); }
+  unsigned char* developed(std::size_t x, std::size_t y) const {
+    return pixels.get() + (y * width + x) * pixel_bytes();
+  }
+  unsigned char* original(std::size_t x, std::size_t y) const { return developed(x, lead + y); }
 
-  // Throws for a size beyond kMaxPixels.
-  void allocate(std::size_t new_width, std::size_t new_height);
+  // Throws beyond the limits.
+  void set_size(std::size_t new_width, std::size_t new_height);
+  void allocate();
+
+  // Of the original.
+  bool is_opaque() const;
 };
 
 // All of these throw std::runtime_error with the cause.
 
+// All but the pixels is known when the first row is handed on.
+struct Decoding {
+  Picture& picture;
+  std::function<void()> allocate;  // called once the size is known
+  Progress& rows;
+  Warnings& warnings;
+};
+
 // The format is told by the content.
-Picture read_picture(const std::string& path);
+void read_picture(const std::string& path, const Decoding& decoding);
+void read_jpeg(std::FILE* file, const Decoding& decoding);
+void read_png(std::FILE* file, const Decoding& decoding);
 
-// The format is told by the suffix. Until the new file is whole, one that exists stays as it is.
-void write_picture(const Picture& picture, const std::string& path, int jpeg_quality);
+struct Encoding {
+  const Picture& picture;
+  Progress& rows;
+  int jpeg_quality;
+  Warnings& warnings;
+};
 
-// Whether `picture` can be written to `path`, to be known before the work is done.
-void check_writable(const Picture& picture, const std::string& path);
+void write_jpeg(std::FILE* file, const Encoding& encoding);
+void write_png(std::FILE* file, const Encoding& encoding);
 
-Picture read_jpeg(std::FILE* file);
-Picture read_png(std::FILE* file);
-void write_jpeg(const Picture& picture, std::FILE* file, int quality);
-void write_png(const Picture& picture, std::FILE* file);
+struct Closer {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Closer>;
+
+[[noreturn]] void throw_errno(const char* doing);
 
 Picture test_chart(std::size_t width, std::size_t height);
 

@@ -1,0 +1,69 @@
+// clshim-photo as a user runs it. ImageMagick makes the inputs and reads the results, so neither rests on our codecs.
+#pragma once
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "os/files.hpp"
+#include "real/real.hpp"
+
+namespace test {
+
+using namespace std::string_literals;
+using testing::AllOf;
+
+inline const Strings kNeutral = {"--contrast=1", "--saturation=1", "--sharpen=0"};
+inline const Strings kStrong = {
+    "--exposure=0.4", "--white-balance=1.3,1,0.7", "--contrast=1.3", "--saturation=1.5", "--sharpen=2", "--radius=2"};
+
+inline Strings operator+(Strings a, const Strings& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+// `name` may start with a format, as in "PNG8:a.png".
+inline std::string make(const std::string& name, const std::string& recipe = "", const std::string& size = "70x50") {
+  const size_t colon = name.find(':') + 1;
+  const Ran ran =
+      run(Strings{"convert", "-seed", "1", "-size", size} +
+          clshim_core::split_list(recipe.rfind("xc:", 0) == 0 ? recipe : "plasma: -depth 8 " + recipe, ' ') +
+          Strings{name.substr(0, colon) + path(name.substr(colon))});
+  EXPECT_EQ(ran.status, 0) << ran.error;
+  return path(name.substr(colon));
+}
+
+// As 8-bit RGBA.
+inline std::vector<int> pixels(const std::string& file) {
+  const std::string deep = run({"convert", file, "-depth", "16", "-endian", "MSB", "rgba:-"}).out;
+  std::vector<int> levels;
+  for (size_t i = 0; i + 1 < deep.size(); i += 2) {
+    levels.push_back((static_cast<unsigned char>(deep[i]) * 256 + static_cast<unsigned char>(deep[i + 1]) + 128) / 257);
+  }
+  return levels;
+}
+
+inline int difference(const std::string& a, const std::string& b) {
+  const std::vector<int> first = pixels(a);
+  const std::vector<int> second = pixels(b);
+  int largest = first.empty() || first.size() != second.size() ? 256 : 0;
+  for (size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    largest = std::max(largest, std::abs(first[i] - second[i]));
+  }
+  return largest;
+}
+
+class Photo : public testing::Test {
+ protected:
+  void SetUp() override { register_pocl(); }
+
+  // Checks where the work was done.
+  static std::string develop(const std::string& input, const std::string& name, const Strings& options,
+                             bool on_opencl) {
+    const Ran ran = run(Strings{TEST_PHOTO, input, path(name), on_opencl ? "--device=cpu" : "--device=none"} + options);
+    EXPECT_EQ(ran.status, 0) << ran.error;
+    EXPECT_THAT(ran.out, HasSubstr(on_opencl ? "(OpenCL)" : "on the CPU")) << ran.error;
+    return path(name);
+  }
+};
+
+}  // namespace test

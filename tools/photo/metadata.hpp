@@ -1,0 +1,43 @@
+// What a file holds besides pixels.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace photo {
+
+using Warnings = std::vector<std::string>;
+
+struct Resolution {
+  double x;  // pixels to the inch
+  double y;
+  bool is_only_a_ratio;
+};
+
+// Pixels are never rotated or converted, so all of this stays true. The strings hold bytes.
+struct Metadata {
+  std::string exif;  // a TIFF structure
+  std::string icc_profile;
+  std::string xmp;
+  std::vector<std::string> extended_xmp;  // whole JPEG segments
+  std::optional<Resolution> resolution;
+  std::vector<std::pair<std::string, std::string>> png_colour_chunks;
+};
+
+std::uint32_t big_endian(std::string_view bytes, std::size_t offset, std::size_t size);
+
+// The thumbnail shows the picture as it was. All else stays in its place, since makers' notes hold offsets.
+void remove_thumbnail(std::string& exif);
+
+// From the numbered parts of a JPEG file, of which some may be doubled or misnumbered. Empty if they make no profile.
+std::string join_profile(std::vector<std::string> parts);
+
+bool profile_fits(std::string_view profile, bool is_grey);
+
+// The bytes in ImageMagick's PNG text: a name, a length, and then hexadecimal digits.
+std::string from_raw_profile(const std::string& text);
+
+}  // namespace photo
