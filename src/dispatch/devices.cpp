@@ -125,7 +125,7 @@ std::array<cl_uint, 3> count_devices(Platform& platform, Observer& observer) {
   const Visit visit(observer, Step::list_devices, platform.found.subject);
   const Listing listing(platform, true);
   std::array<cl_uint, 3> counts{};
-  for (std::size_t i = 0; i < counts.size(); ++i) {
+  for (std::size_t i = 0; i < std::size(kTypes); ++i) {
     const auto get_ids = platform.without_devices->driver.native.clGetDeviceIDs;
     if (get_ids(platform.found.id, kTypes[i], 0, nullptr, &counts[i]) != CL_SUCCESS) counts[i] = 0;
   }

@@ -68,7 +68,7 @@ Platform* owner_of(const State& loaded, Handle handle) {
   if (matches == 1) return by_table;
 
   const auto asked = by_table == nullptr ? queries_for(loaded.config->implementation, handle.pointer) : nullptr;
-  const clshim_symbols& cl = asked ? *asked : by_table->without_devices->driver.native;
+  const clshim_symbols& cl = by_table != nullptr ? by_table->without_devices->driver.native : *asked;
   const std::vector<cl_device_id> devices = devices_of(cl, handle.type, handle.pointer);
   if (devices.empty() || devices[0] == nullptr) return nullptr;
   auto* const id = query_value<cl_platform_id>(cl.clGetDeviceInfo, devices[0], CL_DEVICE_PLATFORM);

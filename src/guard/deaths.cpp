@@ -71,7 +71,7 @@ std::string note_text(const std::string& program, Step step, const Subject& subj
   for (const std::string& library : libraries) os::name_for_helper(library, files);
   const std::string_view library = subject.kind == Subject::Kind::driver ? subject.library : std::string_view();
   return concat({line({program, build_of(program), digits(step), digits(suspicion), subject.name, library}),
-                 stamp_files(files), std::string_view("", 1)});
+                 stamp_files(files), std::string(1, '\0')});
 }
 
 std::vector<Death> read_deaths() {

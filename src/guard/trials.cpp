@@ -51,8 +51,8 @@ std::vector<std::string> Trials::find_helpers() const {
     const bool is_new = helpers.empty() || helpers.back() != path;
     if (is_new && os::is_absolute(folder) && os::file_info(path).kind == os::FileKind::regular) helpers.push_back(path);
   }
-  const std::string_view installed = CLSHIM_HELPER_FOLDER;
-  helpers.push_back(concat({installed.empty() ? std::string_view(application) : installed, "/", kHelperName}));
+  const char* const installed = CLSHIM_HELPER_FOLDER;
+  helpers.push_back(concat({*installed != '\0' ? installed : application.c_str(), "/", kHelperName}));
   return helpers;
 }
 

@@ -37,10 +37,8 @@ void judge_drivers(const Candidates& candidates, const guard::Screening& screeni
     const bool is_unseen = screening.result.origin == Origin::library && !screening.result.platforms.empty() &&
                            !alone.report.platforms.empty() &&
                            !lists_platform(screening.result, alone.report.platforms[0]);
-    if (alone.fault) {
-      findings.push_back(*alone.fault);
-    } else if (is_unseen) {
-      findings.emplace_back(driver, Verdict::unseen, Step::list_platforms);
+    if (alone.fault || is_unseen) {
+      findings.push_back(alone.fault.value_or(Finding(driver, Verdict::unseen, Step::list_platforms)));
     } else {
       for (const Finding& finding : alone.report.findings)
         findings.emplace_back(finding).subject.named_by = driver.named_by;

@@ -120,15 +120,16 @@ TEST_F(Drivers, EachBadRegistrationGetsItsOwnReasonAndStopsNoOther) {
   std::string needy = read_file(TEST_FAKES "/fake_dependent" TEST_LIBRARY_SUFFIX);
   needy.replace(needy.find("fake_library" TEST_LIBRARY_SUFFIX), 12, "fake_missing");
   std::filesystem::create_directory(path("vendors/folder.icd"));
-  const Config contents = {{"stale-path", path("removed" TEST_LIBRARY_SUFFIX)},
-                           {"wrong-architecture", write_file("arm" TEST_LIBRARY_SUFFIX, foreign)},
-                           {"missing-dependency", write_file("needy" TEST_LIBRARY_SUFFIX, needy)},
-                           {"refused", write_file("text" TEST_LIBRARY_SUFFIX, "This is no library.")},
-                           {"not-opencl", Fake("pixel", "other" TEST_LIBRARY_SUFFIX, {}).file},
-                           {"no-platform", Fake("driver", "idle" TEST_LIBRARY_SUFFIX, {{"platforms", "0"}}).file},
-                           {"binary-file", foreign.substr(0, 4096)},
-                           {"too-large", std::string(64 * 1024 + 1, '\n')},
-                           {"empty", " \n"}};
+  const Config contents = {
+      {"stale-path", path("removed" TEST_LIBRARY_SUFFIX)},
+      {"wrong-architecture", write_file("arm" TEST_LIBRARY_SUFFIX, kIsWindows ? foreign : foreign.substr(0, 64))},
+      {"missing-dependency", write_file("needy" TEST_LIBRARY_SUFFIX, needy)},
+      {"refused", write_file("text" TEST_LIBRARY_SUFFIX, "This is no library.")},
+      {"not-opencl", Fake("pixel", "other" TEST_LIBRARY_SUFFIX, {}).file},
+      {"no-platform", Fake("driver", "idle" TEST_LIBRARY_SUFFIX, {{"platforms", "0"}}).file},
+      {"binary-file", foreign.substr(0, 4096)},
+      {"too-large", std::string(64 * 1024 + 1, '\n')},
+      {"empty", " \n"}};
   for (const auto& [verdict, content] : contents) write_file("vendors/" + verdict + ".icd", content);
 
   const Seen seen = report();
@@ -193,6 +194,9 @@ TEST(Parsers, HoldTheirPropertiesOnSeededNoise) {
                           "CL_INVALID_VALUE",
                           "on",
                           "gpu",
+                          "/*",
+                          "//",
+                          "#include",
                           "-",
                           "&",
                           "driver<",

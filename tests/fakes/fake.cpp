@@ -85,6 +85,8 @@ cl_int query(const void* asked, cl_uint name, Answer answer) {
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
       return answer.number<cl_bool>(CL_TRUE);
+    case CL_DEVICE_IMAGE_SUPPORT:
+      return answer.number<cl_bool>(CL_FALSE);
     case CL_DEVICE_GLOBAL_MEM_SIZE:
       return answer.number<cl_ulong>(1U << 30);
     case CL_CONTEXT_DEVICES:

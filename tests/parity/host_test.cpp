@@ -95,7 +95,7 @@ TEST(Parity, OverTheDropInACallFailsAndIsLoggedOnce) {
   set_variable("CLSHIM_LOG", "calls");
   const Ran ran = run({TEST_HOST_WITH_CLSHIM, "work"});
   EXPECT_EQ(ran.out, "Good device: 0 -5 0");
-  EXPECT_THAT(ran.error, HasSubstr("packaging/libOpenCL.so.1): ok"));
+  EXPECT_THAT(ran.error, HasSubstr("shared/libOpenCL.so.1): ok"));
   EXPECT_THAT(clshim_core::split(ran.error, '\n'), Contains(StartsWith("clshim: clFlush(")).Times(3));
 }
 

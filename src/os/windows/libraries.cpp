@@ -114,7 +114,7 @@ std::vector<std::string> loaded_files() {
   std::vector<HMODULE> modules(4096);
   DWORD size = 0;
   EnumProcessModules(GetCurrentProcess(), modules.data(), static_cast<DWORD>(modules.size() * sizeof(HMODULE)), &size);
-  modules.resize(std::min(modules.size(), size / sizeof(HMODULE)));
+  modules.resize(std::min<std::size_t>(modules.size(), size / sizeof(HMODULE)));
   std::vector<std::string> files(modules.size());
   std::transform(modules.begin(), modules.end(), files.begin(), &module_path);
   return files;
