@@ -44,9 +44,11 @@ std::vector<cl_device_id> devices_of(const clshim_symbols& cl, HandleType type, 
 
 // The functions that can be asked about `handle` before its platform is known.
 std::unique_ptr<clshim_symbols> queries_for(const discovery::Implementation& opened, void* handle) {
+  static constexpr Fn kQueries[] = {Fn::clGetDeviceInfo,    Fn::clGetContextInfo, Fn::clGetCommandQueueInfo,
+                                    Fn::clGetMemObjectInfo, Fn::clGetSamplerInfo, Fn::clGetProgramInfo,
+                                    Fn::clGetKernelInfo,    Fn::clGetEventInfo};
   auto queries = std::make_unique<clshim_symbols>();
-  for (const Fn id : {Fn::clGetDeviceInfo, Fn::clGetContextInfo, Fn::clGetCommandQueueInfo, Fn::clGetMemObjectInfo,
-                      Fn::clGetSamplerInfo, Fn::clGetProgramInfo, Fn::clGetKernelInfo, Fn::clGetEventInfo}) {
+  for (const Fn id : kQueries) {
     void* address = opened.is_direct() ? dispatch_table(handle)[function_of(id).slot] : get(opened.exports, id);
     set(*queries, id, address != nullptr ? address : refusal(id));
   }
