@@ -37,9 +37,9 @@ void kill_at_random_moments(const char* host) {
     remove_file("trouble");
     if (has_bad_driver) write_file("trouble", "");
     for (auto left = 1 + random() % 5; left > 0; --left) {
-      const pid_t victim = launch("output", host);
+      Child victim({TEST_START_CLIENT, host}, "output");
       std::this_thread::sleep_for(whole_start * (random() % 100) / 100);
-      kills += kill_and_reap(victim, std::array{SIGKILL, SIGINT, SIGTERM, SIGABRT}[random() % 4]) ? 1 : 0;
+      kills += victim.end_with(std::array{SIGKILL, SIGINT, SIGTERM, SIGABRT}[random() % 4]) ? 1 : 0;
     }
     rounds_with_marks += records().empty() ? 0 : 1;
     std::string outcome = start({TEST_START_CLIENT, host});
@@ -67,13 +67,12 @@ TEST_P(Copies, AnyNumberOfKillsCostsOneRoundOfTrials) {
 
 TEST_P(Copies, InstancesThatAreStillRunningCostNothing) {
   waiting_driver();
-  const pid_t instance = launch();
-  ASSERT_TRUE(eventually([] { return exists(path("reached")); }));
+  const Child instance(Strings{TEST_START_CLIENT});
+  wait_until([] { return exists(path("reached")); });
   remove_file("waiting");
   EXPECT_EQ(start(), "[Good][Waiting]");
   EXPECT_EQ(loads(), 2U);
   EXPECT_EQ(records().size(), 1U);
-  kill_and_reap(instance);
 }
 
 TEST_P(Copies, ATrialThatIsKilledIsNoEvidence) {
@@ -90,7 +89,7 @@ TEST_P(Copies, ADriverThatHangsIsLeftOutEvenInABusyHost) {
     bad_driver("clGetDeviceIDs", {{"fault", fault}, {"reached", path("reached")}, {"marker", path("marker")}});
     clshim_forget_verdicts();
     const char* const host = fault == std::string("hang") ? "busy" : "quiet";
-    interrupt_a_start(SIGINT, host);
+    interrupt_a_start(SIGINT, {TEST_START_CLIENT, host});
     EXPECT_THAT(run({TEST_START_CLIENT, host}).error, HasSubstr("did not answer within 700 ms")) << fault;
     const size_t before = loads();
     EXPECT_EQ(start({TEST_START_CLIENT, host}), "[Good]");

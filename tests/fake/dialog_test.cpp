@@ -43,7 +43,7 @@ TEST_F(Guard, ATrialThatIsGivenUpEndsAndCountsAgainstNoDriver) {
                                               {"while", write_file("trouble", "")}});
   std::future<clshim_status> status = start_in_background();
   EXPECT_EQ(clshim_set_option("guard", "0"), CL_INVALID_OPERATION);
-  while (loads() == 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  wait_until([] { return loads() > 0; });
   EXPECT_EQ(clshim_peek_status(), CLSHIM_STATUS_LOADING);
   clshim_give_up_trials();
   EXPECT_EQ(status.get(), CLSHIM_STATUS_UNSAFE);

@@ -106,9 +106,7 @@ TEST_F(Guard, LeavesNoProcessAndPassesNoDescriptor) {
   EXPECT_THAT(report().platforms, ElementsAre("Spawner"));
   for (const char* notes : {"spawner", "hanger"}) {
     EXPECT_THAT(read_file(path(notes)), testing::AllOf(HasSubstr("/dev/null"), Not(HasSubstr("secret"))));
-    for (const std::string& pid : noted_processes(notes)) {
-      EXPECT_TRUE(eventually([&] { return !exists("/proc/" + pid); })) << notes;
-    }
+    for (const std::string& pid : noted_processes(notes)) wait_until([&] { return !exists("/proc/" + pid); });
   }
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
 }
@@ -120,16 +118,12 @@ TEST_F(Guard, TriesDriversSideBySideAndDiesWithTheApplication) {
   for (const std::string& name : names) {
     Fake::registered(name, {{"fault", "hang"}, {"at", "load"}, {"notes", path(name)}});
   }
-  const pid_t application = fork();
-  if (application == 0) std::_Exit(clshim_get_status());
-  for (const std::string& name : names) EXPECT_TRUE(eventually([&] { return !read_file(path(name)).empty(); })) << name;
-  kill(application, SIGKILL);
-  waitpid(application, nullptr, 0);
+  Child application([] { return clshim_get_status(); });
+  for (const std::string& name : names) wait_until([&] { return !read_file(path(name)).empty(); });
+  EXPECT_TRUE(application.end_with(SIGKILL));
   for (const std::string& name : names) {
-    for (const std::string& pid : noted_processes(name)) {
-      // Reaping the supervisor is now up to init.
-      EXPECT_TRUE(eventually([&] { return !exists("/proc/" + pid + "/fd/0"); })) << name;
-    }
+    // Reaping the supervisor is now up to init, so it may stay in /proc, without descriptors.
+    for (const std::string& pid : noted_processes(name)) wait_until([&] { return !exists("/proc/" + pid + "/fd/0"); });
   }
 }
 

@@ -55,8 +55,9 @@ TEST_F(Guard, ProgramsThatStartTogetherShareOneRound) {
 TEST_F(Guard, ADaemonEndsWithItsHelper) {
   Fake::registered("Good", {{"fault", "spawn"}, {"at", "clBuildProgram"}, {"notes", path("notes")}, {"daemon", "1"}});
   EXPECT_EQ(start(), "[Good]");
-  const int daemon = std::stoi(clshim_core::split(read_file(path("notes")), ' ').at(3));
-  EXPECT_NE(kill(daemon, SIGKILL), 0);
+  const std::string daemon = clshim_core::split(clshim_core::split(read_file(path("notes")), '\n').at(0), ' ').at(3);
+  ASSERT_GT(std::stoi(daemon), 0);
+  wait_until([&] { return !exists("/proc/" + daemon); });
 }
 
 // These copy programs, or rely on the machine's own dynamic linker and scheduler.

@@ -77,8 +77,13 @@ State& state() {
 void spawn_and_look_around() {
 #ifndef _WIN32
   const pid_t child = fork();
-  if (child == 0 && setting("daemon") == "1") setsid();
-  if (child == 0) sleep_for_ever();
+  if (child < 0) std::abort();
+  if (child == 0) {
+    if (setting("daemon") == "1") setsid();
+    // It goes with the test's folder, in case clshim fails to end it.
+    while (access(own_path().c_str(), F_OK) == 0) std::this_thread::sleep_for(std::chrono::seconds(1));
+    _exit(0);
+  }
   std::ofstream notes(setting("notes"));
   notes << "pids " << getppid() << ' ' << getpid() << ' ' << child << '\n';
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {

@@ -1,8 +1,12 @@
 // What clshim-photo does with files and their names.
+#include <sys/stat.h>
+
 #include <csignal>
+#include <fstream>
 
 #include "diagnosis/shell_word.hpp"
 #include "real/photo.hpp"
+#include "support/child.hpp"
 
 namespace test {
 namespace {
@@ -89,18 +93,46 @@ TEST_F(Photo, ALinkIsWrittenThroughAndNeverReplaced) {
   EXPECT_TRUE(fs::is_symlink(path("circle.jpg")));
 }
 
-// The first run's input stops halfway, so it is certain to be writing during the second run and when it is killed.
+// A run whose input stops halfway, so that it is certain to be writing into the folder "results".
+class StalledRun {
+ public:
+  StalledRun(const std::string& device, const std::string& input)
+      : fifo_(make_fifo()), tool_({TEST_PHOTO, device, "--tile=16", fifo_, path("results/stalled.jpg")}, "output") {
+    writer_.open(fifo_, std::ios::binary);
+    writer_ << read_file(input).substr(0, 30000) << std::flush;
+    wait_until([] { return !results().empty(); });
+  }
+
+  bool end_with(int signal) { return tool_.end_with(signal); }
+
+  static Strings results() {
+    Strings names = clshim_core::os::list_folder(path("results"));
+    std::transform(names.begin(), names.end(), names.begin(), clshim_core::os::file_name);
+    return names;
+  }
+
+ private:
+  static std::string make_fifo() {
+    std::filesystem::create_directory(path("results"));
+    std::filesystem::remove(path("fifo"));
+    EXPECT_EQ(mkfifo(path("fifo").c_str(), 0600), 0);
+    return path("fifo");
+  }
+
+  std::string fifo_;
+  std::ofstream writer_;
+  Child tool_;
+};
+
 TEST_F(Photo, TheNextRunRemovesAKilledRunsFileButNotALiveOnes) {
-  const char* script = R"sh(
-      cd "$1"; mkfifo fifo; mkdir results
-      "$0" --device=none --tile=16 fifo results/killed.jpg &
-      exec 3>fifo; head -c 30000 "$2" >&3; until [ -n "$(ls -A results)" ]; do sleep 0.02; done
-      "$0" --device=none "$2" results/a.jpg >&2; LC_ALL=C ls -A results
-      kill -KILL $!; wait
-      "$0" --device=none "$2" results/a.jpg >&2; echo then; ls -A results)sh";
-  const Ran ran = run({"sh", "-c", script, TEST_PHOTO, path(""), make("in.jpg", "-quality 100", "500x500")});
-  EXPECT_THAT(clshim_core::split_list(ran.out, '\n'),
-              ElementsAre(StartsWith(".clshim-photo-"), "a.jpg", "then", "a.jpg"));
+  const std::string input = make("in.jpg", "-quality 100", "500x500");
+  const Strings another_run = {TEST_PHOTO, "--device=none", input, path("results/a.jpg")};
+  StalledRun stalled("--device=none", input);
+  run(another_run);
+  EXPECT_THAT(StalledRun::results(), testing::UnorderedElementsAre(StartsWith(".clshim-photo-"), "a.jpg"));
+  EXPECT_TRUE(stalled.end_with(SIGKILL));
+  run(another_run);
+  EXPECT_THAT(StalledRun::results(), ElementsAre("a.jpg"));
 }
 
 TEST_F(Photo, AFileThatItDidNotWriteIsKept) {
@@ -120,17 +152,11 @@ TEST_F(Photo, AFileThatItDidNotWriteIsKept) {
   }
 }
 
-// The input is a FIFO that stops halfway, so the tool is certain to be writing when the signal comes.
 TEST_F(Photo, AnInterruptLeavesNoFile) {
-  const char* script = R"sh(
-      cd "$1"; rm -f fifo; mkfifo fifo; mkdir -p results
-      (exec >fifo; head -c 30000 "$2"; until [ -n "$(ls -A results)" ]; do sleep 0.02; done
-       kill -"$3" $$; while kill -0 $$; do sleep 0.02; done) 2>/dev/null &
-      exec env --default-signal "$0" --device=cpu --tile=16 fifo results/out.jpg)sh";
   const std::string input = make("in.jpg", "-quality 100", "500x500");
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    EXPECT_EQ(run({"sh", "-c", script, TEST_PHOTO, path(""), input, std::to_string(signal)}).status, 128 + signal);
-    EXPECT_THAT(clshim_core::os::list_folder(path("results")), IsEmpty());
+    EXPECT_TRUE(StalledRun("--device=cpu", input).end_with(signal));
+    EXPECT_THAT(StalledRun::results(), IsEmpty());
   }
 }
 

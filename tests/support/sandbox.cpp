@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <thread>
 
 #include "core/api/seams.hpp"
 #include "core/base/query.hpp"
@@ -43,6 +44,10 @@ std::string read_file(const std::string& file) {
 }
 
 bool exists(const std::string& file) { return fs::exists(fs::u8path(file)); }
+
+void wait_until(const std::function<bool()>& condition) {
+  while (!condition()) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+}
 
 Fake::Fake(const std::string& flavour, const std::string& file_name, const Config& config) : file(path(file_name)) {
   std::string text;

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -45,6 +46,9 @@ std::string path(const std::string& name);
 std::string write_file(const std::string& name, const std::string& content);
 std::string read_file(const std::string& file);
 bool exists(const std::string& file);
+
+// It has no deadline, since a busy machine may take any time. The runner ends a test that is stuck.
+void wait_until(const std::function<bool()>& condition);
 
 // A copy of one of the libraries in tests/fakes, with its configuration.
 class Fake {
