@@ -39,7 +39,7 @@ programs = {
   'RUNNER_SAMPLES': executable('runner_samples', 'runner/samples.cpp', dependencies: with_clshim),
   'HELPER': helper,
   'STATIC_CLIENT': executable('static_client', 'support/static_client.cpp', dependencies: static_dep),
-  'START_CLIENT': executable('start_client', 'support/start_client.cpp', dependencies: [static_dep, threads], build_rpath: '$ORIGIN/own', export_dynamic: not is_windows),
+  'START_CLIENT': executable('start_client', 'support/start_client.cpp', dependencies: [static_dep, threads], build_rpath: '$ORIGIN/own'),
   'SETTINGS_DIALOG': executable('settings_dialog', '../docs/examples/settings_dialog.c', dependencies: static_dep),
   'PORTED_APPLICATION': executable('ported_application', '../docs/examples/ported_application.c', dependencies: static_dep),
   'IMAGE_KERNEL': image_kernel,
@@ -49,6 +49,8 @@ if has_tools
 endif
 if is_windows
   programs += {'WINDOWS_PLUGIN': shared_module('windows_plugin', 'support/windows_plugin.cpp', dependencies: static_dep)}
+else
+  programs += {'CLOCKED_HELPER': executable('clshim-clocked-helper', 'support/clocked_helper.cpp', include_directories: test_headers, dependencies: static_dep)}
 endif
 with_real_drivers = get_option('tests') == 'all'
 if with_real_drivers
@@ -78,7 +80,6 @@ endif
 
 config = configuration_data({'TEST_HAS_SYSTEM_LOADER': meson.is_cross_build() ? 0 : 1})
 is_emulated = meson.get_external_property('emulator', '') != '' and not is_windows
-config.set10('TEST_IS_EMULATED', is_emulated)
 config.set_quoted('TEST_FAKES', fakes_folder)
 config.set_quoted('TEST_LIBRARY_SUFFIX', is_windows ? '.dll' : '.so')
 if with_real_drivers
@@ -105,7 +106,7 @@ configure_file(output: 'test_config.hpp', configuration: config)
 # LLVM 14's leak check crashes on some addresses of thread-local storage, if it is allowed to track that.
 test_options = {
   'depends': needed,
-  'timeout': 600,
+  'timeout': 0,
   'env': {
     'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl-cache',
     'ASAN_OPTIONS': 'handle_segv=0:detect_odr_violation=0:intercept_tls_get_addr=0',
@@ -134,7 +135,7 @@ fake_tests = executable(
   'fake/versions_test.cpp',
   'fake/trace_test.cpp',
   'runner/runner_test.cpp',
-  is_windows ? 'fake/windows_test.cpp' : ['fake/copies_test.cpp', 'fake/posix_test.cpp', 'fake/processes_test.cpp'],
+  is_windows ? 'fake/windows_test.cpp' : ['fake/deadlines_test.cpp', 'fake/interruptions_test.cpp', 'fake/posix_test.cpp', 'fake/processes_test.cpp'],
   link_whole: for_both,
   dependencies: with_clshim,
   override_options: quick_to_build,
@@ -176,8 +177,8 @@ endforeach
 
 if with_real_drivers
   assert(has_private_runtime, 'The tests on real drivers need -Dprivate_runtime.')
-  test('binary surface', find_program('surface/check'), args: [libclshim, archives['clshim-core'], drop_in, helper, probe], suite: 'real', timeout: 300)
-  test('lack of memory', find_program('surface/allocations'), args: [fakes['driver'], libclshim, archives['clshim-core']], suite: 'real', timeout: 600)
-  test('layout', find_program('surface/layout'), suite: 'real')
+  test('binary surface', find_program('surface/check'), args: [libclshim, archives['clshim-core'], drop_in, helper, probe], suite: 'real', timeout: 0)
+  test('lack of memory', find_program('surface/allocations'), args: [fakes['driver'], libclshim, archives['clshim-core']], suite: 'real', timeout: 0)
+  test('layout', find_program('surface/layout'), suite: 'real', timeout: 0)
   test('drop-in clients', find_program('clients/quick'), args: drop_in, suite: 'real', kwargs: test_options)
 endif

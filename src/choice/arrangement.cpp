@@ -13,8 +13,9 @@ constexpr Rank kEmpty = kHidden - 1;
 bool take_failures(PlatformReport& platform, const PlatformReport& tried) {
   const bool may_be_same_file = platform.file == tried.file || platform.file.empty() || tried.file.empty();
   if (platform.name != tried.name || platform.devices.size() != tried.devices.size() || !may_be_same_file) return false;
-  for (std::size_t i = 0; i < platform.devices.size(); ++i)
-    platform.devices[i].has_failed |= tried.devices[i].has_failed;
+  for (std::size_t i = 0; i < platform.devices.size(); ++i) {
+    if (tried.devices[i].has_failed()) platform.devices[i].failure = tried.devices[i].failure;
+  }
   return true;
 }
 
@@ -65,6 +66,7 @@ bool arrange(Report& report, const Preferences& preferences) {
 
   for (PlatformReport& platform : report.platforms) {
     for (DeviceReport& device : platform.devices) {
+      if (device.has_failed() && preferences.hides_failed_devices) device.rank = kHidden;
       if (device.rank != kHidden && !device.is_usable()) device.rank += kUnusable;
     }
     sort_by_rank(platform.devices);

@@ -10,6 +10,7 @@ struct Preferences {
   std::string selector;
   bool is_selector_of_user = false;      // and not of the application
   std::vector<PlatformReport> failures;  // platforms with a device that failed its trial
+  bool hides_failed_devices = false;     // as the guard does; otherwise they only come last
 
   bool is_empty() const { return selector.empty() && failures.empty(); }
 };

@@ -8,6 +8,7 @@ namespace clshim_core::choice {
 
 std::string why_hidden(const DeviceReport& device) {
   if (device.rank != kHidden) return {};
+  if (device.has_failed()) return "in its trial, the driver " + device.failure;
   const std::string setting = is_set_by_variable("devices") ? "CLSHIM_DEVICES" : "the option devices";
   if (device.excluding_term.empty()) return concat({"no term of ", setting, " matches it"});
   return concat({setting, " has \"", device.excluding_term, "\""});
@@ -19,8 +20,7 @@ std::string why_nothing_is_picked(const Finding& of_selector) {
 }
 
 std::string why_unusable(const DeviceReport& device) {
-  return concat(
-      {"the best match, ", device.title(), ", ", device.has_failed ? "has failed its trial" : "is not available"});
+  return concat({"the best match, ", device.title(), ", is not available"});
 }
 
 }  // namespace clshim_core::choice

@@ -16,7 +16,8 @@ inline constexpr Rank kHidden = INT32_MAX;
 std::string title_of_device(std::string_view name, std::string_view product);
 
 struct DeviceReport {
-  bool is_usable() const { return is_available && !has_failed; }
+  bool is_usable() const { return is_available && !has_failed(); }
+  bool has_failed() const { return !failure.empty(); }
   bool is_gpu() const { return (type & CL_DEVICE_TYPE_GPU) != 0; }
   // Such as "AMD Radeon RX 7900 XTX (gfx1100)".
   std::string title() const { return title_of_device(name, product); }
@@ -29,13 +30,13 @@ struct DeviceReport {
   std::string extensions;
   std::string uuid;         // or empty
   std::string pci_address;  // likewise
+  std::string failure;      // what it did wrong in its trial, such as "computes a wrong result"; or empty
   cl_device_type type = 0;
   cl_ulong memory = 0;
   Version api_version = kOldestVersion;
   bool has_images = false;
   bool shares_host_memory = false;
   bool is_available = false;
-  bool has_failed = false;        // its trial
   cl_device_id handle = nullptr;  // in this process
 
   // From choice::arrange.

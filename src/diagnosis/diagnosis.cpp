@@ -9,7 +9,7 @@
 #include "diagnosis/headline.hpp"
 #include "diagnosis/judgement.hpp"
 #include "diagnosis/unused.hpp"
-#include "guard/all_records.hpp"
+#include "guard/left_out.hpp"
 #include "guard/screening.hpp"
 #include "guard/trial_cache.hpp"
 #include "os/libraries.hpp"
@@ -41,7 +41,7 @@ Report latest_trial(const Candidates& set, const GuardSettings& settings) {
 }
 
 void add_left_out(const Circumstances& settings, std::vector<Finding>& findings) {
-  for (const guard::LeftOut& record : guard::all_left_out(settings.guard.cache_dir)) {
+  for (const guard::LeftOut& record : guard::all_left_out(guard::recovery_folder(settings.guard.cache_dir))) {
     findings.push_back(record.as_finding(Verdict::left_out_elsewhere));
   }
 }
@@ -86,7 +86,7 @@ Diagnosis unexplained(const Report& report, const Conclusion& conclusion) {
 }
 
 Diagnosis diagnose(const Circumstances& settings, const Candidates& candidates, Journal& journal) {
-  const guard::Trials trials(guard::Purpose::diagnosis, settings.guard, {}, os::CallOff::from_now(), journal);
+  const guard::Trials trials(guard::Purpose::diagnosis, settings.guard, os::CallOff::from_now(), journal);
   guard::Screening screening = guard::screen(candidates, trials);
   std::vector<Finding> findings = journal.findings;
   if (screening.helper_fault) {

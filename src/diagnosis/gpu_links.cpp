@@ -98,7 +98,7 @@ void trace_served(GpuState& state, const PlacedGpu& placed, const std::vector<Ex
   const auto is_offered = [](const DeviceReport* device) { return device->is_usable() && device->rank != kHidden; };
   if (std::any_of(placed.devices.begin(), placed.devices.end(), is_offered)) return;
   const DeviceReport& device = *placed.devices[0];
-  if (device.rank == kHidden) {
+  if (device.rank == kHidden && !device.has_failed()) {
     set_broken(state,
                {{}, Link::variable, ", because " + choice::why_hidden(device), "To use it, change the variable."});
   } else if (!blame_finding(state, findings)) {

@@ -4,6 +4,7 @@
 
 #include "core/base/errors.hpp"
 #include "core/base/query.hpp"
+#include "core/base/words.hpp"
 #include "core/dispatch/state.hpp"
 
 namespace clshim_core::diagnosis {
@@ -89,8 +90,9 @@ void try_images(Report& report, Observer& observer) {
       if (!can_be_tried(report.platforms[p], device)) continue;
       std::optional<Finding> fault;
       observer.survives_step(Step::images, platform.found.subject, [&] { fault = fault_of(platform, device); });
-      device.has_failed = fault.has_value();
-      if (fault) report.findings.push_back(*fault);
+      if (!fault) continue;
+      device.failure = detail_of(*fault);
+      report.findings.push_back(*fault);
     }
   }
 }

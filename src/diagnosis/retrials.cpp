@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/words.hpp"
 #include "diagnosis/retrial_work.hpp"
 #include "diagnosis/vendors.hpp"
 #include "guard/records.hpp"
@@ -53,7 +54,7 @@ bool has_images_to_try(const Report& report) {
   bool has_images = false;
   for (const PlatformReport& platform : report.platforms) {
     for (const DeviceReport& device : platform.devices) {
-      if (device.has_failed) return false;
+      if (device.has_failed()) return false;
       has_images = has_images || device.has_images;
     }
   }
@@ -126,7 +127,9 @@ void add_image_faults(const Report& first_report, const guard::Outcome& outcome,
   for (PlatformReport platform : first_report.platforms) {
     // Behind a library a platform goes by its own name.
     if (fault.subject.name != culprit && platform.name != culprit) continue;
-    for (DeviceReport& device : platform.devices) device.has_failed = device.has_images;
+    for (DeviceReport& device : platform.devices) {
+      if (device.has_images) device.failure = detail_of(fault);
+    }
     results.image_failures.push_back(platform);
   }
   if (fault.subject.name != culprit) fault.subject = {Subject::Kind::driver, culprit};

@@ -74,6 +74,17 @@ struct Picked {
   std::string why_none = {};
 };
 
+// A clause for each device that the guard hides, since that may be the one that was wanted.
+std::string failed_devices() {
+  std::string text;
+  for (const PlatformReport& platform : choice::inventory()->report.platforms) {
+    for (const DeviceReport& device : platform.devices) {
+      if (device.has_failed()) text += concat({"; ", device.title(), " is hidden: ", choice::why_hidden(device)});
+    }
+  }
+  return text;
+}
+
 Picked pick(std::string_view selector) {
   Report offered = offered_devices();
   if (offered.platforms.empty()) return {{}, CL_DEVICE_NOT_FOUND, api::summary()};
@@ -81,7 +92,7 @@ Picked pick(std::string_view selector) {
     std::for_each(offered.platforms.begin(), offered.platforms.end(), rank_without_selector);
   } else if (const auto fault = choice::rank_devices(offered, selector, {Subject::Kind::setting, "selector"})) {
     const cl_int status = fault->verdict == Verdict::malformed ? CL_INVALID_VALUE : CL_DEVICE_NOT_FOUND;
-    return {{}, status, choice::why_nothing_is_picked(*fault)};
+    return {{}, status, choice::why_nothing_is_picked(*fault) + failed_devices()};
   }
 
   std::vector<std::int64_t> ranks;

@@ -2,9 +2,9 @@
 #include "core/api/loader.hpp"
 #include "diagnosis/retrial_work.hpp"
 #include "full/settings.hpp"
-#include "guard/all_records.hpp"
 #include "guard/helper_work.hpp"
 #include "guard/helpers.hpp"
+#include "guard/program.hpp"
 #include "guard/trial_cache.hpp"
 #include "os/processes.hpp"
 
@@ -13,8 +13,9 @@ using namespace clshim_core;
 void clshim_forget_verdicts() try {
   Observer ignoring;
   const GuardSettings settings = full::current_settings(ignoring).guard;
-  guard::remove_all_records(settings.cache_dir);
-  guard::remove_old_notes(settings.cache_dir);
+  for (const std::string& file : guard::files_of_all_programs(guard::recovery_folder(settings.cache_dir))) {
+    os::remove_file(file);
+  }
   guard::TrialCache(settings).clear();
 } catch (const std::exception&) {  // without memory some files stay
 }

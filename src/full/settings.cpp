@@ -24,6 +24,7 @@ AllSettings read_all_settings(SettingsReader& reader) {
   settings.drivers = drivers::read_settings(reader, settings.core);
   settings.preferences = choice::read_preferences(reader);
   settings.guard = guard::read_settings(reader, settings.core);
+  settings.preferences.hides_failed_devices = settings.guard.guards;
   settings.injections = trace::read_injections(reader);
   reader.read_switch("keep_signals", settings.keeps_signals);
   settings.accepted = reader.accepted();

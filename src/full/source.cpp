@@ -29,7 +29,7 @@ class FullSource final : public api::Source {
   bool open(dispatch::Prepared& prepared, Journal& journal) override {
     // A program that is its own helper may call OpenCL before main, and a driver under trial may call the drop-in.
     // Neither must start trials in turn.
-    if (!os::variable(os::kJobVariable).empty() || os::is_copy()) return false;
+    if (!os::variable(os::kJobVariable).empty()) return false;
     prepared.config.own.wraps_routes = true;
     if (settings.resolver.function != nullptr) {
       const os::KeptSignals kept(made_->settings.keeps_signals);
@@ -70,17 +70,16 @@ class FullSource final : public api::Source {
     const GuardSettings& of_guard = made_->settings.guard;
     const std::string folder = guard::recovery_folder(of_guard.cache_dir);
     if (folder.empty()) return;
-    guard::remove_old_notes(of_guard.cache_dir);
-    made_->recovery = std::make_unique<guard::Recovery>(folder);
-    guard::Trials trials(guard::Purpose::recovery, of_guard, api::own_code(), call_off_for_loading(), journal);
-    made_->recovery->screen(candidates, trials, !of_guard.guards, journal);
+    const guard::Program program = guard::Program::current();
+    made_->recovery = std::make_unique<guard::Recovery>(program, guard::file_prefix(folder, program), candidates);
+    guard::Trials trials(guard::Purpose::recovery, of_guard, call_off_for_loading(), journal);
+    made_->recovery->screen(candidates, trials, journal);
   }
 
   [[gnu::noinline]] void run_guard(Candidates& candidates, Journal& journal) {
-    const guard::Trials trials(guard::Purpose::guard, made_->settings.guard, api::own_code(), call_off_for_loading(),
-                               journal);
+    const guard::Trials trials(guard::Purpose::guard, made_->settings.guard, call_off_for_loading(), journal);
     guard::Screening screening = guard::screen(candidates, trials);
-    for (const Finding& finding : screening.findings()) journal.on_finding(finding);
+    for (const Finding& finding : screening.notices()) journal.on_finding(finding);
     made_->settings.preferences.failures = screening.failures();
     candidates = std::move(screening.safe);
   }

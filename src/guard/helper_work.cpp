@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/base/text.hpp"
+#include "guard/shortage.hpp"
 #include "guard/trial_run.hpp"
 #include "os/processes.hpp"
 
@@ -30,6 +31,10 @@ void do_job(const Job& job, const library::OwnCode& own, TrialRunner run_instruc
   if (!starts_with(os::file_name(os::executable_path()), "clshim-")) std::atexit(&os::finish_worker);
   const std::vector<os::SignalHandler> handlers = os::signal_handlers();
   TranscriptWriter transcript;
+  if (job.room_for_trials > 0) {
+    if (can_start_threads_for(job.room_for_trials)) transcript.finish({});
+    return;
+  }
   Report report = (job.instructions.empty() ? &run_trial : run_instructed)(job, own, transcript);
   if (job.checks_side_effects) note_taken_signals(handlers, report.findings);
   transcript.finish(report);

@@ -15,7 +15,7 @@ constexpr const char* kHelperName = os::kFamily == os::Family::windows ? "clshim
 
 // The helper's folder in the installation that holds the shared library or the drop-in `image`, or empty.
 std::string helper_folder_beside(const std::string& image) {
-  const std::string folder = os::parent_folder(os::is_bare_name(image) ? "" : os::real_path(image));
+  const std::string folder = os::parent_folder(os::is_absolute(image) ? os::real_path(image) : "");
   for (const std::string_view below_prefix : {"/" CLSHIM_LIBDIR, "/" CLSHIM_LIBDIR "/clshim"}) {
     if (!ends_with(folder, below_prefix)) continue;
     return concat({std::string_view(folder).substr(0, folder.size() - below_prefix.size()), "/" CLSHIM_LIBEXECDIR});
@@ -32,7 +32,7 @@ std::vector<std::string> find_helpers(const GuardSettings& settings) {
   if (!settings.helper.empty()) return {settings.helper};
   if (is_program_a_helper) helpers.push_back(os::executable_path());
   const std::string application = os::parent_folder(os::executable_path());
-  const std::string image = os::image_path(kHelperName);  // differs in a plugin, the shared library and the drop-in
+  const std::string image = os::own_shared_object();
   // A relative folder would run whatever lies in the current one.
   for (const std::string& folder : {application, os::parent_folder(image), helper_folder_beside(image),
                                     os::parent_folder(application) + "/" CLSHIM_LIBEXECDIR}) {

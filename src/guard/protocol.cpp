@@ -50,10 +50,21 @@ std::string encode_job(const Job& job) {
   std::string text =
       line({dialect(), digits(job.versions.max), digits(job.versions.assumed),
             digits(job.candidates.library_was_chosen), digits(job.runs_kernels), digits(job.deadline.count()),
-            digits(job.checks_side_effects), digits(job.lingers), job.instructions});
+            digits(job.checks_side_effects), digits(job.lingers), job.instructions, digits(job.room_for_trials)});
   for (const Subject& library : job.candidates.libraries) text += line({"library", library.name, library.library});
   for (const Subject& driver : job.candidates.drivers) text += line({"driver", driver.name, driver.library});
   return text;
+}
+
+bool Transcript::is_success() const {
+  for (const Finding& finding : report.findings) {
+    for (const Verdict failure :
+         {Verdict::refused, Verdict::missing_dependency, Verdict::outdated_dependency, Verdict::unreadable,
+          Verdict::trial_error, Verdict::build_error, Verdict::wrong_result}) {
+      if (finding.verdict == failure) return false;
+    }
+  }
+  return complete;
 }
 
 Transcript read_transcript(std::string_view text) {

@@ -19,14 +19,16 @@ struct Job {
   std::chrono::milliseconds deadline = {};
   bool checks_side_effects = false;  // what the drivers do to signal handlers, and at exit
   std::string instructions = {};     // those of an Errand
+  std::size_t room_for_trials = 0;   // if set, it loads nothing and only checks that so many trials would fit
 };
 
 // A device's record has these, then its type, its memory and its version.
 inline constexpr std::string DeviceReport::*kDeviceTexts[] = {
-    &DeviceReport::name,       &DeviceReport::vendor, &DeviceReport::version,     &DeviceReport::driver_version,
-    &DeviceReport::extensions, &DeviceReport::uuid,   &DeviceReport::pci_address, &DeviceReport::product};
+    &DeviceReport::name,           &DeviceReport::vendor,     &DeviceReport::version,
+    &DeviceReport::driver_version, &DeviceReport::extensions, &DeviceReport::uuid,
+    &DeviceReport::pci_address,    &DeviceReport::product,    &DeviceReport::failure};
 inline constexpr bool DeviceReport::*kDeviceFlags[] = {&DeviceReport::has_images, &DeviceReport::is_available,
-                                                       &DeviceReport::has_failed, &DeviceReport::shares_host_memory};
+                                                       &DeviceReport::shares_host_memory};
 
 std::string encode_job(const Job& job);
 
@@ -51,6 +53,9 @@ class TranscriptWriter final : public Observer {
 };
 
 struct Transcript {
+  // Whether everything that is installed was tried to the end, and worked.
+  bool is_success() const;
+
   bool greeted = false;
   bool complete = false;
   Step step = Step::start;

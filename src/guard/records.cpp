@@ -17,9 +17,9 @@ std::string unescape(const std::string& field) {
 
 }  // namespace
 
-// Both sides must agree on the records and on every enum. Raise the 6 for any change that these counts miss.
+// Both sides must agree on the records and on every enum. Raise the 7 for any change that these counts miss.
 std::string dialect() {
-  return concat({"clshim-6-", digits(kFunctionCount), "-", digits(Verdict::count), "-", digits(Note::count)});
+  return concat({"clshim-7-", digits(kFunctionCount), "-", digits(Verdict::count), "-", digits(Note::count)});
 }
 
 std::string line(std::initializer_list<std::string_view> fields) {

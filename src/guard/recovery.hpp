@@ -5,23 +5,22 @@
 // crashing. Nothing else leaves a driver out.
 #pragma once
 
-#include <atomic>
-
 #include "core/dispatch/state.hpp"
-#include "guard/program_records.hpp"
+#include "guard/left_out.hpp"
+#include "guard/marks.hpp"
 #include "guard/trials.hpp"
 
 namespace clshim_core::guard {
 
 class Recovery final : public Observer {
  public:
-  explicit Recovery(const std::string& folder) : records_(folder) {}
+  // `prefix` is that of the program's files, and `candidates` is all that it could load.
+  Recovery(const Program& program, const std::string& prefix, const Candidates& candidates)
+      : prefix_(prefix), marks_(prefix), records_(program, prefix, candidates) {}
 
-  // Takes out of `candidates` what there is evidence against, with a finding for each. Runs trials if an earlier start
-  // has ended inside a driver, or if a driver has failed its last one.
-  void screen(Candidates& candidates, Trials& trials, bool tells_user, Observer& observer);
+  // Takes out of `candidates` what there is evidence against, and tells the user of each.
+  void screen(Candidates& candidates, Trials& trials, Observer& observer);
 
-  // Between these two, one mark serves every step.
   void begin_loading(const Candidates& candidates, const dispatch::Config& config);
   void finish_loading(dispatch::Prepared& prepared);
 
@@ -29,15 +28,13 @@ class Recovery final : public Observer {
 
  private:
   std::vector<LeftOut> run_trials(Candidates& candidates, const Trials& trials, const std::vector<LeftOut>& earlier);
-  std::vector<Subject> files_behind(const Subject& subject) const;
 
-  ProgramRecords records_;
-  Candidates candidates_;
-  bool is_watching_ = false;  // for crashes
+  std::string prefix_;
+  Marks marks_;
+  LeftOutRecords records_;
+  bool is_watching_ = false;       // for crashes
+  bool is_machine_short_ = false;  // of processes or memory, as a trial has shown
   std::vector<library::FoundPlatform> started_one_by_one_;
-  std::string loading_mark_;
-  std::atomic<bool> is_loading_{false};
-  std::atomic<int> unfinished_steps_{0};
 };
 
 }  // namespace clshim_core::guard

@@ -66,6 +66,7 @@ class Screener {
   std::vector<Outcome> noted(std::vector<Outcome> outcomes) {
     for (const Outcome& outcome : outcomes) {
       if (outcome.helper_fault) screening_.helper_fault.emplace(*outcome.helper_fault);
+      if (outcome.was_excused) screening_.has_excused_trial = true;
     }
     return outcomes;
   }
@@ -149,19 +150,23 @@ std::vector<Finding> Screening::faults() const {
   return found;
 }
 
-std::vector<Finding> Screening::findings() const {
+std::vector<Finding> Screening::notices() const {
   std::vector<Finding> found = faults();
+  for (Finding& fault : found) {
+    if (fault.verdict != Verdict::given_up) fault.notice = "The guard leaves it out.";
+  }
   const auto add_errors = [&](const Outcome& outcome) {
     for (const Finding& finding : outcome.report.findings) {
       const Verdict verdict = finding.verdict;
       if (verdict == Verdict::trial_error || verdict == Verdict::build_error || verdict == Verdict::wrong_result) {
-        found.push_back(finding);
+        found.emplace_back(finding).notice = "The guard hides that device.";
       }
     }
   };
   for (const Outcome& outcome : drivers) add_errors(outcome);
   if (library && drivers.empty()) add_errors(*library);
-  if (helper_fault) found.push_back(*helper_fault);
+  if (helper_fault)
+    found.emplace_back(*helper_fault).notice = "The guard needs clshim-helper beside the program or its library.";
   return found;
 }
 
@@ -175,7 +180,7 @@ std::vector<PlatformReport> Screening::failures() const {
 void add_failures(const Report& report, std::vector<PlatformReport>& failures) {
   for (const PlatformReport& platform : report.platforms) {
     for (const DeviceReport& device : platform.devices) {
-      if (device.has_failed) failures.push_back(platform);
+      if (device.has_failed()) failures.push_back(platform);
     }
   }
 }

@@ -11,11 +11,12 @@ struct Screening {
   std::optional<Outcome> library;  // unless a driver ruled the library out
   Report result;                   // what loading `safe` gave in a helper
   std::optional<Finding> helper_fault;
+  bool has_excused_trial = false;
 
   // Why each of the others is not among `safe`.
   std::vector<Finding> faults() const;
-  // Those, and all else that loading `safe` will not find out by itself.
-  std::vector<Finding> findings() const;
+  // What the user must be told under the guard: those faults, the devices that failed, and the lack of a helper.
+  std::vector<Finding> notices() const;
   std::vector<PlatformReport> failures() const;
 };
 

@@ -1,15 +1,9 @@
 #include "guard/stamps.hpp"
 
 #include "guard/records.hpp"
-#include "os/files.hpp"
-#include "os/system.hpp"
 
 namespace clshim_core::guard {
 namespace {
-
-std::string size_and_time(const os::FileInfo& info) {
-  return concat({digits(info.size), ":", digits(info.modified_ns)});
-}
 
 // As it appears within a record.
 std::string as_field(const std::string& text) {
@@ -28,8 +22,8 @@ std::string bundle_of(const std::string& program) {
   return folder;
 }
 
-std::string program_key(const std::string& program) {
-  return hex(checksum(line({os::host_name(), os::file_name(program), size_and_time(os::file_info(program))})), 16);
+std::string size_and_time(const os::FileInfo& info) {
+  return concat({digits(info.size), ":", digits(info.modified_ns)});
 }
 
 std::string stamp_files(const std::vector<std::string>& files) {

@@ -5,13 +5,15 @@
 #include <string_view>
 #include <vector>
 
+#include "os/files.hpp"
+
 namespace clshim_core::guard {
 
 // The folder that moves with a program: its own, without a last /bin or /usr/bin. Empty for the system's programs.
 std::string bundle_of(const std::string& program);
 
-// Stands for one build of the program on this host, wherever its bundle is mounted.
-std::string program_key(const std::string& program);
+// All that a file keeps when its bundle is mounted elsewhere.
+std::string size_and_time(const os::FileInfo& info);
 
 // A "file" record for each, whether it exists or not.
 std::string stamp_files(const std::vector<std::string>& files);

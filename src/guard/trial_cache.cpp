@@ -34,27 +34,12 @@ std::string temporary_folder() {
   return chosen.empty() ? "/tmp" : chosen;
 }
 
-bool has_outside_cause(const os::Child& child, const Transcript& transcript, const std::string& cache) {
-  constexpr char kComplaints[] =
-      "bad_alloc\0out of memory\0cannot allocate\0no space left\0quota exceeded\0temporarily unavailable\0";
-  const std::string output = lower_case(child.output + transcript.exception.value_or(""));
-  for (const char* words = kComplaints; *words != '\0'; words = next_packed(words)) {
-    if (contains(output, words)) return true;
-  }
-  return child.was_disturbed || child.end == os::Child::End::called_off || child.end == os::Child::End::spoiled ||
+bool may_be_passing_trouble(const os::Child& child, const Transcript& transcript, const std::string& cache) {
+  using End = os::Child::End;
+  if (child.is_excused || child.was_kept_waiting || child.end == End::called_off || child.end == End::lost) return true;
+  const std::string words = lower_case(child.output + transcript.exception.value_or(""));
+  return contains(words, "no space left") || contains(words, "quota exceeded") ||
          os::is_short_of_space(temporary_folder()) || os::is_short_of_space(os::parent_folder(cache));
-}
-
-// Whether everything that is installed was tried to the end, and worked.
-bool is_success(const Transcript& transcript) {
-  for (const Finding& finding : transcript.report.findings) {
-    for (const Verdict failure :
-         {Verdict::refused, Verdict::missing_dependency, Verdict::outdated_dependency, Verdict::unreadable,
-          Verdict::trial_error, Verdict::build_error, Verdict::wrong_result}) {
-      if (finding.verdict == failure) return false;
-    }
-  }
-  return transcript.complete;
 }
 
 // What must be the same for an answer to hold, apart from the files' contents.
@@ -71,7 +56,7 @@ enum EntryField { kBundle, kCircumstances, kIsFailure, kDeadline, kTime, kEnd, k
 
 TrialCache::TrialCache(const GuardSettings& settings)
     : path_(store::own_folder(settings.cache_dir, "verdicts")),
-      folder_(path_, "verdict3", kMaxCacheBytes),
+      folder_(path_, "verdict4", kMaxCacheBytes),
       environment_(driver_environment()),
       bundle_(bundle_of(os::executable_path())),
       deadline_(settings.timeout) {}
@@ -100,15 +85,15 @@ Answer TrialCache::find(const Question& question, std::int64_t now) const {
   const bool is_too_old = is_failure && now - time >= kFailureLifeMs;
   const bool is_distrusted = time <= passes_distrusted_until_ && read_transcript(transcript).complete;
   return {!is_too_old && !is_distrusted,
-          {end, false, f[kCause], transcript, f[kOutput]},
+          {end, false, false, f[kCause], transcript, f[kOutput]},
           number<unsigned>(f[kHangsInARow])};
 }
 
 bool TrialCache::store(const Question& question, const Answer& answer, std::int64_t now) const {
   const os::Child& child = answer.child;
   const Transcript transcript = read_transcript(child.channel);
-  const bool is_failure = !is_success(transcript);
-  if (!transcript.greeted || (is_failure && has_outside_cause(child, transcript, path_))) return false;
+  const bool is_failure = !transcript.is_success();
+  if (!transcript.greeted || (is_failure && may_be_passing_trouble(child, transcript, path_))) return false;
   const bool has_hung = child.end == os::Child::End::timed_out && !transcript.complete;
   // Installing a linker, or a library that was missing, changes one of these.
   std::vector<std::string> remedies;

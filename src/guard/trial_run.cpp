@@ -5,6 +5,7 @@
 #include "core/base/errors.hpp"
 #include "core/base/query.hpp"
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "drivers/open.hpp"
 #include "os/processes.hpp"
 
@@ -78,9 +79,8 @@ void try_devices(const dispatch::Platform& platform, const Job& job, PlatformRep
     std::optional<Finding> failure;
     journal.survives_step(Step::create_context, platform.found.subject,
                           [&] { failure = try_device(platform, device, job.runs_kernels, journal); });
-    // Sound drivers give errors after a fork, so in a copy an error shows nothing.
-    if (!failure || os::is_copy()) continue;
-    device.has_failed = true;
+    if (!failure) continue;
+    device.failure = detail_of(*failure);
     journal.findings.back() = *failure;  // in place of its "ok"
   }
 }

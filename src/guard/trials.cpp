@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "guard/copies.hpp"
 #include "guard/helpers.hpp"
 #include "guard/records.hpp"
-#include "guard/stamps.hpp"
+#include "guard/shortage.hpp"
 #include "os/libraries.hpp"
 #include "os/locked_file.hpp"
 
@@ -13,9 +12,6 @@ namespace clshim_core::guard {
 namespace {
 
 using End = os::Child::End;
-
-// A runner is the path of a helper, or this.
-constexpr char kCopy[] = "a copy of this process";
 
 // A driver that has hung gets only a tenth of the deadline at its next tries, so that it does not hold up every start.
 // Now and then it gets all of it, in case it is merely slow by then.
@@ -48,27 +44,16 @@ std::string last_words(const std::string& output) {
 
 struct Trials::Trial {
   const Candidates* set;
-  Outcome* outcome;
   Job job = {};
   Question question = {};
   std::vector<std::string> files_to_open = {};
   Answer answer = {};
 };
 
-Trials::Trials(Purpose purpose, const GuardSettings& settings, const library::OwnCode& own, os::CallOff call_off,
-               Observer& observer)
-    : purpose_(purpose), settings_(settings), own_(own), call_off_(call_off), observer_(observer), cache_(settings) {}
+Trials::Trials(Purpose purpose, const GuardSettings& settings, os::CallOff call_off, Observer& observer)
+    : purpose_(purpose), settings_(settings), call_off_(call_off), observer_(observer), cache_(settings) {}
 
-std::vector<std::string> Trials::runners() const {
-  std::vector<std::string> runners = find_helpers(settings_);
-  if (!os::kCanRunCopies) return runners;
-  if (purpose_ == Purpose::recovery) runners.insert(runners.begin(), kCopy);
-  // A helper that was chosen is never replaced.
-  if (purpose_ == Purpose::guard && settings_.helper.empty()) runners.push_back(kCopy);
-  return runners;
-}
-
-void Trials::prepare(Trial& trial, const std::string& runner, const std::vector<Subject>& drivers) const {
+void Trials::prepare(Trial& trial, const std::string& helper, const std::vector<Subject>& drivers) const {
   const bool is_library = !trial.set->libraries.empty();
   Job& job = trial.job;
   job.candidates = *trial.set;
@@ -83,13 +68,13 @@ void Trials::prepare(Trial& trial, const std::string& runner, const std::vector<
   trial.question.files = trial.files_to_open;
   for (std::size_t i = 0; is_library && i < drivers.size(); ++i)
     os::name_for_helper(drivers[i].library, trial.question.files);
-  trial.question.key = line({runner == kCopy ? program_key(os::executable_path()) : runner}) + encode_job(job);
+  trial.question.key = line({helper}) + encode_job(job);
   job.checks_side_effects = purpose_ == Purpose::diagnosis && job.instructions.empty() &&
                             (is_library ? drivers.empty() : job.candidates.drivers.size() == 1);
 }
 
 // From the cache, or else by running them.
-void Trials::answer(std::vector<Trial>& trials, const std::string& runner) const {
+void Trials::answer(std::vector<Trial>& trials, const std::string& helper) const {
   // A helper's own dynamic linker picks the files, from the folders that ours would search.
   std::vector<std::string> all_files;
   for (const Trial& trial : trials) {
@@ -126,9 +111,9 @@ void Trials::answer(std::vector<Trial>& trials, const std::string& runner) const
     trial->job.deadline = deadline_after(trial->answer.hangs_in_a_row, settings_.timeout);
     tasks.push_back({encode_job(trial->job), trial->job.deadline});
   }
-  observer_.announce(Step::start, {Subject::Kind::process, runner});
-  const std::vector<os::Child> children =
-      runner == kCopy ? try_in_copies(tasks, own_, call_off_) : os::run_helpers(runner, tasks, variables, call_off_);
+  observer_.announce(Step::start, {Subject::Kind::process, helper});
+  std::vector<os::Child> children = os::run_helpers(helper, tasks, variables, call_off_);
+  if (open[0]->job.instructions.empty()) excuse_failures(children, helper);
   for (std::size_t i = 0; i < open.size(); ++i) {
     open[i]->answer.child = children[i];
     if (!open[i]->job.instructions.empty()) continue;
@@ -138,9 +123,31 @@ void Trials::answer(std::vector<Trial>& trials, const std::string& runner) const
   }
 }
 
-void Trials::judge(const Trial& trial, const std::string& runner) const {
+void Trials::excuse_failures(std::vector<os::Child>& children, const std::string& helper) const {
+  std::vector<os::Child*> unexplained;
+  for (os::Child& child : children) {
+    const Transcript transcript = read_transcript(child.channel);
+    if (!transcript.greeted || transcript.is_success() || child.end == End::called_off) continue;
+    child.is_excused = child.is_excused || has_excuse(child, transcript);
+    if (!child.is_excused) unexplained.push_back(&child);
+  }
+  if (unexplained.empty()) return;
+
+  // A driver may abort without a word when it cannot start a thread, so another helper tries just that.
+  Job job;
+  job.room_for_trials = children.size();
+  job.deadline = settings_.timeout;
+  const os::Child check = os::run_helpers(helper, {{encode_job(job), job.deadline}}, {}, call_off_)[0];
+  const bool has_failed = check.end == End::not_started || check.end == End::exited || check.end == End::crashed;
+  for (os::Child* child : unexplained) child->is_excused = has_failed && !read_transcript(check.channel).complete;
+}
+
+Outcome Trials::outcome_of(const Trial& trial, const std::string& helper) const {
   const os::Child& child = trial.answer.child;
-  Outcome& outcome = *trial.outcome;
+  Outcome outcome;
+  outcome.was_excused = child.is_excused && purpose_ != Purpose::diagnosis;
+  if (outcome.was_excused) return outcome;
+
   Transcript transcript = read_transcript(child.channel);
   const std::vector<Subject>& tried = trial.set->libraries.empty() ? trial.set->drivers : trial.set->libraries;
   const bool has_hung = child.end == End::timed_out;
@@ -150,42 +157,43 @@ void Trials::judge(const Trial& trial, const std::string& runner) const {
       const Verdict verdict = has_hung ? Verdict::hang_at_exit : Verdict::crash_at_exit;
       outcome.report.findings.push_back({tried.front(), verdict, Step::exit, {{"ending", child.cause}}});
     }
-    return;
+    return outcome;
   }
 
-  // Whoever asks for the guard would rather miss a driver for one start than risk it. Recovery needs evidence.
-  const bool is_in_doubt = child.was_disturbed || child.end == End::called_off;
-  if (child.end == End::spoiled || (is_in_doubt && purpose_ == Purpose::recovery)) return;
+  // Whoever asks for the guard would rather miss a driver for one start than wait for ever. Recovery needs evidence.
+  const bool is_unfinished = child.was_kept_waiting || child.end == End::called_off;
+  if (child.end == End::lost || (is_unfinished && purpose_ == Purpose::recovery)) return outcome;
   if (!transcript.greeted && !has_hung && child.end != End::called_off) {
     const Verdict verdict = child.end == End::not_started ? Verdict::helper_not_started : Verdict::not_a_helper;
-    outcome.helper_fault = Finding({Subject::Kind::process, runner}, verdict, Step::start, {{"ending", child.cause}});
-    return;
+    outcome.helper_fault = Finding({Subject::Kind::process, helper}, verdict, Step::start, {{"ending", child.cause}});
+    return outcome;
   }
   const auto named =
       std::find_if(tried.begin(), tried.end(), [&](const Subject& one) { return one.name == transcript.subject; });
   Finding fault = fault_of(named != tried.end() ? *named : tried.front(), child, transcript, settings_);
   fault.add_fact("entered", transcript.subject);  // behind a library, this may be the name of a platform
-  outcome = {true, {}, std::move(fault), {}};
+  return {true, {}, std::move(fault), {}};
 }
 
 std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std::vector<Subject>& drivers,
                                  Errand* errands) const {
   std::vector<Outcome> outcomes(sets.size());
-  for (const std::string& runner : runners()) {
+  const std::vector<std::string> helpers = find_helpers(settings_);
+  for (const std::string& helper : helpers) {
     std::vector<Trial> trials;
     for (std::size_t i = 0; i < sets.size(); ++i) {
-      const std::vector<Subject>& to_start = sets[i].libraries.empty() ? sets[i].drivers
-                                             : drivers.empty()         ? sets[i].libraries
-                                                                       : drivers;
-      if (outcomes[i].was_tried || (runner == kCopy && !can_be_tried_in_copy(to_start))) continue;
-      trials.push_back({&sets[i], &outcomes[i]});
+      const bool needs_this_helper = &helper == helpers.data() || outcomes[i].helper_fault;
+      if (!needs_this_helper) continue;
+      trials.push_back({&sets[i]});
       if (errands != nullptr) trials.back().job.instructions = errands[i].instructions;
-      prepare(trials.back(), runner, drivers);
+      prepare(trials.back(), helper, drivers);
     }
-    if (!trials.empty()) answer(trials, runner);
+    if (trials.empty()) break;
+    answer(trials, helper);
     for (const Trial& trial : trials) {
-      judge(trial, runner);
-      if (errands != nullptr) errands[trial.set - sets.data()].child = trial.answer.child;
+      const auto i = static_cast<std::size_t>(trial.set - sets.data());
+      outcomes[i] = outcome_of(trial, helper);
+      if (errands != nullptr) errands[i].child = trial.answer.child;
     }
   }
   return outcomes;

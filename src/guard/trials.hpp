@@ -1,7 +1,6 @@
 // Loading libraries and drivers in other processes, to see whether those survive.
 #pragma once
 
-#include "core/library/implementation.hpp"
 #include "guard/protocol.hpp"
 #include "guard/settings.hpp"
 #include "guard/trial_cache.hpp"
@@ -12,7 +11,8 @@ struct Outcome {
   bool was_tried = false;
   Report report;
   std::optional<Finding> fault;         // it crashed, exited, threw or hung, or the trial was given up
-  std::optional<Finding> helper_fault;  // why it was not tried
+  std::optional<Finding> helper_fault;  // no helper could try it
+  bool was_excused = false;             // it counts as not tried, because the machine let its trial down
 };
 
 // The end of what a trial printed, as one line.
@@ -25,15 +25,14 @@ struct Errand {
 };
 
 enum class Purpose {
-  guard,      // runs a kernel; in a helper, or else in a copy
-  recovery,   // makes a context and lingers; in a copy, which has the host's libraries, or else in a helper
-  diagnosis,  // like the guard, but only in a helper, and never answered from the cache
+  guard,      // runs a kernel
+  recovery,   // makes a context, and lingers for the driver's own threads
+  diagnosis,  // like the guard, but it is never answered from the cache, and reports excused failures too
 };
 
 class Trials {
  public:
-  Trials(Purpose purpose, const GuardSettings& settings, const library::OwnCode& own, os::CallOff call_off,
-         Observer& observer);
+  Trials(Purpose purpose, const GuardSettings& settings, os::CallOff call_off, Observer& observer);
 
   // Trials that passed at that time or earlier are run again. It is in milliseconds since 1970.
   void distrust_passes_until(std::int64_t time) { cache_.distrust_passes_until(time); }
@@ -46,14 +45,13 @@ class Trials {
  private:
   struct Trial;
 
-  std::vector<std::string> runners() const;
-  void prepare(Trial& trial, const std::string& runner, const std::vector<Subject>& drivers) const;
-  void answer(std::vector<Trial>& trials, const std::string& runner) const;
-  void judge(const Trial& trial, const std::string& runner) const;
+  void prepare(Trial& trial, const std::string& helper, const std::vector<Subject>& drivers) const;
+  void answer(std::vector<Trial>& trials, const std::string& helper) const;
+  void excuse_failures(std::vector<os::Child>& children, const std::string& helper) const;
+  Outcome outcome_of(const Trial& trial, const std::string& helper) const;
 
   Purpose purpose_;
   const GuardSettings& settings_;
-  library::OwnCode own_;
   os::CallOff call_off_;
   Observer& observer_;
   TrialCache cache_;

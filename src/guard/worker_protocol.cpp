@@ -33,6 +33,7 @@ std::optional<Job> decode_job(std::string_view text) {
   job.checks_side_effects = all[0][6] == "1";
   job.lingers = all[0][7] == "1";
   job.instructions = all[0][8];
+  job.room_for_trials = number<std::size_t>(all[0][9]);
   for (const Fields& f : all) {
     if (f[0] == "library") job.candidates.libraries.push_back({Subject::Kind::library, f[1], f[2]});
     if (f[0] == "driver") job.candidates.drivers.push_back({Subject::Kind::driver, f[1], f[2]});

@@ -31,10 +31,11 @@ bool write_atomically(const std::string& path, std::string_view content);
 std::vector<std::string> list_folder(const std::string& folder);
 
 // Makes an empty file, and the folders that it needs.
-void make_file(const std::string& path);
+bool make_file(const std::string& path);
 void make_folders(const std::string& folder);
 void remove_file(const std::string& path);
-void remove_empty_folder(const std::string& folder);
+// It replaces a file that is in the way.
+bool rename_file(const std::string& from, const std::string& to);
 void touch_file(const std::string& path);
 bool is_absolute(const std::string& path);
 bool is_bare_name(const std::string& path);

@@ -31,6 +31,12 @@ void* global_symbol(const char* name);
 // The file that holds `address`, or empty.
 std::string image_path(const void* address);
 
+// The file of the shared object that holds clshim. Empty if the program itself holds it.
+std::string own_shared_object();
+
+// Keeps the host from unloading that shared object.
+void pin_own_shared_object() noexcept;
+
 // The files that `name` could open, of any architecture, in search order. Loads nothing.
 std::vector<std::string> library_files(const std::string& name);
 

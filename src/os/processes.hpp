@@ -1,4 +1,4 @@
-// Processes that try drivers: starting them, and being one. A helper is another program; a copy is a fork of this one.
+// Helpers, which are the processes that try drivers: starting them, and being one.
 #pragma once
 
 #include <chrono>
@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "os/call_off.hpp"
-#include "os/function_ref.hpp"
 #include "os/system.hpp"
 
 namespace clshim_core::os {
@@ -20,13 +19,14 @@ inline constexpr std::size_t kMaxChannelBytes = std::size_t{16} << 20;
 inline constexpr std::size_t kOutputTailBytes = 400;
 
 struct Child {
-  // `spoiled`: it came to no result, for a reason that has nothing to do with its work.
-  enum class End { not_started, exited, crashed, timed_out, called_off, spoiled };
+  // `lost`: its report never came, because its supervisor was killed or the host closed our end of the channel.
+  enum class End { not_started, exited, crashed, timed_out, called_off, lost };
   End end = End::not_started;
-  bool was_disturbed = false;  // something other than its own work ended it: a kill, a busy machine, or the fork
-  std::string cause;           // such as "status 0", "SIGSEGV", or why it did not start
-  std::string channel;         // what it passed to send_to_parent
-  std::string output;          // the end of what it printed
+  bool was_kept_waiting = false;  // it timed out, but was short of processor time or had been stopped
+  bool is_excused = false;        // it failed through no fault of its own: it was killed, or lacked processes or memory
+  std::string cause;              // such as "status 0", "SIGSEGV", or why it did not start
+  std::string channel;            // what it passed to send_to_parent
+  std::string output;             // the end of what it printed
 
   void add_channel(std::string_view bytes) {
     if (channel.size() < kMaxChannelBytes) channel += bytes;
@@ -46,18 +46,6 @@ struct Task {
 // started outlives the call or the caller.
 std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
                                const std::vector<std::string>& variables, CallOff call_off);
-
-// Apple's and Android's system libraries do not work after a fork.
-inline constexpr bool kCanRunCopies = kFamily == Family::unix_like;
-
-// The same in copies of this process, each of which calls `work`. A copy has neither the host's descriptors nor its
-// signal and exit handlers. It ends as `spoiled` if another thread of the host was in its way.
-using CopyWork = FunctionRef<void(const std::string& job)>;
-std::vector<Child> run_copies(const CopyWork& work, const std::vector<Task>& tasks, CallOff call_off);
-bool is_copy();
-
-// True also where the system does not say.
-bool has_other_threads();
 
 // Empty unless this process was started as a helper.
 std::string helper_job();

@@ -63,6 +63,9 @@ inline std::int64_t milliseconds_now() {
 // Differs for another build of the kernel.
 std::string kernel_version();
 
+// Differs under another limit on this process's memory.
+std::string memory_limits();
+
 // Differs after a reboot, and under other limits on memory, files or processes.
 std::string boot_and_limits();
 

@@ -44,6 +44,13 @@ std::string own_folder(const std::string& chosen, const char* name) {
   return os::file_info(nearest_existing(cache)).is_of_another_user ? "" : concat({cache, "/clshim/", name});
 }
 
+bool has_older_format(std::string_view path, std::string_view format) {
+  const std::string_view kind = format.substr(0, format.find_last_not_of("0123456789") + 1);
+  const std::size_t at = path.rfind(kind);
+  const auto version = at != std::string_view::npos ? parse_number(path.substr(at + kind.size())) : std::nullopt;
+  return version && version < parse_number(format.substr(kind.size()));
+}
+
 CacheFolder::CacheFolder(std::string folder, std::string format, std::uint64_t max_bytes)
     : folder_(std::move(folder)), format_('.' + std::move(format)), max_bytes_(max_bytes) {}
 
@@ -75,7 +82,6 @@ bool CacheFolder::write(std::string_view key, std::string_view content) const {
 
 void CacheFolder::trim(std::uint64_t max_bytes) const {
   // Only our own files count, with the temporaries of writers that died: the folder may hold the user's.
-  const std::string any_version = format_.substr(0, format_.find_last_not_of("0123456789") + 1);
   std::vector<std::string> entries;
   std::vector<std::int64_t> ages;
   std::vector<std::int64_t> sizes;
@@ -86,9 +92,8 @@ void CacheFolder::trim(std::uint64_t max_bytes) const {
       entries.push_back(path);
       ages.push_back(-info.modified_ns);
       sizes.push_back(static_cast<std::int64_t>(info.size));
-    } else if (const std::size_t at = name.find(any_version); at != std::string_view::npos) {
-      const auto version = parse_number(name.substr(at + any_version.size()));
-      if (version && version < parse_number(format_.substr(any_version.size()))) os::remove_file(path);
+    } else if (has_older_format(name, format_)) {
+      os::remove_file(path);
     }
   }
   std::uint64_t total = 0;

@@ -20,6 +20,10 @@ std::string read_cache_dir(SettingsReader& reader);
 // Empty if there is none that this process should write to.
 std::string own_folder(const std::string& chosen, const char* name);
 
+// The one rule for old files: a file whose suffix is an older version of `format`, such as ".out1" for ".out2", is
+// removed when its folder is next listed.
+bool has_older_format(std::string_view path, std::string_view format);
+
 class CacheFolder {
  public:
   // `format` names the kind of entry and its version, and is the files' suffix. An empty `folder` caches nothing.

@@ -262,13 +262,17 @@ TEST_F(Guard, ADeviceThatFailedItsTrialIsUnusableInEveryReportAndIsNotPicked) {
   Fake::registered("Wrong", {{"type", "gpu"}, {"wrong", "1"}});
   Fake::registered("Soft");
   EXPECT_EQ(picked(""), kCpu);
-  EXPECT_THAT(picked("gpu"), HasSubstr("failed its trial"));
+  EXPECT_THAT(picked("gpu"), HasSubstr("Wrong device is hidden: in its trial"));
   for (const auto kind : {CLSHIM_REPORT_LOADED, CLSHIM_REPORT_LAST_SEEN, CLSHIM_REPORT_DIAGNOSIS}) {
     const Seen seen = report(kind);
     ASSERT_THAT(seen.platforms, ElementsAre("Soft", "Wrong"));
     EXPECT_TRUE(seen.devices[0].usable);
     EXPECT_FALSE(seen.devices[1].usable);
+    EXPECT_THAT(seen.devices[1].hidden, HasSubstr("computes a wrong result"));
   }
+  cl_int status = CL_SUCCESS;
+  EXPECT_EQ(clCreateContextFromType(nullptr, CL_DEVICE_TYPE_GPU, nullptr, nullptr, &status), nullptr);
+  EXPECT_EQ(status, CL_DEVICE_NOT_FOUND);
 }
 
 TEST_F(Guard, TiesBreakAlikeInEveryReportAndWithADriverLeftOut) {

@@ -36,7 +36,6 @@ TEST_F(Guard, PeekingStartsNothing) {
 }
 
 TEST_F(Guard, ATrialThatIsGivenUpEndsAndCountsAgainstNoDriver) {
-  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "3600000");
   const Fake slow = Fake::registered("Slow", {{"fault", "hang"},
                                               {"at", "clGetPlatformIDs"},
                                               {"marker", path("marker")},
@@ -94,7 +93,7 @@ TEST_F(Guard, TheDiagnosisShowsTheLogOfAFailedBuild) {
 
 #ifndef _WIN32
 TEST_F(Guard, TheDiagnosisNamesBadManners) {
-  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "4000");
+  set_variable("CLSHIM_GUARD_HELPER", TEST_CLOCKED_HELPER);
   const auto with = [](const char* fault) {
     return Fake::registered(fault, {{"fault", fault}, {"at", "clCreateContext"}}).icd;
   };

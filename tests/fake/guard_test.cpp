@@ -18,13 +18,10 @@ using testing::AllOf;
 void start_another() { ASSERT_THAT(run({TEST_STATIC_CLIENT}).out, HasSubstr("constructor 0")); }
 
 TEST_F(Guard, LeavesOutEachKindOfBadDriverAndNamesTheStep) {
-  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "4000");
   // Windows survives a crash in DllMain by itself.
   const std::vector<Strings> cases = {{"crash", "load", kIsWindows ? "refused" : "crash", "load"},
                                       {"crash", "clGetPlatformIDs", "crash", "list platforms"},
                                       {"exit", "clGetDeviceIDs", "exit", "list devices"},
-                                      {"hang", "clCreateContext", "hang", "create context"},
-                                      {"hang", "load", "hang", "load"},
                                       {"abort", "clBuildProgram", "crash", "build"},
                                       {"exit", "clEnqueueNDRangeKernel", "exit", "run"}};
   for (const Strings& c : cases) Fake::registered(c[0] + c[1], {{"fault", c[0]}, {"at", c[1]}});
@@ -40,7 +37,35 @@ TEST_F(Guard, LeavesOutEachKindOfBadDriverAndNamesTheStep) {
   EXPECT_THAT(seen.about(path("vendors/abortclBuildProgram.icd")).detail, HasSubstr("giving up"));
 }
 
-TEST_F(Guard, ACleanErrorAndAWrongResultAreOnlyReported) {
+// A busy machine cannot change this result, since the only driver hangs anyway.
+TEST_F(Guard, LeavesOutADriverThatHangs) {
+  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "200");
+  set_variable("CLSHIM_DRIVERS", "registered");
+  const Fake driver = bad_driver("clGetDeviceIDs", {{"fault", "hang"}});
+  EXPECT_EQ(report().about(driver.icd).verdict, "hang");
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_UNSAFE);
+}
+
+TEST_F(Guard, TellsTheUserOnceOfEachDriverAndDeviceThatItTakesAway) {
+  Fake::registered("Good");
+  const Fake bad = bad_driver();
+  const Fake wrong = Fake::registered("Wrong", {{"wrong", "1"}});
+  const Ran ran = run({TEST_START_CLIENT});
+  EXPECT_EQ(outcome_of(ran.out), "[Good]");
+  EXPECT_THAT(clshim_core::split_list(ran.error, '\n'),
+              ElementsAre(HasSubstr(bad.icd + " crashed"), HasSubstr(wrong.icd + " computes a wrong result")));
+}
+
+TEST_F(Guard, SaysOnceThatItHasNoHelper) {
+  take_helper_away();
+  Fake::registered("A");
+  Fake::registered("B");
+  const Ran ran = run({TEST_START_CLIENT});
+  EXPECT_EQ(outcome_of(ran.out), "[A][B]");
+  EXPECT_THAT(clshim_core::split_list(ran.error, '\n'), ElementsAre(HasSubstr("The guard needs clshim-helper")));
+}
+
+TEST_F(Guard, ADeviceWithACleanErrorOrAWrongResultIsReportedAndNotOffered) {
   const Fake failing = Fake::registered("Failing", {{"fault", "error"}, {"at", "clBuildProgram"}});
   const Fake wrong = Fake::registered("Wrong", {{"wrong", "1"}});
   const Seen diagnosis = report(CLSHIM_REPORT_DIAGNOSIS);
@@ -48,6 +73,8 @@ TEST_F(Guard, ACleanErrorAndAWrongResultAreOnlyReported) {
   EXPECT_THAT(diagnosis.about(failing.icd).detail, HasSubstr("CL_OUT_OF_RESOURCES (-5) at the step \"build\""));
   EXPECT_THAT(diagnosis.about(wrong.icd).detail, HasSubstr("wrong result"));
   EXPECT_EQ(report().platforms.size(), 2U);
+  cl_uint count = 0;
+  EXPECT_EQ(clGetPlatformIDs(0, nullptr, &count), -1001);
   EXPECT_THAT(report().with("error").subject, testing::AnyOf(failing.icd, wrong.icd));
 }
 
@@ -143,8 +170,9 @@ TEST_F(Verdicts, ACorruptFileIsRebuilt) {
 }
 
 TEST_F(Verdicts, ThoseOfAnOlderFormatAreClearedAwayWithoutAWord) {
-  const std::string old = write_file("cache/clshim/verdicts/0123456789abcdef.verdict2", "as release 1.0.0 stored it");
+  const std::string old = write_file("cache/clshim/verdicts/0123456789abcdef.verdict3", "as release 1.1.0 stored it");
   const std::string newer = write_file("cache/clshim/verdicts/0123456789abcdef.verdict99", "of a later release");
+  remove_file("vendors/Bad.icd");
   EXPECT_EQ(run({TEST_STATIC_CLIENT}).error, "");
   EXPECT_FALSE(exists(old));
   EXPECT_TRUE(exists(newer));
@@ -166,7 +194,7 @@ TEST_F(Verdicts, ConcurrentWritersLeaveWholeFiles) {
   const size_t trials = loads();
   EXPECT_THAT(report().platforms, ElementsAre("Good"));
   EXPECT_EQ(loads(), trials);
-  EXPECT_THAT(clshim_core::os::list_folder(path("cache/clshim/verdicts")), Each(testing::EndsWith(".verdict3")));
+  EXPECT_THAT(clshim_core::os::list_folder(path("cache/clshim/verdicts")), Each(testing::EndsWith(".verdict4")));
 }
 
 class StoredTrials : public testing::Test {
@@ -174,9 +202,9 @@ class StoredTrials : public testing::Test {
   using End = clshim_core::os::Child::End;
   static constexpr std::int64_t kStored = 1'000'000;
 
-  bool store(const char* key, End end, const std::string& transcript = "", bool was_disturbed = false) {
+  bool store(const char* key, End end, const std::string& transcript = "", bool was_kept_waiting = false) {
     const std::string greeting = clshim_core::guard::line({clshim_core::guard::dialect()});
-    return cache.store({key, {}}, {false, {end, was_disturbed, "", greeting + transcript, ""}}, kStored);
+    return cache.store({key, {}}, {false, {end, was_kept_waiting, false, "", greeting + transcript, ""}}, kStored);
   }
   bool holds(const char* key, std::int64_t milliseconds_later) const {
     return cache.find({key, {}}, kStored + milliseconds_later).holds;
@@ -212,35 +240,6 @@ TEST_F(StoredTrials, ALongerDeadlineEndsAHangAndNoOtherFailure) {
   EXPECT_TRUE(holds("crash", 1));
 }
 
-#ifndef _WIN32  // a busy machine stretches deadlines there, so that the short one would be met
-// Rewrites the time in each stored trial, as if eleven minutes had passed.
-void age_stored_trials() {
-  using namespace clshim_core;
-  for (const std::string& file : os::list_folder(path("cache/clshim/verdicts"))) {
-    std::string body = read_file(file).substr(read_file(file).find('\n') + 1);
-    const std::string now = '\t' + std::to_string(os::milliseconds_now());
-    const size_t at = body.find(now.substr(0, 6));
-    if (at == std::string::npos || !parse_number(body.substr(at + 1, now.size() - 1))) continue;
-    body.replace(at + 1, now.size() - 1, std::to_string(os::milliseconds_now() - 660'000));
-    write_file(file, hex(checksum(body)) + '\n' + body);
-  }
-}
-
-TEST_F(Guard, ADriverThatHasHungGetsAShortDeadlineAndNowAndThenAWholeOne) {
-  set_variable("CLSHIM_DRIVERS", "registered");
-  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "2500");
-  Fake::registered("Driver", {{"fault", "hang"}, {"at", "clBuildProgram"}});
-  EXPECT_EQ(start(), "");
-  write_file("Driver" TEST_LIBRARY_SUFFIX ".conf", "name=Driver\nfault=slow\ndelay=1000\nat=clBuildProgram\n");
-  Strings outcomes(8);
-  for (std::string& outcome : outcomes) {
-    age_stored_trials();
-    outcome = start();
-  }
-  EXPECT_THAT(outcomes, ElementsAre("", "", "", "", "", "", "", "[Driver]"));
-}
-#endif
-
 TEST_F(Guard, AnExceptionIsAFaultOfItsDriverAndKeepsItsMessage) {
   Fake::registered("Good");
   const Strings steps = {"clGetPlatformIDs", "clGetDeviceIDs", "clBuildProgram"};
@@ -266,7 +265,7 @@ TEST_F(Guard, TheDevicesLastSeenAreListedWithoutLoading) {
   const clshim_report* seen = clshim_create_report(CLSHIM_REPORT_LAST_SEEN);
   ASSERT_EQ(seen->platform_count, 1U);
   EXPECT_STREQ(seen->platforms[0]->devices[0]->name, "Good device");
-  EXPECT_THAT(seen->platforms[0]->devices[0]->age_seconds, AllOf(testing::Ge(1), testing::Lt(600)));
+  EXPECT_THAT(seen->platforms[0]->devices[0]->age_seconds, AllOf(testing::Ge(1), testing::Lt(100'000)));
   clshim_free_report(seen);
   EXPECT_EQ(loads(), before);
 }

@@ -100,7 +100,7 @@ TEST(Fork, UseAfterItIsReported) {
 TEST_F(Guard, LeavesNoProcessAndPassesNoDescriptor) {
   const int secret = open(write_file("secret", "").c_str(), O_RDONLY);
   ASSERT_GE(fcntl(secret, F_DUPFD, 200), 200);
-  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "3000");
+  set_variable("CLSHIM_GUARD_HELPER", TEST_CLOCKED_HELPER);
   Fake::registered("Spawner", {{"fault", "spawn"}, {"at", "clBuildProgram"}, {"notes", path("spawner")}});
   Fake::registered("Hanger", {{"fault", "hang"}, {"at", "clBuildProgram"}, {"notes", path("hanger")}});
   EXPECT_THAT(report().platforms, ElementsAre("Spawner"));
@@ -113,7 +113,6 @@ TEST_F(Guard, LeavesNoProcessAndPassesNoDescriptor) {
 
 // A driver notes its processes just before it hangs, so all notes exist only if all hung at once.
 TEST_F(Guard, TriesDriversSideBySideAndDiesWithTheApplication) {
-  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "200000");
   const Strings names = {"a", "b", "c"};
   for (const std::string& name : names) {
     Fake::registered(name, {{"fault", "hang"}, {"at", "load"}, {"notes", path(name)}});

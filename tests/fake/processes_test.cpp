@@ -1,8 +1,5 @@
 // The guard among real processes: crowds, limits, bundles and the dynamic linker.
-#include <sched.h>
 #include <sys/auxv.h>
-
-#include <atomic>
 
 #include "os/libraries.hpp"
 #include "support/guarded.hpp"
@@ -16,17 +13,20 @@ TEST_F(Guard, ALimitOnFileSizesOnlyCostsTheCaches) {
   EXPECT_EQ(start({"/bin/sh", "-c", "(ulimit -f 0; exec \"$0\") | cat", TEST_START_CLIENT}), "[Good]");
 }
 
-TEST_F(Guard, PassingTroubleIsNotRemembered) {
-  for (const Config& trouble : {Config{{"fault", "kill"}}, Config{{"fault", "abort"}, {"says", "std::bad_alloc"}},
-                                Config{{"fault", "abort"}, {"says", "write: No space left on device"}}}) {
-    Config config = {{"at", "clBuildProgram"}, {"while", write_file("trouble", "")}};
-    config.insert(trouble.begin(), trouble.end());
-    Fake::registered("Good", config);
-    clshim_forget_verdicts();
-    EXPECT_EQ(start(), "");
-    remove_file("trouble");
-    EXPECT_EQ(start(), "[Good]");
-  }
+TEST_F(Guard, ACrashOnAFullDiskIsNotRemembered) {
+  bad_driver("clBuildProgram",
+             {{"fault", "abort"}, {"says", "write: No space left on device"}, {"while", write_file("trouble", "")}});
+  EXPECT_EQ(start(), "");
+  remove_file("trouble");
+  EXPECT_EQ(start(), "[Bad]");
+}
+
+TEST_F(Guard, ATrialThatLackedMemoryOrProcessesConvictsNobody) {
+  bad_driver("clBuildProgram", {{"fault", "kill"}}, "Killed");
+  bad_driver("clBuildProgram", {{"fault", "abort"}, {"says", "std::bad_alloc"}}, "Aborting");
+  bad_driver("clBuildProgram", {{"fault", "error"}, {"build_log", "fork: Resource temporarily unavailable"}}, "Erring");
+  const Ran ran = run({TEST_START_CLIENT});
+  EXPECT_EQ(outcome_of(ran.out) + ran.error, "[Aborting][Erring][Killed]");
 }
 
 TEST_F(Guard, AFailureHoldsOnlyUnderTheSameLimitsAndPrograms) {
@@ -60,30 +60,8 @@ TEST_F(Guard, ADaemonEndsWithItsHelper) {
   wait_until([&] { return !exists("/proc/" + daemon); });
 }
 
-// These copy programs, or rely on the machine's own dynamic linker and scheduler.
+// These copy programs, or rely on the machine's own dynamic linker.
 #if TEST_HAS_SYSTEM_LOADER
-
-TEST_F(Guard, ADeadlineAllowsForABusyMachine) {
-  set_variable("CLSHIM_DRIVERS", "registered");
-  set_variable("CLSHIM_GUARD_TIMEOUT_MS", "1000");
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(sched_getcpu(), &one);
-  ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-  // The driver needs a quarter of the deadline, and gets an eighth of the core.
-  Fake::registered("Good", {{"fault", "burn"}, {"at", "clBuildProgram"}});
-  std::atomic<bool> is_over{false};
-  std::vector<std::thread> rivals(7);
-  for (std::thread& rival : rivals) {
-    rival = std::thread([&] {
-      while (!is_over) {
-      }
-    });
-  }
-  EXPECT_EQ(start(), "[Good]");
-  is_over = true;
-  for (std::thread& rival : rivals) rival.join();
-}
 
 TEST_F(Guard, AVerdictBelongsToItsHelper) {
   Fake::registered("Good", {{"fault", "abort"}, {"at", "clBuildProgram"}, {"while", write_file("trouble", "")}});

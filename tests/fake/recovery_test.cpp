@@ -6,13 +6,7 @@ namespace {
 
 using testing::AllOf;
 
-// Trials run in copies of the program, or on Windows in a helper.
-class Recovery : public Starts {
- protected:
-  Recovery() {
-    if (kIsWindows) set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
-  }
-};
+using Recovery = Starts;
 TEST_STARTS_ON_EACH_ROUTE(Recovery);
 
 TEST_P(Recovery, TheSecondStartWorksWhereverTheDriverDies) {
@@ -32,12 +26,6 @@ TEST_P(Recovery, TheSecondStartWorksWithAnyNumberOfBadDrivers) {
   Fake::registered("Gpu", {{"clash", "llvm"}, {"type", "gpu"}});
   Fake::registered("Rival", {{"clash", "llvm"}});
   EXPECT_THAT(starts(3), ElementsAre(kDied, "[Good][Gpu]", "[Good][Gpu]"));
-}
-
-TEST_P(Recovery, ADriverWhoseOwnThreadCrashesIsLeftOutAndItsNeighbourIsNot) {
-  bad_driver("clGetPlatformIDs", {{"fault", "crash_later"}, {"delay", "100"}});
-  Fake::registered("Slow", {{"fault", "slow"}, {"at", "clGetDeviceIDs"}, {"only", "application"}});
-  EXPECT_THAT(starts(2), ElementsAre(kDied, "[Good][Slow]"));
 }
 
 TEST_P(Recovery, WithASoleBadDriverTheProgramStartsWithoutOpenCl) {
@@ -65,7 +53,6 @@ TEST_P(Recovery, SaysWhichDriverWhyForWhomAndHowToGetItBack) {
     EXPECT_THAT(clshim_core::split_list(ran.error, '\n'), ElementsAre(tells_all));
     EXPECT_THAT(ran.out, AllOf(HasSubstr("is available"), tells_all));
   }
-  set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
   for (const Seen& seen : {report(CLSHIM_REPORT_DIAGNOSIS), report(CLSHIM_REPORT_LAST_SEEN)}) {
     const Finding finding = seen.with("left-out");
     EXPECT_THAT(finding.subject + finding.detail + finding.remedy, tells_all);
@@ -109,13 +96,13 @@ TEST_P(Recovery, AnEarlierPassDoesNotOutweighANewDeath) {
 }
 
 TEST_P(Recovery, AnExitOrACrashOfAnotherThreadCostsNoDriver) {
-  Fake::registered(
-      "Slow", {{"fault", "slow"}, {"at", "clGetPlatformIDs"}, {"only", "application"}, {"reached", path("reached")}});
+  waiting_driver();
   for (const char* ending : {"meanwhile:exit", "meanwhile:crash", "meanwhile:crash", "meanwhile:exit"}) {
     remove_file("reached");
     EXPECT_EQ(start({TEST_START_CLIENT, ending}), kDied);
   }
-  EXPECT_EQ(start(), "[Good][Slow]");
+  remove_file("waiting");
+  EXPECT_EQ(start(), "[Good][Waiting]");
 }
 
 TEST_P(Recovery, CanBeTurnedOff) {
@@ -141,12 +128,32 @@ TEST_P(Recovery, DamagedRecordsAndAnUnusableFolderDoNoHarm) {
   }
 }
 
-TEST_P(Recovery, TheNotesOfEarlierReleasesConvictNobodyAndAreClearedAway) {
-  write_file("cache/clshim/starts/1-2-3.note1",
-             std::string(TEST_START_CLIENT) + "\tbuild\t6\t2\t" + good.icd + '\t' + good.file + '\n');
+TEST_P(Recovery, RecordsOfAnOlderFormatConvictNobodyAndAreClearedAway) {
+  bad_driver("clGetPlatformIDs", {{"while", write_file("trouble", "")}});
+  starts(2);
+  remove_file("trouble");
+  const std::string record = records().at(0);
+  ASSERT_TRUE(clshim_core::os::rename_file(record, clshim_core::replace_all(record, ".out2", ".out1")));
   const Ran ran = run({TEST_START_CLIENT});
-  EXPECT_EQ(outcome_of(ran.out) + ran.error, "[Good]");
-  EXPECT_FALSE(exists(path("cache/clshim/starts")));
+  EXPECT_EQ(outcome_of(ran.out) + ran.error, "[Bad][Good]");
+  EXPECT_THAT(records(), IsEmpty());
+}
+
+TEST_P(Recovery, ADriverThatHasFailedStaysOutIfTheHelperGoesMissing) {
+  bad_driver("clGetPlatformIDs", {{"fault", "exit"}});
+  EXPECT_THAT(starts(2), ElementsAre(kDied, "[Good]"));
+  take_helper_away();
+  EXPECT_THAT(starts(2), Each("[Good]"));
+}
+
+TEST_P(Recovery, TheProgramsOwnMistakeCostsNoDriver) {
+  add_sanitizer_option("UBSAN_OPTIONS", "halt_on_error=0");  // so that the mistake ends in a crash
+  for (const char* helper : {TEST_HELPER, "/absent"}) {
+    set_variable("CLSHIM_GUARD_HELPER", helper);
+    EXPECT_THAT(starts(3, {TEST_START_CLIENT, "mistake"}), Each(kDied));
+    const Ran ran = run({TEST_START_CLIENT});
+    EXPECT_EQ(outcome_of(ran.out) + ran.error, "[Good]");
+  }
 }
 
 TEST_P(Recovery, KeepsAllOfItsFilesInTheChosenFolder) {
@@ -179,32 +186,36 @@ TEST_P(Recovery, ADriverThatThrowsWhileItStartsIsLeftOutAtOnce) {
   EXPECT_THAT(starts(2), Each("[Good]"));
 }
 
-// No trial shows these faults: the fake spares trials, and on Windows there is no helper.
 using CaughtInTheAct = Starts;
 TEST_STARTS_ON_EACH_ROUTE(CaughtInTheAct);
 
-TEST_P(CaughtInTheAct, TheThirdStartWorks) {
+TEST_P(CaughtInTheAct, WithoutAHelperTheThirdStartWorks) {
+  take_helper_away();
   for (const char* fault : {"crash", "abort"}) {
-    for (const char* at : {"clGetPlatformIDs", "clGetDeviceIDs", "clCreateContext"}) {
-      bad_driver(at, {{"fault", fault}, {"only", "application"}});
+    for (const char* at : {"clGetPlatformIDs", "clGetDeviceIDs"}) {
+      bad_driver(at, {{"fault", fault}});
       clshim_forget_verdicts();
       EXPECT_THAT(starts(4), ElementsAre(kDied, kDied, "[Good]", "[Good]")) << fault << " at " << at;
     }
   }
-  EXPECT_THAT(run({TEST_START_CLIENT}).error, AllOf(HasSubstr("Bad.icd is left out"), HasSubstr("create context")));
+  age(records(), std::chrono::hours(48));
+  EXPECT_THAT(run({TEST_START_CLIENT}).error, AllOf(HasSubstr("Bad.icd is left out"), HasSubstr("list devices")));
   write_file("Bad" TEST_LIBRARY_SUFFIX, read_file(Fake::registered("Bad").file) + "updated");
   EXPECT_EQ(start(), "[Bad][Good]");
   EXPECT_THAT(records(), IsEmpty());
 }
 
-TEST_P(CaughtInTheAct, WithTheGuardThatCoversTheProgramsOwnBuilds) {
+TEST_P(CaughtInTheAct, WithTheGuardThatCoversTheProgramsOwnBuildsForADay) {
   set_variable("CLSHIM_GUARD", "1");
-  set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
   for (const char* fault : {"crash", kIsWindows ? "abort" : "overflow"}) {
     bad_driver("clBuildProgram", {{"fault", fault}, {"only", "application"}});
     clshim_forget_verdicts();
     EXPECT_THAT(starts(3, {TEST_START_CLIENT, "build"}), ElementsAre(kDied, kDied, "[Good]")) << fault;
   }
+  age(records(), std::chrono::hours(23));
+  EXPECT_EQ(start(), "[Good]");
+  age(records(), std::chrono::hours(2));
+  EXPECT_EQ(start(), "[Bad][Good]");
 }
 
 }  // namespace

@@ -26,7 +26,6 @@
 #else
 #include <dlfcn.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -41,6 +40,7 @@ struct State {
   std::atomic<bool> is_echoing{false};
   std::atomic<bool> is_torn_down{false};
   std::atomic<int> racers{0};
+  std::atomic<int> calls_at_fault{0};
 };
 
 std::filesystem::path own_path() {
@@ -69,7 +69,23 @@ State& state() {
   return *instance;
 }
 
-[[noreturn]] void sleep_for_ever() {
+// Stops the clock of the clocked helper that runs this trial, if one does. See support/clocked_helper.cpp.
+void stop_clock([[maybe_unused]] std::chrono::minutes later) {
+#ifndef _WIN32
+  const char* const file = std::getenv("TEST_CLOCK");
+  if (file == nullptr) return;
+  const std::string draft = file + std::string(".draft");
+  std::ofstream(draft)
+      << std::chrono::nanoseconds((std::chrono::steady_clock::now() + later).time_since_epoch()).count();
+  std::rename(draft.c_str(), file);
+#endif
+}
+
+// The tests' deadline is an hour.
+void pass_deadline() { stop_clock(std::chrono::minutes(90)); }
+
+[[noreturn]] void hang() {
+  pass_deadline();
   for (;;) std::this_thread::sleep_for(std::chrono::seconds(1));
 }
 
@@ -136,20 +152,8 @@ void call_back() {
 #endif
 }
 
-void burn_processor_time() {
-  const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 4;
-  while (std::clock() < end) {
-  }
-}
-
-bool is_in_trial() {
-#ifdef _WIN32
-  return std::getenv("CLSHIM_RECOVER") != nullptr;
-#else
-  struct stat output {};
-  return fstat(STDOUT_FILENO, &output) == 0 && S_ISSOCK(output.st_mode);
-#endif
-}
+// clshim sets this variable for its helpers.
+bool is_in_trial() { return std::getenv("CLSHIM_RECOVER") != nullptr; }
 
 __attribute__((no_sanitize("undefined"))) void crash() {
   *reinterpret_cast<volatile int*>(static_cast<std::uintptr_t>(std::atoi("8"))) = 0;
@@ -157,27 +161,18 @@ __attribute__((no_sanitize("undefined"))) void crash() {
 
 void pause_for_delay() { std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(setting("delay", "200")))); }
 
+// A trial waits for this thread however slow it is, because the trial's clock stands still.
 void crash_later() {
-  pause_for_delay();
-  crash();
+  stop_clock(std::chrono::minutes(0));
+  std::thread([] {
+    pause_for_delay();
+    crash();
+  }).detach();
 }
 
 [[gnu::noinline]] int overflow_stack(const volatile char* caller) {
   const volatile char frame[1024] = {*caller};
   return frame[0] == 'x' ? 0 : overflow_stack(frame) + frame[1];
-}
-
-void deadlock() {
-  static std::mutex mutex;
-  mutex.lock();
-  std::thread([] { mutex.lock(); }).join();
-}
-
-// The program exports this function, which takes a lock that its other threads use too.
-void use_lock_of_host() {
-#ifndef _WIN32
-  if (void* use = dlsym(RTLD_DEFAULT, "use_lock_of_host")) reinterpret_cast<void (*)()>(use)();
-#endif
 }
 
 bool can_write(const std::string& file, const char* mode) {
@@ -203,25 +198,25 @@ bool is_due() {
   return setting("while").empty() || std::ifstream(std::filesystem::u8path(setting("while"))).good();
 }
 
+void wait_while_due() {
+  while (is_due()) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+}
+
 int commit_fault(const std::string& fault) {
   if (!is_due()) return CL_SUCCESS;
-  if (fault == "burn") burn_processor_time();
 #ifndef _WIN32
   if (fault == "kill") raise(SIGKILL);
-  if (fault == "stop" || unlink(setting("stop_once").c_str()) == 0) raise(SIGSTOP);
 #endif
   if (fault == "spawn" || !setting("notes").empty()) spawn_and_look_around();
   if (!setting("reached").empty()) std::filesystem::create_directory(std::filesystem::u8path(setting("reached")));
   if (fault == "crash") crash();
-  if (fault == "crash_later") std::thread(crash_later).detach();
+  if (fault == "crash_later") crash_later();
   if (fault == "overflow") overflow_stack("");
   if (fault == "throw") throw std::runtime_error(setting("says", "no adapter"));
   if (fault == "throw_number") throw 7;
-  if (fault == "deadlock") deadlock();
-  if (fault == "host_lock") use_lock_of_host();
-  if (fault == "exit_normally") std::exit(5);
   if (fault == "exit") std::_Exit(0);
-  if (fault == "hang") sleep_for_ever();
+  if (fault == "hang") hang();
+  if (fault == "wait") wait_while_due();
   if (fault == "slow") pause_for_delay();
   if (fault == "meddle") meddle();
   if (fault == "call_back") call_back();
@@ -230,7 +225,7 @@ int commit_fault(const std::string& fault) {
   if (fault == "reenter") reenter();
   if (fault == "teardown") std::atexit([] { state().is_torn_down = true; });
   if (fault == "take_signal") std::signal(SIGTERM, [](int /*signal*/) {});
-  if (fault == "hang_at_exit") std::atexit(sleep_for_ever);
+  if (fault == "hang_at_exit") std::atexit(hang);
   if (fault == "abort_at_exit") std::atexit(std::abort);
   if (fault == "abort") {
     std::fputs(setting("says", "fake: \x1b[31mgiving up\n").c_str(), stderr);
@@ -282,7 +277,8 @@ int enter(const char* function, std::initializer_list<std::uint64_t> arguments) 
     state().calls += '\n';
   }
   if (state().is_torn_down) return CL_INVALID_CONTEXT;
-  return setting("at") == function ? commit_fault(setting("fault")) : CL_SUCCESS;
+  const bool is_faulty = setting("at") == function && ++state().calls_at_fault >= std::stoi(setting("from_call", "1"));
+  return is_faulty ? commit_fault(setting("fault")) : CL_SUCCESS;
 }
 
 bool is_echoing() { return state().is_echoing; }

@@ -15,10 +15,10 @@
 //   icd2      "1" for a table that holds nothing but the tags; "half" for a single tag
 //   platforms "0" for none; icd: "0" to lack clIcdGetPlatformIDsKHR
 //   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race, teardown, slow, meddle, call_back,
-//             call_back_from_thread, kill, burn, take_signal, hang_at_exit, abort_at_exit, crash_later, overflow,
-//             throw, throw_number, deadlock, host_lock, stop or exit_normally
+//             call_back_from_thread, kill, take_signal, hang_at_exit, abort_at_exit, crash_later, overflow,
+//             throw, throw_number, or wait, which lasts until the file `while` is gone
 //   only      "application" or "trial", to have the fault there alone; while: a file without which there is no fault
-//   stop_once a file; the process that removes it stops itself before the fault
+//   from_call the number of the first call that has the fault
 //   reached   a folder that is made just before the fault
 //   delay     the milliseconds of "slow", "race" and "crash_later"; says: the last words of "abort" and "throw"
 //   daemon    "1" for a child that leaves the process group

@@ -315,7 +315,7 @@ int main(int argc, char** argv) try {
     std::printf("\nprogram %d", ++number);
     std::fflush(stdout);
     if (fork() == 0) {
-      alarm(60);
+      alarm(600);  // only to end one that is stuck
       generator.seed(std::stoul(argv[1]));
       set_up();
       program();

@@ -19,6 +19,8 @@ namespace {
 using clshim_core::query_handles;
 using clshim_core::query_text;
 
+constexpr unsigned kSecondsUntilStuck = 600;
+
 cl_uint count_platforms() {
   cl_uint count = 0;
   clGetPlatformIDs(0, nullptr, &count);
@@ -112,7 +114,7 @@ void meanwhile() {
 void cancel(pthread_t starter) { pthread_cancel(starter); }
 
 void fork_and_start(pthread_t /*starter*/) {
-  if (fork() == 0) _exit(alarm(20) == 0 && start(nullptr) != nullptr ? 0 : 1);
+  if (fork() == 0) _exit(alarm(kSecondsUntilStuck) == 0 && start(nullptr) != nullptr ? 0 : 1);
   int status = 0;
   wait(&status);
   std::printf("child %d, ", status);
@@ -158,7 +160,7 @@ int main(int argc, char** argv) try {
                                                     {"plugin", meanwhile<open_plugin>},
                                                     {"traps", start_with_traps},
                                                     {"use-after-fork", use_after_fork}};
-  alarm(30);
+  alarm(kSecondsUntilStuck);
   scenes.at(argc == 2 ? argv[1] : "")();
   return 0;
 } catch (const std::exception&) {

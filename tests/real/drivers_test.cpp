@@ -78,16 +78,16 @@ TEST_F(Guard, AKernelRunsOnPoclBesideBadDriversAndTheProbeNamesThem) {
   for (const char* fault : {"crash", "exit", "hang"}) {
     Fake::registered(fault, {{"fault", fault}, {"at", "clGetPlatformIDs"}});
   }
+  set_variable("CLSHIM_GUARD_HELPER", TEST_CLOCKED_HELPER);
   const Ran guarded = run({TEST_IMAGE_KERNEL});
   EXPECT_EQ(guarded.out, "128 pixels correct on Portable Computing Language\n");
-  EXPECT_EQ(guarded.error, "");
+  EXPECT_THAT(clshim_core::split(guarded.error, '\n'), Contains(HasSubstr("The guard leaves it out.")).Times(3));
 
   set_variable("CLSHIM_GUARD", "");
-  set_variable("CLSHIM_GUARD_HELPER", "");
   const Ran probe = run({TEST_PROBE});
   EXPECT_EQ(probe.status, 0);
   for (const char* culprit : {"crash.icd crashed (SIGSEGV)", "exit.icd ended the process (status 0)",
-                              "hang.icd did not answer within 10000 ms"}) {
+                              "hang.icd did not answer within 3600000 ms"}) {
     EXPECT_THAT(probe.out, HasSubstr(culprit));
   }
 

@@ -39,6 +39,7 @@ void isolate(const std::filesystem::path& scratch) {
   }
   std::filesystem::create_directories(scratch / "vendors");
   test::set_variable("TEST_SCRATCH", scratch.u8string());
+  test::set_variable("CLSHIM_GUARD_TIMEOUT_MS", "3600000");  // no sound driver misses this, however busy the machine
   test::set_variable("OCL_ICD_VENDORS", test::path("vendors"));
   test::set_variable(test::kIsWindows ? "LOCALAPPDATA" : "XDG_CACHE_HOME", test::path("cache"));
 }
@@ -63,9 +64,10 @@ std::string run_in_own_process(const std::string& name) {
       _spawnl(_P_WAIT, program.c_str(), "test", ("--gtest_filter=" + name).c_str(), kAlone, nullptr);
   if (status == -1) return std::string("could not be run: ") + std::strerror(errno);
 #else
+  constexpr unsigned kSecondsUntilStuck = 900;  // far more than any test takes on a busy machine
   const pid_t child = fork();
   if (child == 0) {
-    alarm(120);
+    alarm(kSecondsUntilStuck);
     GTEST_FLAG_SET(filter, name);
     std::exit(run_and_leave_outcome());
   }

@@ -2,8 +2,10 @@
 //
 //   own-helper   it is its own helper
 //   build        it also builds a program
-//   busy         its other threads keep taking locks: the dynamic linker's, the locale's and one that it exports
-//   handlers     it has a crash handler, an exit handler and unflushed output, each of which adds to the file "traces"
+//   busy         its other threads keep taking the dynamic linker's and the locale's locks
+//   handlers     it has a crash handler and a fork handler, each of which adds to the file "traces"
+//   no-children  it dies if it starts a process, as in some sandboxes
+//   mistake      it passes a bad pointer when it makes a context
 //   meanwhile:X  it starts OpenCL on another thread, and does X once the folder "reached" exists: exit, crash or close
 //
 // It first opens the library that TEST_HOST_LIBRARY names, if any.
@@ -16,7 +18,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <mutex>
 #include <set>
 #include <string>
 #include <thread>
@@ -26,6 +27,7 @@
 #else
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 #endif
 
@@ -34,8 +36,6 @@ namespace {
 using namespace std::chrono_literals;
 
 std::string scratch_file(const char* name) { return std::string(std::getenv("TEST_SCRATCH")) + '/' + name; }
-
-std::mutex shared_with_drivers;
 
 void use_platforms(bool builds) {
   cl_platform_id platforms[8];
@@ -75,14 +75,8 @@ void keep_busy() {
     if (locale_t locale = newlocale(LC_ALL_MASK, "C.UTF-8", nullptr)) freelocale(locale);
     std::this_thread::sleep_for(50us);
   });
-  keep_doing([] {
-    std::this_thread::sleep_for(200us);
-    const std::lock_guard lock(shared_with_drivers);
-    std::this_thread::sleep_for(600us);
-  });
 }
 
-// By name, so that it would work in a process that has lost its descriptors.
 void leave_trace(const char* what) {
   static const auto* const file = new std::string(scratch_file("traces"));
   dprintf(open(file->c_str(), O_WRONLY | O_APPEND | O_CREAT, 0600), "%s", what);
@@ -94,12 +88,7 @@ void set_handlers() {
     leave_trace("crash handler ");
     _exit(9);
   });
-  std::atexit([] { leave_trace("exit handler "); });
-  thread_local struct Local {
-    ~Local() { leave_trace("destructor "); }
-  } local;
-  std::fputs("buffer ", std::fopen(scratch_file("traces").c_str(), "a"));
-  std::printf("(unflushed)");
+  pthread_atfork([] { leave_trace("fork handler "); }, nullptr, nullptr);
 }
 
 // As a daemon does. False if one of its new files has been closed or written by then.
@@ -108,6 +97,7 @@ bool close_all_and_keep_own_files(std::thread& starter) {
   for (int descriptor = 3; descriptor <= kLast; ++descriptor) close(descriptor);
   while (open(scratch_file("own").c_str(), O_RDWR | O_CREAT, 0600) < kLast) {
   }
+  std::remove(scratch_file("waiting").c_str());
   starter.join();
   for (int descriptor = 3; descriptor <= kLast; ++descriptor) {
     if (lseek(descriptor, 0, SEEK_END) != 0) return false;
@@ -118,15 +108,11 @@ bool close_all_and_keep_own_files(std::thread& starter) {
 
 std::thread start_and_wait_for_driver() {
   std::thread starter(use_platforms, false);
-  for (int tries = 0; tries < 10000 && !std::filesystem::exists(scratch_file("reached")); ++tries)
-    std::this_thread::sleep_for(1ms);
-  std::this_thread::sleep_for(50ms);  // by then all trials have been started
+  while (!std::filesystem::exists(scratch_file("reached"))) std::this_thread::sleep_for(1ms);
   return starter;
 }
 
 }  // namespace
-
-extern "C" [[gnu::visibility("default")]] void use_lock_of_host() { const std::lock_guard lock(shared_with_drivers); }
 
 int main(int argc, char** argv) {
   const std::set<std::string> words(argv + 1, argv + argc);
@@ -138,6 +124,7 @@ int main(int argc, char** argv) {
   if (const char* library = std::getenv("TEST_HOST_LIBRARY")) dlopen(library, RTLD_NOW);
   if (has("busy")) keep_busy();
   if (has("handlers")) set_handlers();
+  if (has("no-children")) std::signal(SIGCHLD, [](int /*number*/) { _exit(EXIT_FAILURE); });
   if (has("meanwhile:close")) {
     std::thread starter = start_and_wait_for_driver();
     return close_all_and_keep_own_files(starter) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -147,6 +134,8 @@ int main(int argc, char** argv) {
     start_and_wait_for_driver().detach();
     has("meanwhile:exit") ? std::_Exit(EXIT_SUCCESS) : std::abort();
   }
+  if (has("mistake"))
+    clCreateContextFromType(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, reinterpret_cast<cl_int*>(8));
   use_platforms(has("build"));
   if (!has("busy")) return EXIT_SUCCESS;
   std::fflush(stdout);

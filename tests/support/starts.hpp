@@ -46,15 +46,36 @@ inline Fake bad_driver(const std::string& at = "clGetPlatformIDs", Config config
   return Fake::registered(name, config);
 }
 
+// It waits in the program, and not in trials, for as long as the file "waiting" exists.
+inline Fake waiting_driver(const std::string& at = "clGetPlatformIDs") {
+  return Fake::registered("Waiting", {{"fault", "wait"},
+                                      {"at", at},
+                                      {"only", "application"},
+                                      {"while", write_file("waiting", "")},
+                                      {"reached", path("reached")},
+                                      {"marker", path("marker")}});
+}
+
+inline void take_helper_away() { set_variable("CLSHIM_GUARD_HELPER", path("absent")); }
+
 // For tests in which only other processes may load drivers.
 class Starts : public OnEachRoute {
  protected:
+  Starts() { set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER); }
   void TearDown() override {}
 
   Fake good = Fake::registered("Good");
 };
 #define TEST_STARTS_ON_EACH_ROUTE(Suite) \
   INSTANTIATE_TEST_SUITE_P(Routes, Suite, testing::ValuesIn(routes()), route_name)
+
+// As if the files had been written that long ago.
+inline void age(const Strings& files, std::chrono::minutes by) {
+  for (const std::string& file : files) {
+    const std::filesystem::path native = std::filesystem::u8path(file);
+    std::filesystem::last_write_time(native, std::filesystem::last_write_time(native) - by);
+  }
+}
 
 // With a file time that is kept, as package managers keep it.
 inline std::string copy_of(const std::string& file, const std::string& name) {

@@ -43,7 +43,7 @@ static void be_child(const char* caches) {
   snprintf(cache, sizeof cache, "%s/%ld", caches, failing); /* an empty one, so that every child takes the same way */
   setenv("XDG_CACHE_HOME", cache, 1);
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-  alarm(20);
+  alarm(600); /* only to end a child that is stuck */
   const int before = open_descriptors();
   counted_process = getpid();
   const int has_worked = use_opencl();

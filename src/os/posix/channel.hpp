@@ -10,12 +10,8 @@ inline constexpr int kChannel = 3;
 // reaps every child could not learn the status from waitpid.
 inline constexpr char kStatusMark = '\0';
 
-// Time spent waiting for a processor does not count against a deadline, up to this many times its length.
-inline constexpr int kMostDeadlines = 20;
-
 // In place of a wait status.
 inline constexpr int kTimedOut = -1;
-inline constexpr int kTimedOutInDoubt = -2;  // the machine was busy, it was stopped, or the fork may be to blame
-inline constexpr int kSpoiledByFork = -3;
+inline constexpr int kTimedOutInDoubt = -2;  // the machine was busy, or the worker was stopped
 
 }  // namespace clshim_core::os

@@ -20,6 +20,7 @@ namespace clshim_core::os {
 struct CrashWitness::Watch {
   std::string path;
   std::string text;
+  bool may_write;  // otherwise the file stays empty
   sigset_t blocked_before = {};
   std::vector<char> signal_stack = {};  // so that a stack overflow is seen too; empty if the thread has one already
   std::atomic<bool> has_written{false};
@@ -63,6 +64,7 @@ void write_record(int number, const siginfo_t& info, const ucontext_t& context) 
     if (watch == nullptr || !is_fault_of_this_thread(info, context, *watch) || watch->has_written.exchange(true))
       continue;
     const Descriptor file(open(watch->path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    if (!watch->may_write) continue;
     for (const char* part : {watch->text.c_str(), fatal_signal_name(number), "\n"}) write_all(file.get(), part);
   }
 }
@@ -129,7 +131,8 @@ void take_signal_stack_back(const CrashWitness::Watch& watch) {
 
 }  // namespace
 
-CrashWitness::CrashWitness(const std::string& path, const std::string& text) : watch_(new Watch{path, text}) {
+CrashWitness::CrashWitness(const std::string& path, const std::string& text)
+    : watch_(new Watch{path, text, is_within_size_limit(text.size() + sizeof "SIGSEGV")}) {
   pthread_sigmask(SIG_SETMASK, nullptr, &watch_->blocked_before);
   give_thread_a_signal_stack(*watch_);
   const std::lock_guard lock(witnesses_lock);

@@ -2,13 +2,38 @@
 
 #include <dlfcn.h>
 
+#include <climits>
 #include <cstring>
 
 #ifdef __ELF__
 #include <link.h>
+#else
+#include <mach-o/dyld.h>
 #endif
 
 namespace clshim_core::os {
+namespace {
+
+// Null if clshim is part of the program itself.
+const char* own_file() noexcept {
+  const void* in_program = nullptr;
+#ifdef __ELF__
+  const auto take_first = [](dl_phdr_info* image, std::size_t /*size*/, void* result) {
+    *static_cast<const void**>(result) = image->dlpi_phdr;
+    return 1;
+  };
+  dl_iterate_phdr(take_first, &in_program);
+#else
+  in_program = _dyld_get_image_header(0);
+#endif
+  Dl_info program{};
+  Dl_info own{};
+  dladdr(in_program, &program);
+  dladdr(reinterpret_cast<void*>(&own_file), &own);
+  return own.dli_fbase != program.dli_fbase ? own.dli_fname : nullptr;
+}
+
+}  // namespace
 
 void* open_library(const std::string& name, std::string& error) {
   // A file that seems absent is still tried: macOS keeps libraries in a cache.
@@ -60,6 +85,24 @@ void* global_symbol(const char* name) { return dlsym(RTLD_DEFAULT, name); }
 std::string image_path(const void* address) {
   Dl_info info{};
   return dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
+}
+
+std::string own_shared_object() {
+  const char* const file = own_file();
+  if (file == nullptr) return {};
+#ifdef __GLIBC__
+  // A relative name started from the folder that was current when the object was loaded.
+  std::string folder(PATH_MAX, '\0');
+  if (file[0] != '/' && dlinfo(loaded_library(file), RTLD_DI_ORIGIN, folder.data()) == 0) {
+    return folder.c_str() + ('/' + file_name(file));
+  }
+#endif
+  return file;
+}
+
+// The reference that this takes is never given back.
+void pin_own_shared_object() noexcept {
+  if (const char* file = own_file()) dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
 }
 
 std::string missing_dependency(const std::string& file, const std::string& error) {

@@ -17,6 +17,19 @@
 #endif
 
 namespace clshim_core::os {
+namespace {
+
+std::string limits_on(std::initializer_list<decltype(RLIMIT_AS)> resources) {
+  std::string text;
+  for (const auto resource : resources) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    text.append(" ").append(std::to_string(limit.rlim_cur));
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string host_name() {
   utsname system{};
@@ -46,6 +59,8 @@ std::string kernel_version() {
   return std::string(system.release).append(system.version);
 }
 
+std::string memory_limits() { return limits_on({RLIMIT_AS, RLIMIT_DATA}); }
+
 std::string boot_and_limits() {
 #ifdef __APPLE__
   char id[64] = {};
@@ -59,12 +74,7 @@ std::string boot_and_limits() {
 #else
   std::string text = read_file("/proc/sys/kernel/random/boot_id", 64).value_or("");
 #endif
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_STACK, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC}) {
-    rlimit limit{};
-    getrlimit(resource, &limit);
-    text.append(" ").append(std::to_string(limit.rlim_cur));
-  }
-  return text;
+  return text + memory_limits() + limits_on({RLIMIT_STACK, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC});
 }
 
 bool is_short_of_space(const std::string& folder) {

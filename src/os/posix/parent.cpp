@@ -1,4 +1,4 @@
-// The application's side of helpers and copies: starting them, reading what they send, and seeing how they ended.
+// The application's side of helpers: starting them, reading what they send, and seeing how they ended.
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -12,7 +12,7 @@
 #include <cstring>
 
 #include "os/posix/channel.hpp"
-#include "os/posix/copy.hpp"
+#include "os/posix/deadline.hpp"
 #include "os/posix/descriptor.hpp"
 #include "os/posix/signal_name.hpp"
 #include "os/posix/spawn.hpp"
@@ -50,17 +50,6 @@ struct Running {
   KeptDescriptor output;
 };
 
-// Starts a process for the task, given the far ends of its sockets. Returns an errno value.
-using Launcher =
-    FunctionRef<int(const Task& task, const KeptDescriptor& output, const KeptDescriptor& channel, pid_t& process)>;
-
-int start(const Launcher& launch, const Task& task, Running& helper) {
-  KeptDescriptor far_channel;
-  KeptDescriptor far_output;
-  if (!connect(helper.channel, far_channel) || !connect(helper.output, far_output)) return errno;
-  return launch(task, far_output, far_channel, helper.pid);
-}
-
 std::vector<std::string> environment_for(const std::string& job, const std::vector<std::string>& variables) {
   // Of two variables with one name, getenv takes the first and the dynamic linker the last. So none may be twice.
   std::vector<std::string> all = variables;
@@ -73,6 +62,16 @@ std::vector<std::string> environment_for(const std::string& job, const std::vect
     if (i == own) all.push_back(entry);
   }
   return all;
+}
+
+// Returns an errno value.
+int start(const std::string& program, std::vector<std::string> variables, Running& helper) {
+  KeptDescriptor far_channel;
+  KeptDescriptor far_output;
+  if (!connect(helper.channel, far_channel) || !connect(helper.output, far_output)) return errno;
+  std::vector<char*> entries(variables.size() + 1);
+  std::transform(variables.begin(), variables.end(), entries.begin(), [](std::string& entry) { return entry.data(); });
+  return spawn(program, entries.data(), far_output.get(), far_channel.get(), helper.pid);
 }
 
 // One read, so that a helper that never stops printing cannot hold up the deadline.
@@ -137,30 +136,34 @@ void reap(const Running& helper, Child& child) {
     child.channel.resize(mark);
   }
   if (status < 0 || was_stopped) {
-    if (!was_stopped) child.end = status == kSpoiledByFork ? Child::End::spoiled : Child::End::timed_out;
-    child.was_disturbed = status != kTimedOut;
+    if (!was_stopped) child.end = Child::End::timed_out;
+    child.was_kept_waiting = status != kTimedOut;
     return;
   }
   // A supervisor that has spoken always reports, unless it is killed or the host has closed our end of the channel.
   if (mark == std::string::npos && !child.channel.empty()) {
-    child.end = Child::End::spoiled;
+    child.end = Child::End::lost;
     return;
   }
+  // The kernel kills a process when memory runs out or a limit is reached.
   for (const int from_outside : {SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXFSZ, SIGXCPU}) {
-    child.was_disturbed = child.was_disturbed || (WIFSIGNALED(status) && WTERMSIG(status) == from_outside);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == from_outside) child.is_excused = true;
   }
   child.end = WIFSIGNALED(status) ? Child::End::crashed : Child::End::exited;
   child.cause =
       WIFSIGNALED(status) ? name_of_signal(WTERMSIG(status)) : "status " + std::to_string(WEXITSTATUS(status));
 }
 
-std::vector<Child> run_all(const Launcher& launch, const std::vector<Task>& tasks, CallOff call_off) {
+}  // namespace
+
+std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
+                               const std::vector<std::string>& variables, CallOff call_off) {
   std::vector<Running> helpers(tasks.size());
   std::vector<Child> children(tasks.size());
   std::chrono::milliseconds deadline{};
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     deadline = std::max(deadline, tasks[i].deadline);
-    if (const int error = start(launch, tasks[i], helpers[i]); error != 0) {
+    if (const int error = start(program, environment_for(tasks[i].job, variables), helpers[i]); error != 0) {
       helpers[i].pid = 0;
       helpers[i].channel.reset();
       children[i].cause = error_text(error);
@@ -180,26 +183,6 @@ std::vector<Child> run_all(const Launcher& launch, const std::vector<Task>& task
     if (helpers[i].pid != 0) reap(helpers[i], children[i]);
   }
   return children;
-}
-
-}  // namespace
-
-std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
-                               const std::vector<std::string>& variables, CallOff call_off) {
-  const auto launch = [&](const Task& task, const KeptDescriptor& output, const KeptDescriptor& channel,
-                          pid_t& process) {
-    std::vector<std::string> all = environment_for(task.job, variables);
-    std::vector<char*> entries(all.size() + 1);
-    std::transform(all.begin(), all.end(), entries.begin(), [](std::string& entry) { return entry.data(); });
-    return spawn(program, entries.data(), output.get(), channel.get(), process);
-  };
-  return run_all(launch, tasks, call_off);
-}
-
-std::vector<Child> run_copies(const CopyWork& work, const std::vector<Task>& tasks, CallOff call_off) {
-  const auto launch = [&](const Task& task, const KeptDescriptor& output, const KeptDescriptor& channel,
-                          pid_t& process) { return fork_copy(work, task, output, channel, process); };
-  return run_all(launch, tasks, call_off);
 }
 
 }  // namespace clshim_core::os

@@ -23,8 +23,18 @@ int spawn(const std::string& program, char* const* variables, int output, int ch
   sigemptyset(&none);
 #ifdef CLSHIM_LACKS_POSIX_SPAWN
   if (access(program.c_str(), X_OK) != 0) return errno;
-  process = fork();
-  if (process != 0) return process < 0 ? errno : 0;
+  // The child borrows the host's memory until it calls execve, so none of the host's signal handlers may run in it.
+  sigset_t all;
+  sigset_t earlier;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &earlier);
+  const pid_t child = vfork();
+  if (child != 0) {
+    const int error = child < 0 ? errno : 0;
+    pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+    process = child;
+    return error;
+  }
   for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   setpgid(0, 0);
@@ -51,7 +61,11 @@ int spawn(const std::string& program, char* const* variables, int output, int ch
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setsigdefault(&attributes, &changeable);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+  short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP;
+#ifdef POSIX_SPAWN_USEVFORK
+  flags |= POSIX_SPAWN_USEVFORK;  // without it, Android and old versions of glibc call fork
+#endif
+  posix_spawnattr_setflags(&attributes, flags);
 
   const int error = posix_spawn(&process, program.c_str(), &actions, &attributes, arguments, variables);
   posix_spawnattr_destroy(&attributes);

@@ -1,16 +1,43 @@
 // Being the worker of a helper.
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 
+#include "os/files.hpp"
 #include "os/posix/channel.hpp"
+#include "os/posix/descriptor.hpp"
 #include "os/posix/supervisor.hpp"
 #include "os/processes.hpp"
 #include "os/system.hpp"
 
 namespace clshim_core::os {
+namespace {
+
+int channel = kChannel;
+
+void close_inherited_descriptors() {
+#ifdef __FreeBSD__
+  closefrom(kChannel + 1);  // its /dev/fd lists only three
+#else
+  for (const std::string& path : list_folder("/dev/fd")) {
+    if (const int descriptor = std::atoi(file_name(path).c_str()); descriptor > kChannel) close(descriptor);
+  }
+#endif
+}
+
+// Some drivers write to a low descriptor which they take for their own.
+void move_channel_out_of_the_way() {
+  constexpr int kLeastQuietDescriptor = 100;
+  const int moved = fcntl(kChannel, F_DUPFD_CLOEXEC, kLeastQuietDescriptor);
+  if (moved < 0) return;
+  close(kChannel);
+  channel = moved;
+}
+
+}  // namespace
 
 std::string helper_job() {
   std::string job = variable(kJobVariable);
@@ -21,27 +48,33 @@ std::string helper_job() {
 }
 
 void become_worker(std::chrono::milliseconds deadline) {
-  for (const int inherited : open_descriptors()) {
-    if (inherited > kChannel) close(inherited);
-  }
+  close_inherited_descriptors();
 #if defined(__APPLE__) || defined(CLSHIM_EXECUTES_WORKER)
   // Apple's frameworks must not be used after a fork without an exec.
   constexpr char kIsWorker[] = "CLSHIM_HELPER_IS_WORKER";
   if (variable(kIsWorker).empty()) {
     const std::string program = executable_path();
     setenv(kIsWorker, "1", 1);
-    fork_worker(deadline, false);
+    fork_worker(deadline);
     execl(program.c_str(), program.c_str(), nullptr);
     _exit(EXIT_FAILURE);
   }
   unset_variable(kIsWorker);
 #else
-  fork_worker(deadline, false);
+  fork_worker(deadline);
 #endif
-  if (const int moved = fcntl(kChannel, F_DUPFD_CLOEXEC, kLeastQuietDescriptor); moved >= 0) {
-    close(kChannel);
-    set_channel(moved);
-  }
+  move_channel_out_of_the_way();
+}
+
+void send_to_parent(std::string_view bytes) { write_all(channel, bytes); }
+
+void finish_worker() { _exit(0); }
+
+void wait_for_driver_threads(std::chrono::milliseconds time) {
+  constexpr int kPauseMs = 5;
+  const auto end = std::chrono::steady_clock::now() + time;
+  while (std::chrono::steady_clock::now() < end && list_folder("/proc/self/task").size() != 1)
+    poll(nullptr, 0, kPauseMs);
 }
 
 std::vector<SignalHandler> signal_handlers() {

@@ -31,12 +31,9 @@ void make_folders(const std::string& folder) {
   mkdir(folder.c_str(), 0777);
 }
 
-void make_file(const std::string& path) {
-  const auto create = [&] { return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600); };
-  Descriptor file(create());
-  if (file.get() >= 0 || errno != ENOENT) return;
+bool make_file(const std::string& path) {
   make_folders(parent_folder(path));
-  file.reset(create());
+  return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)).get() >= 0;
 }
 
 bool write_atomically(const std::string& path, std::string_view content) {
@@ -45,14 +42,14 @@ bool write_atomically(const std::string& path, std::string_view content) {
   std::string temporary = path + ".XXXXXX";
   const Descriptor file(open_temporary(temporary));
   if (file.get() < 0) return false;
-  if (write_all(file.get(), content) && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
+  if (write_all(file.get(), content) && rename_file(temporary, path)) return true;
   remove_file(temporary);
   return false;
 }
 
 void remove_file(const std::string& path) { unlink(path.c_str()); }
 
-void remove_empty_folder(const std::string& folder) { rmdir(folder.c_str()); }
+bool rename_file(const std::string& from, const std::string& to) { return std::rename(from.c_str(), to.c_str()) == 0; }
 
 void touch_file(const std::string& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 

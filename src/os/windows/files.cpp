@@ -63,12 +63,14 @@ void make_folders(const std::string& folder) {
   fs::create_directories(native(folder), ignored);
 }
 
-void make_file(const std::string& path) {
+bool make_file(const std::string& path) {
   make_folders(parent_folder(path));
-  const std::ofstream file(native(path));
+  return std::ofstream(native(path)).good();
 }
 
-void remove_empty_folder(const std::string& folder) { RemoveDirectoryW(widen(folder).c_str()); }
+bool rename_file(const std::string& from, const std::string& to) {
+  return MoveFileExW(widen(from).c_str(), widen(to).c_str(), MOVEFILE_REPLACE_EXISTING) != 0;
+}
 
 void remove_file(const std::string& path) { DeleteFileW(widen(path).c_str()); }
 

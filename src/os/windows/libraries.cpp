@@ -32,6 +32,12 @@ HMODULE load_with_needs_from_path(const std::string& name) {
   return file.empty() ? nullptr : load_as_khronos_does(file);
 }
 
+HMODULE module_at(const void* address, DWORD reference) {
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | reference, static_cast<LPCWSTR>(address), &module);
+  return module;
+}
+
 using Load = HMODULE (*)(const std::string& name);
 
 // Windows shows no dialog meanwhile. The error is that of the first way.
@@ -93,11 +99,17 @@ void* loaded_library(const std::string& name) { return GetModuleHandleW(widen(na
 void* global_symbol(const char* /*name*/) { return nullptr; }
 
 std::string image_path(const void* address) {
-  constexpr DWORD kFlags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
-  HMODULE module = nullptr;
-  return address != nullptr && GetModuleHandleExW(kFlags, static_cast<LPCWSTR>(address), &module) != 0
-             ? module_path(module)
-             : "";
+  HMODULE module = address != nullptr ? module_at(address, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT) : nullptr;
+  return module != nullptr ? module_path(module) : "";
+}
+
+std::string own_shared_object() {
+  const std::string file = image_path(reinterpret_cast<void*>(&own_shared_object));
+  return file != executable_path() ? file : "";
+}
+
+void pin_own_shared_object() noexcept {
+  module_at(reinterpret_cast<void*>(&pin_own_shared_object), GET_MODULE_HANDLE_EX_FLAG_PIN);
 }
 
 std::vector<std::string> library_files(const std::string& name) {

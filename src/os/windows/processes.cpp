@@ -160,22 +160,15 @@ std::vector<Child> run_helpers(const std::string& program, const std::vector<Tas
       const std::chrono::milliseconds deadline = tasks[i].deadline;
       // Windows does not say how long a process was kept waiting, so we add up what it had or could have had.
       const bool had_its_time = spent >= deadline && processor_time(helpers[i]) + idle_time() - idle_before >= deadline;
-      children[i].was_disturbed = !had_its_time && spent >= deadline * kMostDeadlinesHere;
+      children[i].was_kept_waiting = !had_its_time && spent >= deadline * kMostDeadlinesHere;
       const bool is_called_off = call_off.has_come();
-      if (!attend(helpers[i], children[i], had_its_time || children[i].was_disturbed || is_called_off)) helpers[i] = {};
+      if (!attend(helpers[i], children[i], had_its_time || children[i].was_kept_waiting || is_called_off))
+        helpers[i] = {};
       if (is_called_off && children[i].end == Child::End::timed_out) children[i].end = Child::End::called_off;
     }
   }
   return children;
 }
-
-std::vector<Child> run_copies(const CopyWork& /*work*/, const std::vector<Task>& tasks, CallOff /*call_off*/) {
-  return std::vector<Child>(tasks.size());
-}
-
-bool is_copy() { return false; }
-
-bool has_other_threads() { return true; }
 
 void wait_for_driver_threads(std::chrono::milliseconds time) { Sleep(static_cast<DWORD>(time.count())); }
 

@@ -112,6 +112,8 @@ bool is_short_of_space(const std::string& folder) {
   return GetDiskFreeSpaceExW(widen(folder).c_str(), &available, nullptr, nullptr) != 0 && available.QuadPart < kAmple;
 }
 
+std::string memory_limits() { return {}; }
+
 // The minute of booting. Where clock drift tips it over, verdicts merely expire early.
 std::string boot_and_limits() {
   FILETIME now{};
