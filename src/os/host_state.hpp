@@ -20,7 +20,7 @@ class Uncancellable {
 };
 
 // Held while drivers start. It turns floating-point traps off, and afterwards restores the floating-point environment
-// and the locale.
+// and the locale of this thread. The process's locale is left alone, since another thread may be setting it.
 class HostState {
  public:
   HostState() noexcept;

@@ -1,4 +1,5 @@
 // What a settings dialog needs: a start that does not block, and a report that names the cause.
+#include <clocale>
 #include <future>
 #include <thread>
 
@@ -49,6 +50,17 @@ TEST_F(Guard, ATrialThatIsGivenUpEndsAndCountsAgainstNoDriver) {
   EXPECT_EQ(report().about(slow.icd).verdict, "given-up");
   std::filesystem::remove(std::filesystem::u8path(path("trouble")));
   EXPECT_EQ(start(), "[Slow]");
+}
+
+TEST_F(Guard, ALocaleThatIsSetDuringABackgroundStartStays) {
+  waiting_driver();
+  std::future<clshim_status> status = start_in_background();
+  wait_until([] { return exists(path("reached")); });
+  ASSERT_NE(std::setlocale(LC_ALL, kIsWindows ? "German" : "C.UTF-8"), nullptr);
+  const std::string chosen = std::setlocale(LC_ALL, nullptr);
+  remove_file("waiting");
+  EXPECT_EQ(status.get(), CLSHIM_STATUS_READY);
+  EXPECT_EQ(std::setlocale(LC_ALL, nullptr), chosen);
 }
 
 TEST_F(Guard, GivingUpSparesLaterTrials) {

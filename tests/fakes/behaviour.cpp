@@ -138,7 +138,9 @@ void meddle() {
   const volatile double zero = 0;
   [[maybe_unused]] const volatile double infinity = 1 / zero;
   std::fesetround(FE_UPWARD);
-  std::setlocale(LC_ALL, "C");
+#ifndef _WIN32
+  uselocale(LC_GLOBAL_LOCALE);
+#endif
 }
 
 // As a driver does whose own calls are bound to the loader.

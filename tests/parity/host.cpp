@@ -126,11 +126,12 @@ void open_plugin(pthread_t /*starter*/) {
 
 void start_with_traps() {
   constexpr int kTraps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
-  std::setlocale(LC_ALL, "C.UTF-8");
+  locale_t own_locale = newlocale(LC_ALL_MASK, "C.UTF-8", nullptr);
+  uselocale(own_locale);
   feenableexcept(kTraps);
   count_platforms();
   const bool is_kept = fegetexcept() == kTraps && std::fegetround() == FE_TONEAREST && std::fetestexcept(kTraps) == 0;
-  std::printf("kept %d, %s", is_kept, std::setlocale(LC_ALL, nullptr));
+  std::printf("kept %d and %d", is_kept, uselocale(nullptr) == own_locale);
 }
 
 void use_after_fork() {

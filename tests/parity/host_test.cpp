@@ -140,11 +140,11 @@ TEST_P(SlowAt, APluginsConstructorMayCallIn) {
   expect_through_clshim("plugin", "plugin sees 2, started 1", kWaysWithExtras);
 }
 
-TEST(Host, TrapsRoundingAndTheLocaleAreKept) {
+TEST(Host, TrapsRoundingAndTheThreadsLocaleAreKept) {
   Fake::registered("Other");
   for (const char* step : {"load", "clGetPlatformIDs", "clGetDeviceIDs"}) {
     Fake::registered("Meddler", {{"fault", "meddle"}, {"at", step}});
-    expect_through_clshim("traps", "kept 1, C.UTF-8");
+    expect_through_clshim("traps", "kept 1 and 1");
   }
 }
 
