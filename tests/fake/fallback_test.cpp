@@ -326,6 +326,22 @@ TEST_P(References, EveryFallbackLeavesOnlyTheCallersEventAlive) {
   }
 }
 
+TEST_P(References, ATransferOfRowsThatFailsPartwayWaitsForThoseThatUseTheHostsMemory) {
+  const Driver cl({{"version", "1.0"}, {"fault", "error"}, {"at", "clEnqueueReadBuffer"}, {"from_call", "6"}},
+                  GetParam());
+  const size_t zero[] = {0, 0, 0};
+  const size_t rows[] = {2, 3, 1};
+  char host[6] = {};
+  const auto read = [&] {
+    return clEnqueueReadBufferRect(cl.queue, cl.buffer, CL_FALSE, zero, zero, rows, 4, 0, 0, 0, host, 0, nullptr,
+                                   nullptr);
+  };
+  EXPECT_EQ(read(), CL_SUCCESS);
+  EXPECT_THAT(cl.commands(), Not(Contains("clWaitForEvents")));
+  EXPECT_EQ(read(), CL_OUT_OF_RESOURCES);
+  EXPECT_THAT(cl.commands(), Contains("clWaitForEvents").Times(2));
+}
+
 TEST_P(References, RowsFormNoLongChainOfEvents) {
   const Driver cl({{"version", "1.0"}}, GetParam());
   const size_t zero[] = {0, 0, 0};

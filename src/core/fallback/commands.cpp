@@ -41,7 +41,12 @@ Commands::Commands(const Driver& cl, cl_command_queue queue, cl_uint count, cons
       order_(order),
       made_(new Leftovers::Batch{&cl}) {}
 
-Commands::~Commands() { cl_.leftovers->keep(std::move(made_)); }
+Commands::~Commands() {
+  // One by one, because a wait for several may end with the first that fails.
+  for (std::size_t i = 0; waits_at_end_ && i < made_->events.size(); ++i)
+    cl_.native.clWaitForEvents(1, &made_->events[i]);
+  cl_.leftovers->keep(std::move(made_));
+}
 
 cl_mem Commands::stage(void* data, std::size_t size) {
   cl_context context = nullptr;
@@ -98,13 +103,13 @@ cl_int Commands::finish(cl_event* event, cl_bool blocking) {
     order_ = Order::in_turn;  // which adds the first of them
     add_nothing();
   }
-  // Also after a failure: the caller of a blocking call may free its memory as soon as we return.
-  if (blocking != CL_FALSE && !last.empty()) {
-    const std::vector<cl_event> waited = status_ == CL_SUCCESS ? last_events() : last;
-    const cl_int outcome = cl_.native.clWaitForEvents(static_cast<cl_uint>(waited.size()), waited.data());
-    if (status_ == CL_SUCCESS) status_ = outcome;
+  if (blocking != CL_FALSE && status_ == CL_SUCCESS) {
+    const std::vector<cl_event> waited = last_events();
+    status_ = cl_.native.clWaitForEvents(static_cast<cl_uint>(waited.size()), waited.data());
   }
-  if (status_ != CL_SUCCESS || event == nullptr) return status_;
+  if (status_ != CL_SUCCESS) return status_;
+  waits_at_end_ = false;
+  if (event == nullptr) return CL_SUCCESS;
   *event = made_->events.back();
   if (cl_.native.clRetainEvent(*event) != CL_SUCCESS) made_->events.pop_back();  // then ours becomes the caller's
   return CL_SUCCESS;

@@ -44,6 +44,10 @@ class Commands {
   // holds back nothing else.
   void add_nothing();
 
+  // For commands that use the caller's memory, which it may free as soon as the call has failed. Commands cannot be
+  // taken back, so a call that fails partway then waits for those that it has enqueued.
+  void wait_on_failure() { waits_at_end_ = true; }
+
   // Gives the caller, if it wants one, an event that ends after all the commands.
   cl_int finish(cl_event* event, cl_bool blocking = CL_FALSE);
 
@@ -60,6 +64,7 @@ class Commands {
   Order order_;
   std::unique_ptr<Leftovers::Batch> made_;
   cl_int status_ = CL_SUCCESS;
+  bool waits_at_end_ = false;
 };
 
 cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event);

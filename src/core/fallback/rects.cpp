@@ -95,6 +95,7 @@ cl_int transfer_with_host(const Driver& cl, Enqueue enqueue, cl_command_queue qu
   if (host == nullptr || !in_buffer || !in_host) return CL_INVALID_VALUE;
 
   Commands commands(cl, queue, count, list, Commands::Order::any);
+  commands.wait_on_failure();
   for_each_run(*in_buffer, *in_host, region, [&](size_t buffer_offset, size_t host_offset, size_t bytes) {
     return commands.add(enqueue, buffer, CL_FALSE, buffer_offset, bytes, host + host_offset);
   });
