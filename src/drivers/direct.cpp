@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/base/query.hpp"
+#include "core/dispatch/thunks.hpp"
 
 namespace clshim_core::drivers {
 namespace {
@@ -22,6 +23,20 @@ struct OpenDriver {
 bool has_icd2_tag(cl_platform_id platform, Fn slot) {
   constexpr auto kTag = static_cast<std::uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331);
   return reinterpret_cast<std::uintptr_t>(dispatch_table(platform)[function_of(slot).slot]) == kTag;
+}
+
+// A loader that knows ICD 2 calls through the table in a handle's second word, which it expects to have set itself.
+// If no loader has, we set one, so that other libraries can pass the driver's handles to libOpenCL.
+void give_dispatch_data(const FoundPlatform& platform, const OwnCode& own) {
+  using SetData = cl_int(CL_API_CALL*)(cl_platform_id, void*);
+  const auto set_data = reinterpret_cast<SetData>(platform.lookup("clIcdSetPlatformDispatchDataKHR"));
+  if (set_data == nullptr || reinterpret_cast<void* const*>(platform.id)[1] != nullptr) return;
+  auto* const table = new void*[kSlotCount]();  // the driver keeps it
+  for (const Function& function : kFunctions) {
+    void* const address = own.unless_own(platform.icd2_lookup(platform.id, function.name()));
+    table[function.slot] = address != nullptr ? address : dispatch::refusal(function.id);
+  }
+  set_data(platform.id, table);
 }
 
 // Adds the platforms that can be used, and returns the reason in case there is none. It takes a lock, so it
@@ -47,7 +62,6 @@ Finding list_platforms(const OpenDriver& driver, const OwnCode& own, std::vector
     FoundPlatform platform{id, nullptr, driver.subject, driver.library, lookup};
     void* get_info = dispatch_table(id)[function_of(Fn::clGetPlatformInfo).slot];
     if (has_icd2_tag(id, Fn::clGetPlatformIDs)) {
-      // The dispatch data is never set: it belongs to whichever system loader shares this process.
       if (has_icd2_tag(id, Fn::clUnloadCompiler)) {
         platform.icd2_lookup =
             reinterpret_cast<library::PlatformLookup>(lookup("clIcdGetFunctionAddressForPlatformKHR"));
@@ -65,6 +79,7 @@ Finding list_platforms(const OpenDriver& driver, const OwnCode& own, std::vector
       continue;
     }
     platform.get_info = reinterpret_cast<Pointer<Fn::clGetPlatformInfo>>(get_info);
+    if (platform.icd2_lookup != nullptr) give_dispatch_data(platform, own);
     platforms.push_back(platform);
   }
   return outcome;

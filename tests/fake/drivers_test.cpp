@@ -30,13 +30,33 @@ TEST_F(Drivers, GpusComeFirstAndTiesInAChosenFolderGoByFileName) {
             CL_INVALID_PLATFORM);
 }
 
-TEST_F(Drivers, AnIcd2DriverIsNeverGivenDispatchData) {
+void* const* dispatch_data_of(cl_platform_id platform) { return reinterpret_cast<void* const* const*>(platform)[1]; }
+
+TEST_F(Drivers, AnIcd2DriverKeepsTheDispatchDataOfAnotherLoader) {
   const Fake fake = Fake::registered("Tagged", {{"icd2", "1"}});
+  const auto look_up =
+      reinterpret_cast<decltype(&clGetExtensionFunctionAddress)>(fake.symbol("clGetExtensionFunctionAddress"));
+  using SetData = cl_int(CL_API_CALL*)(cl_platform_id, void*);
+  cl_platform_id platform = nullptr;
+  void* of_loader = nullptr;
+  reinterpret_cast<decltype(&clGetPlatformIDs)>(look_up("clIcdGetPlatformIDsKHR"))(1, &platform, nullptr);
+  reinterpret_cast<SetData>(look_up("clIcdSetPlatformDispatchDataKHR"))(platform, &of_loader);
+  EXPECT_EQ(clFinish(Objects("Tagged").queue), CL_SUCCESS);
+  EXPECT_EQ(dispatch_data_of(platform), &of_loader);
+}
+
+TEST_F(Drivers, AnIcd2DriverWithoutDispatchDataGetsATableThatALoaderCanUse) {
+  const Fake fake = Fake::registered("Tagged", {{"icd2", "1"}, {"null", "clFlush"}});
   const Fake half = Fake::registered("Half", {{"icd2", "half"}});
   const Objects cl("Tagged");
   EXPECT_EQ(clFinish(cl.queue), CL_SUCCESS);
   EXPECT_EQ(clGetExtensionFunctionAddressForPlatform(cl.platform, "clIcdSetPlatformDispatchDataKHR"), nullptr);
-  EXPECT_THAT(fake.take_commands(), Not(Contains("clIcdSetPlatformDispatchDataKHR")));
+  constexpr size_t kFlush = 46;
+  constexpr size_t kFinish = 47;
+  void* const* const table = dispatch_data_of(cl.platform);
+  ASSERT_NE(table, nullptr);
+  EXPECT_EQ(reinterpret_cast<decltype(&clFinish)>(table[kFinish])(cl.queue), CL_SUCCESS);
+  EXPECT_EQ(reinterpret_cast<decltype(&clFlush)>(table[kFlush])(cl.queue), CL_INVALID_OPERATION);
   EXPECT_THAT(report().about(half.icd).detail, HasSubstr("ICD 2 interface is incomplete"));
 }
 

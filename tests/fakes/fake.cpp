@@ -322,7 +322,8 @@ void* CL_API_CALL icd2_look_up(cl_platform_id /*platform*/, const char* name) {
   return id && !is_null(name) ? get(functions, *id) : nullptr;
 }
 
-cl_int CL_API_CALL icd2_set_data(cl_platform_id /*platform*/, void* /*data*/) {
+cl_int CL_API_CALL icd2_set_data(cl_platform_id platform, void* data) {
+  world()[platform].dispatch_data = data;
   return enter("clIcdSetPlatformDispatchDataKHR", {});
 }
 

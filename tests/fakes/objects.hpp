@@ -35,6 +35,7 @@ inline constexpr cl_int kType<cl_event> = CL_INVALID_EVENT;
 
 struct Object {
   void** table = nullptr;
+  void* dispatch_data = nullptr;  // of ICD 2; only the platform keeps it
   cl_int type = 0;
   int references = 1;
   std::vector<cl_device_id> devices = {};
