@@ -43,6 +43,9 @@ programs = {
   'SETTINGS_DIALOG': executable('settings_dialog', '../docs/examples/settings_dialog.c', dependencies: static_dep),
   'PORTED_APPLICATION': executable('ported_application', '../docs/examples/ported_application.c', dependencies: static_dep),
   'IMAGE_KERNEL': image_kernel,
+  'PLUGIN_HOST': executable('plugin_host', 'support/plugin_host.cpp'),
+  'PLUGIN': shared_module('with_clshim', 'support/plugin.c', c_args: '-DWITH_BACKGROUND', dependencies: static_dep),
+  'CORE_PLUGIN': shared_module('with_core', 'support/plugin.c', dependencies: core_dep),
 }
 if has_tools
   programs += {'PROBE': probe}
@@ -89,7 +92,7 @@ endif
 needed = []
 foreach name, program : programs
   file = program.full_path()
-  if is_emulated
+  if is_emulated and not name.endswith('PLUGIN')
     emulator = {'RUNNER': meson.get_external_property('emulator'), 'PROGRAM': file}
     configure_file(input: 'support/emulated.in', output: name, configuration: emulator)
     file = meson.current_build_dir() / name
@@ -129,6 +132,7 @@ fake_tests = executable(
   'fake/identity_test.cpp',
   'fake/layers_test.cpp',
   'fake/loading_test.cpp',
+  'fake/plugins_test.cpp',
   'fake/products_test.cpp',
   'fake/recovery_test.cpp',
   'fake/signals_test.cpp',

@@ -98,6 +98,8 @@ bool Source::open(dispatch::Prepared& prepared, Journal& journal) {
 Phase phase() noexcept { return progress.phase; }
 
 void begin_loading() noexcept {
+  // The state is never freed, and drivers and a background start may run our code at any time.
+  os::pin_own_shared_object();
   fix_options();
   advance(Phase::waiting, Phase::loading);
 }

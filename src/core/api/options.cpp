@@ -4,6 +4,7 @@
 
 #include "core/api/seams.hpp"
 #include "core/base/log.hpp"
+#include "os/libraries.hpp"
 
 namespace clshim_core::api {
 namespace {
@@ -15,6 +16,7 @@ bool are_options_fixed = false;
 }  // namespace
 
 bool change_options(FunctionRef<void(Options& options)> change) {
+  os::pin_own_shared_object();
   const std::lock_guard lock(options_lock);
   if (are_options_fixed) return false;
   if (stored_options == nullptr) stored_options = new Options;

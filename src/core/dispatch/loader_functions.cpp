@@ -35,6 +35,7 @@ cl_int CL_API_CALL get_device_ids(cl_platform_id id, cl_device_type type, cl_uin
     const auto library = opened().exports.clGetDeviceIDs;
     return library != nullptr ? library(id, type, room, ids, count) : CL_INVALID_PLATFORM;
   }
+  state().bypass_library_if_shut_down();
   const Devices* const devices = examine(*platform, *state().observer);
   if (devices != nullptr && devices->thrown) return CL_DEVICE_NOT_FOUND;
   return platform->without_devices->driver.native.clGetDeviceIDs(platform->found.id, type, room, ids, count);
@@ -118,8 +119,9 @@ void* as_loader(const State& loaded, Fn id, void* route) {
   if (loaded.platforms.empty()) return route;
   switch (id) {
     case Fn::clGetPlatformIDs:
-      return exported != nullptr && !implementation.lists_a_platform_twice ? exported
-                                                                           : reinterpret_cast<void*>(&get_platform_ids);
+      return exported != nullptr && !implementation.lists_a_platform_twice && !loaded.may_outlive_library
+                 ? exported
+                 : reinterpret_cast<void*>(&get_platform_ids);
     case Fn::clGetPlatformInfo:
       return route == exported ? route : reinterpret_cast<void*>(&get_platform_info);
     case Fn::clGetDeviceIDs:

@@ -13,6 +13,7 @@ struct Config {
   library::Implementation implementation;
   library::OwnCode own;
   VersionSettings versions;
+  bool is_in_shared_object = !os::own_shared_object().empty();
 };
 
 struct Device {

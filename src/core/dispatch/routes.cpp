@@ -41,6 +41,7 @@ struct Consensus {
 
 void* choose_route(const State& loaded, Fn id, bool all_empty) {
   if (loaded.platforms.empty()) return refusal(id);
+  if (loaded.may_outlive_library) return search(id);
   Consensus consensus;
   for (const Platform* platform : loaded.platforms) {
     const bool may_have_handles = !platform->is_empty || all_empty || kNamesPlatform[index_of(id)];

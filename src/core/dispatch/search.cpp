@@ -7,6 +7,7 @@ namespace clshim_core::dispatch {
 namespace {
 
 Word serve(PackedCall call) {
+  state().bypass_library_if_shut_down();
   const Handle handle = call.handle();
   const Capabilities* capabilities = state().capabilities_of(call.function, handle, call.device());
   if (capabilities == nullptr) return call.fail(handle.error);

@@ -46,6 +46,8 @@ void install(std::unique_ptr<Prepared> prepared, Observer& observer) {
 
   const auto is_opaque = [](const Platform* platform) { return platform->table == nullptr; };
   if (std::none_of(built.platforms.begin(), built.platforms.end(), is_opaque)) {
+    built.may_outlive_library =
+        opened.origin == Origin::library && opened.shuts_down_at_exit && built.config->is_in_shared_object;
     built.keys = built.keys_end = new State::Key[built.platforms.size()]();
     for (const Platform* platform : built.platforms) (built.keys_end++)->table = platform->table;
   }

@@ -27,7 +27,8 @@ struct State {
   std::vector<Platform*> platforms;
   Platform* default_platform = nullptr;
   std::atomic<bool> has_uncounted_platforms{
-      false};  // whose devices the library has counted, to sort them, and we have not
+      false};                        // whose devices the library has counted, to sort them, and we have not
+  bool may_outlive_library = false;  // every call then passes the search, which sees to that
   fallback::Leftovers leftovers;
 
   os::Lock routing;           // for changes to `routed` and to the keys
@@ -49,6 +50,8 @@ struct State {
 
   // Null stands for the default platform.
   Platform* platform_of(cl_platform_id id) const;
+
+  void bypass_library_if_shut_down() const;
 
   // Null where that cannot be told.
   Platform* owner(Handle handle) const;

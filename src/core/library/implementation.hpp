@@ -27,7 +27,8 @@ struct Implementation {
   clshim_symbols exports{};  // null where the library or resolver lacks a function
   std::vector<FoundPlatform> platforms;
   bool has_opaque_handles = false;
-  bool is_interposed = false;  // by a layer or a preloaded library, which may wrap handles and supply functions
+  bool is_interposed = false;      // by a layer or a preloaded library, which may wrap handles and supply functions
+  bool shuts_down_at_exit = true;  // as far as we know, it refuses all calls once its own destructor has run
   bool lists_a_platform_twice = false;
   bool follows_ocl_icd = false;  // it sorts its platforms, and has a default one, as that loader's variables say
 

@@ -22,6 +22,7 @@ void resolve_all(Implementation& opened, clshim_resolver resolve, void* data, co
 }
 
 void identify_loader(Implementation& opened, const OwnCode& own) {
+  constexpr cl_uint kVersion = 2;
   constexpr cl_uint kName = 3;
   constexpr cl_uint kVendor = 4;
   const Lookup lookup = opened.exports.clGetExtensionFunctionAddress;
@@ -29,7 +30,10 @@ void identify_loader(Implementation& opened, const OwnCode& own) {
   const auto get_info = reinterpret_cast<GetInfo>(lookup != nullptr ? lookup(kLoaderInfo) : nullptr);
   if (get_info == nullptr) return;
   const bool is_drop_in = query_text(get_info, kName) == "clshim";
-  opened.follows_ocl_icd = is_drop_in || query_text(get_info, kVendor) == "OCL Icd free software";
+  const bool is_ocl_icd = query_text(get_info, kVendor) == "OCL Icd free software";
+  const std::string version = query_text(get_info, kVersion);
+  opened.follows_ocl_icd = is_drop_in || is_ocl_icd;
+  opened.shuts_down_at_exit = !is_drop_in && !(is_ocl_icd && version.size() == 5 && version <= "2.3.4");
   if (void* untraced = is_drop_in && own.wraps_routes ? lookup(kUntracedResolver) : nullptr) {
     resolve_all(opened, reinterpret_cast<clshim_resolver>(untraced), nullptr, own);
   }
