@@ -38,6 +38,10 @@ install_subdir('include/clshim', install_dir: get_option('includedir'))
 
 install_data('LICENSE', install_dir: get_option('datadir') / 'licenses/clshim')
 
+# Projects build their own clshim-helper from this, to ship it beside their library.
+helper_source = meson.current_source_dir() / 'tools/helper/helper.c'
+install_data(helper_source, install_dir: get_option('datadir') / 'clshim')
+
 subdir('src')
 subdir('tools')
 if get_option('tests') != 'none'

@@ -95,7 +95,7 @@ endforeach
 libclshim = archives['clshim']
 
 runtime_libraries = (has_private_runtime ? [] : cxx_runtime) + system_libraries
-usage = {'include_directories': public_headers, 'dependencies': [opencl_headers, threads]}
+usage = {'include_directories': public_headers, 'dependencies': [opencl_headers, threads], 'variables': {'helper_source': helper_source}}
 static_dep = declare_dependency(link_with: libclshim, link_args: runtime_libraries, kwargs: usage)
 core_dep = declare_dependency(link_with: archives['clshim-core'], link_args: runtime_libraries, kwargs: usage)
 

@@ -1,6 +1,6 @@
 helper = executable(
   'clshim-helper',
-  'helper/main.cpp',
+  configure_file(input: helper_source, output: 'helper.cpp', copy: true),  # so that clshim needs no C compiler
   dependencies: static_dep,
   link_args: static_runtime_args,
   override_options: 'cpp_std=c++17',

@@ -5,7 +5,7 @@ package = {
   'requires': opencl_headers.type_name() == 'pkgconfig' ? ['OpenCL-Headers'] : [],
   'subdirs': ['.', 'clshim/compat'],
 }
-pkgconfig.generate(name: 'clshim', description: 'Run-time loader for OpenCL', kwargs: package)
+pkgconfig.generate(name: 'clshim', description: 'Run-time loader for OpenCL', variables: 'helper_source=' + '${prefix}' / get_option('datadir') / 'clshim/helper.c', kwargs: package)
 pkgconfig.generate(
   name: 'clshim-core',
   description: 'Run-time loader for OpenCL, without the extras',

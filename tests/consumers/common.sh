@@ -37,3 +37,9 @@ check_programs() {
 }
 
 guarded() { CLSHIM_GUARD=1 CLSHIM_LOG=debug XDG_CACHE_HOME=$(mktemp -dp "$scratch") "$@"; }
+
+# installs_helper BUILD: whether the one line in a CMake project puts a helper beside its libraries.
+installs_helper() {
+  cmake --install "$1" --prefix "$1/shipped" >log &&
+    CLSHIM_GUARD_HELPER=$(realpath "$1"/shipped/lib*/clshim-helper) lacks no-helper guarded sh -c "$1/image_kernel 2>&1"
+}

@@ -1,4 +1,6 @@
 project('consumer', 'c')
 
-executable('image_kernel', 'image_kernel.c', dependencies: dependency('clshim'))
+clshim = dependency('clshim')
+executable('image_kernel', 'image_kernel.c', dependencies: clshim)
+executable('clshim-helper', clshim.get_variable('helper_source'), dependencies: clshim)
 executable('with_core', 'image_kernel.c', dependencies: dependency('clshim-core'))
