@@ -1,21 +1,8 @@
-# For the core and for the extras: the files that define public functions, and all others.
-sources = {'core': [], 'core_api': [], 'extras': [], 'extras_api': []}
-foreach part, list : {'core': 'core/sources.txt', 'extras': 'sources.txt'}
-  foreach line : fs.read(list).split('\n')
-    file = line.strip()
-    if file.endswith('.cpp') and not file.startswith('#') and not file.startswith(is_windows ? 'os/posix' : 'os/windows')
-      kind = file.endswith('_api.cpp') ? part + '_api' : part
-      sources += {kind: sources[kind] + files(file)}
-    endif
-  endforeach
-endforeach
-definitions = files('core/api/definitions.cpp')
-
-system_libraries = cxx.get_argument_syntax() == 'gcc' ? ['-lm'] : []
+system_libraries = []
 if is_windows
   system_libraries += '-ladvapi32'
-else
-  system_libraries += cxx.has_function('dlopen') ? [] : ['-ldl']
+elif not cxx.has_function('dlopen')
+  system_libraries += '-ldl'
 endif
 
 private_headers = [public_headers, include_directories('.')]
@@ -26,66 +13,91 @@ private_args = [
   '-DCLSHIM_LIBEXECDIR="@0@"'.format(get_option('libexecdir')),
   '-DCLSHIM_VENDOR_FOLDER="@0@"'.format(get_option('vendor_folder')),
   get_option('tests') != 'none' ? '-DCLSHIM_CHECKS_INVARIANTS' : [],
-  cxx.get_supported_arguments('-ffunction-sections', '-fdata-sections'),
 ]
-common = {'include_directories': private_headers, 'dependencies': [opencl_headers, threads], 'pic': true}
+ordinary = {
+  'include_directories': private_headers,
+  'dependencies': [opencl_headers, threads],
+  'cpp_args': private_args,
+  'override_options': ['cpp_std=c++17'],
+}
 
-# There are two sets of flags. The files that calls pass through are built for speed, and all others for size.
-is_optimized = get_option('optimization') in ['1', '2', '3', 's']
-foreach flag : get_option('cpp_args')  # a distribution's level comes this way, with --buildtype=plain
-  is_optimized = flag.startswith('-O') ? flag not in ['-O0', '-Og'] : is_optimized
-endforeach
-for_size = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=s'] : [])}
-for_speed = common + {'override_options': ['cpp_std=c++17'] + (is_optimized ? ['optimization=2'] : [])}
-size_args = private_args
-speed_args = []
-if is_optimized
-  size_args += cxx.get_supported_arguments(
-    ['-Os', '-Oz', '-fno-rtti', '-fno-move-loop-invariants', '-fno-tree-loop-im'],
-    ['-fno-ipa-sra', '-fno-ipa-cp', '-fno-partial-inlining'],  # or each file would make its own copy of a template
-    '-fno-omit-frame-pointer',  # it shortens the unwind tables
-  )
-  speed_args += cxx.get_supported_arguments('-O2')
-endif
-if is_optimized and host_machine.cpu_family() == 'x86_64' and not is_windows
-  # These functions end in jumps and are never on the stack. The first two let the compiler omit their unwind tables.
-  speed_args += cxx.get_supported_arguments('-fno-asynchronous-unwind-tables', '-fno-dwarf2-cfi-asm', '-falign-jumps=1', '-falign-loops=1')
-endif
+# Little of the code runs often, so an optimized build is made for size.
+small = ordinary + {'override_options': ['cpp_std=c++17'] + (get_option('optimization') in ['2', '3'] ? ['optimization=s'] : [])}
 
+# The core needs no C++ runtime. A driver's exception must still pass through it, which takes unwind tables, and which
+# link-time optimization would rule out.
+without_runtime = small + {
+  'cpp_args': [
+    private_args,
+    '-U_GLIBCXX_ASSERTIONS',
+    '-D_GLIBCXX_NO_ASSERTIONS',
+    cxx.get_supported_arguments('-fno-exceptions', '-fno-rtti', '-funwind-tables', '-fno-lto'),
+  ],
+}
+
+# The files that define public functions are kept apart, since the shared library compiles them with visible symbols.
+api_sources = {}
+call_path = 'app/drivers/routes.cpp'
 objects = {}
-foreach name, its_files : sources + {'no_extras': 'core/api/no_extras.cpp', 'thunks': 'core/dispatch/thunks.cpp', 'direct_thunks': 'drivers/thunks.cpp', 'definitions': definitions}
-  is_on_call_path = name in ['definitions', 'thunks', 'direct_thunks']
-  objects += {name: static_library(
-    name,
-    its_files,
-    cpp_args: is_on_call_path ? speed_args : size_args,
-    gnu_symbol_visibility: 'inlineshidden',
-    kwargs: is_on_call_path ? for_speed : for_size,
-  ).extract_all_objects(recursive: false)}
+foreach part : ['core', 'kit', 'app']
+  inner = []
+  api = []
+  foreach line : fs.read(part / 'sources.txt').split('\n')
+    file = line.strip()
+    if file.endswith('_api.cpp')
+      api += files(file)
+    elif file.endswith('.cpp') and file != call_path and not file.contains(is_windows ? 'posix' : 'windows')
+      inner += files(file)
+    endif
+  endforeach
+  api_sources += {part: api}
+  foreach name, sources : {part: inner, part + '_api': api}
+    compiled = static_library(name, sources, pic: true, gnu_symbol_visibility: 'inlineshidden', kwargs: part == 'core' ? without_runtime : small)
+    objects += {name: compiled.extract_all_objects(recursive: false)}
+  endforeach
+endforeach
+
+# Each of these is an object of its own, even in a unity build. core/linking.cpp says why for the first three.
+with_hooks = without_runtime + {'cpp_args': without_runtime['cpp_args'] + ['-DCLSHIM_WITH_HOOKS']}
+foreach name, single : {
+  'definitions': ['core/definitions.cpp', without_runtime],
+  'without_hooks': ['core/linking.cpp', without_runtime],
+  'with_hooks': ['core/linking.cpp', with_hooks],
+  'form': ['app/form.cpp', small],
+  'call_path': [call_path, ordinary],
+}
+  compiled = static_library(name, single[0], pic: true, gnu_symbol_visibility: 'inlineshidden', kwargs: single[1])
+  objects += {name: compiled.extract_all_objects(recursive: false)}
 endforeach
 
 subdir('runtime')
 
-# The tools and the helper link the static library whichever is installed. The core is always static.
+# The tools and the helper link the static library whichever is installed. The core and the kit are always static.
 has_shared = get_option('default_library') != 'static' and cxx.get_argument_syntax() == 'gcc'
 installs_static = get_option('default_library') != 'shared' or not has_shared
 
-archives = {}
-foreach name, own_objects : {'clshim': [objects['extras'], objects['extras_api'], objects['direct_thunks']], 'clshim-core': objects['no_extras']}
-  is_installed = installs_static or name == 'clshim-core'
+# Each archive is whole by itself. Where several meet in a link, the linker takes each object from the first.
+core_objects = [objects['core'], objects['core_api'], objects['definitions']]
+kit_objects = [core_objects, objects['kit'], objects['kit_api']]
+all_objects = [kit_objects, objects['app'], objects['app_api'], objects['call_path'], objects['with_hooks'], objects['form']]
+archives = {'clshim-core': static_library('clshim-core', objects: [core_objects, objects['without_hooks']], link_language: 'cpp', pic: true, install: true)}
+plain_archives = {}
+foreach name, its_objects : {'clshim': all_objects, 'clshim-kit': [kit_objects, objects['without_hooks']]}
+  is_installed = installs_static or name == 'clshim-kit'
   archive = static_library(
     has_private_runtime ? name + '-without-runtime' : name,
-    objects: [objects['definitions'], objects['thunks'], objects['core'], objects['core_api'], own_objects],
+    objects: its_objects,
     link_language: 'cpp',
     pic: true,
     install: is_installed and not has_private_runtime,
   )
+  plain_archives += {name: archive}
   if has_private_runtime
     archive = custom_target(
       name,
-      input: [runtime_hooks, archive],
+      input: [archive, plain_archives['clshim']],
       output: 'lib' + name + '.a',
-      command: [embed_runtime, '@OUTPUT@', '@INPUT@', '--', compiler_command],
+      command: [embed_runtime, '@OUTPUT@', '@INPUT@', compiler_command],
       install: is_installed,
       install_dir: get_option('libdir'),
     )
@@ -94,14 +106,21 @@ foreach name, own_objects : {'clshim': [objects['extras'], objects['extras_api']
 endforeach
 libclshim = archives['clshim']
 
-runtime_libraries = (has_private_runtime ? [] : cxx_runtime) + system_libraries
+# What a program must link besides each archive.
+runtime_libraries = (has_private_runtime ? [] : cxx_runtime) + (cxx.get_argument_syntax() == 'gcc' ? ['-lm'] : []) + system_libraries
+libraries_for = {'clshim': runtime_libraries, 'clshim-kit': runtime_libraries, 'clshim-core': system_libraries}
+hooks_symbol = (cxx.symbols_have_underscore_prefix() ? '_' : '') + 'clshimWithHooks'
+ask_for_hooks = cxx.get_argument_syntax() == 'gcc' ? ['-Wl,-u,' + hooks_symbol] : []
+
 usage = {'include_directories': public_headers, 'dependencies': [opencl_headers, threads], 'variables': {'helper_source': helper_source}}
-static_dep = declare_dependency(link_with: libclshim, link_args: runtime_libraries, kwargs: usage)
-core_dep = declare_dependency(link_with: archives['clshim-core'], link_args: runtime_libraries, kwargs: usage)
+static_dep = declare_dependency(link_with: libclshim, link_args: runtime_libraries + ask_for_hooks, kwargs: usage)
+kit_dep = declare_dependency(link_with: archives['clshim-kit'], link_args: runtime_libraries, kwargs: usage)
+core_dep = declare_dependency(link_with: archives['clshim-core'], link_args: system_libraries, kwargs: usage)
 
 subdir('shared')
 subdir('packaging')
 
 clshim_dep = has_shared ? declare_dependency(link_with: shared_clshim, kwargs: usage) : static_dep
 meson.override_dependency('clshim', clshim_dep)
+meson.override_dependency('clshim-kit', kit_dep)
 meson.override_dependency('clshim-core', core_dep)

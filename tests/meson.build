@@ -121,22 +121,20 @@ test_options = {
 # Most of the time goes into GoogleTest's headers.
 quick_to_build = ['optimization=0', 'unity=on']
 # These run on the core alone too.
-for_both = static_library('for_both', 'fake/entry_points_test.cpp', 'fake/fallback_test.cpp', kwargs: support_options + {'override_options': quick_to_build})
+for_both = static_library('for_both', 'fake/entry_points_test.cpp', 'fake/fallback_test.cpp', 'fake/gate_test.cpp', 'fake/loading_test.cpp', 'fake/versions_test.cpp', kwargs: support_options + {'override_options': quick_to_build})
 fake_tests = executable(
   'fake_tests',
   'fake/choice_test.cpp',
   'fake/dialog_test.cpp',
   'fake/drivers_test.cpp',
-  'fake/gate_test.cpp',
   'fake/guard_test.cpp',
   'fake/identity_test.cpp',
   'fake/layers_test.cpp',
-  'fake/loading_test.cpp',
   'fake/plugins_test.cpp',
   'fake/products_test.cpp',
   'fake/recovery_test.cpp',
+  'fake/search_test.cpp',
   'fake/signals_test.cpp',
-  'fake/versions_test.cpp',
   'fake/trace_test.cpp',
   'runner/runner_test.cpp',
   is_windows ? 'fake/windows_test.cpp' : ['fake/deadlines_test.cpp', 'fake/interruptions_test.cpp', 'fake/posix_test.cpp', 'fake/processes_test.cpp'],
@@ -148,8 +146,8 @@ test('fake drivers', fake_tests, suite: 'fake', kwargs: test_options)
 
 if with_real_drivers
   differential = static_library('differential', 'real/differential_test.cpp', kwargs: support_options)
-  core_tests = executable('core_tests', 'fake/core_test.cpp', link_whole: [for_both, differential], dependencies: [support, core_dep], override_options: quick_to_build)
-  test('the core alone', core_tests, args: '--gtest_filter=-*/Direct', suite: 'real', priority: 1, kwargs: test_options)
+  core_tests = executable('core_tests', 'fake/core_test.cpp', 'fake/kit_test.cpp', link_whole: [for_both, differential], dependencies: [support, core_dep, kit_dep], override_options: quick_to_build)
+  test('the core and the kit alone', core_tests, args: '--gtest_filter=-*/Direct', suite: 'real', priority: 1, kwargs: test_options)
   real_tests = executable(
     'real_tests',
     'real/cpp_layer_test.cpp',
@@ -181,8 +179,9 @@ endforeach
 
 if with_real_drivers
   assert(has_private_runtime, 'The tests on real drivers need -Dprivate_runtime.')
-  test('binary surface', find_program('surface/check'), args: [libclshim, archives['clshim-core'], drop_in, helper, probe], suite: 'real', timeout: 0)
-  test('lack of memory', find_program('surface/allocations'), args: [fakes['driver'], libclshim, archives['clshim-core']], suite: 'real', timeout: 0)
+  test('binary surface', find_program('surface/check'), args: [libclshim, archives['clshim-kit'], archives['clshim-core'], drop_in, helper, probe], suite: 'real', timeout: 0)
+  test('linking', find_program('surface/linking'), args: [fakes['driver'], libclshim, archives['clshim-kit'], archives['clshim-core']], suite: 'real', timeout: 0)
+  test('lack of memory', find_program('surface/allocations'), args: [fakes['driver'], libclshim, archives['clshim-kit'], archives['clshim-core']], suite: 'real', timeout: 0)
   test('layout', find_program('surface/layout'), suite: 'real', timeout: 0)
   test('drop-in clients', find_program('clients/quick'), args: drop_in, suite: 'real', kwargs: test_options)
 endif

@@ -1,4 +1,4 @@
-/* Every OpenCL entry point that clshim defines, once. This file is private: include <clshim/clshim.h>.
+/* Every OpenCL entry point that clshim defines, once. This file is private: include <clshim/core.h>.
  *
  * X(name, slot in a driver's dispatch table, first OpenCL version, extension or "", result, arity, parameters)
  *

@@ -1,4 +1,4 @@
-# Whether the library brings its own, hidden part of the C++ runtime, or names the system's.
+# Whether the kit and libclshim bring their own, hidden part of the C++ runtime, or name the system's.
 cxx_runtime = []
 uses_libstdcxx = cxx.get_define('__GLIBCXX__', prefix: '#include <cstddef>') != ''
 if cxx.get_argument_syntax() == 'gcc'
@@ -21,9 +21,7 @@ has_private_runtime = get_option('private_runtime').require(obstacle == '' or wa
 
 # For the programs and the shared library that are linked here.
 static_runtime_args = has_private_runtime ? ['-static-libstdc++', '-Wl,--gc-sections,--exclude-libs,libstdc++.a'] : []
-runtime_hooks = []
 if has_private_runtime
-  runtime_hooks = static_library('hooks', 'hooks.cpp', kwargs: for_size)
   install_data('RUNTIME-NOTICE', install_dir: get_option('datadir') / 'licenses/clshim')
   embed_runtime = find_program('embed')
   compiler_command = [cxx.cmd_array(), get_option('cpp_args')]

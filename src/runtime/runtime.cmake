@@ -1,4 +1,4 @@
-# Gives the archives their own, hidden part of the C++ runtime, or names the system's in `cxx_runtime`.
+# Gives the kit and libclshim their own, hidden part of the C++ runtime, or names the system's in `cxx_runtime`.
 include(CheckCXXSourceCompiles)
 include(CMakeDependentOption)
 
@@ -33,22 +33,16 @@ endif()
 cmake_dependent_option(CLSHIM_PRIVATE_RUNTIME "Embed the C++ runtime, hidden, so that hosts need none" ON can_embed OFF)
 
 if(CLSHIM_PRIVATE_RUNTIME)
-  add_library(clshim-hooks STATIC runtime/hooks.cpp)
-  set_target_properties(clshim-hooks PROPERTIES CXX_VISIBILITY_PRESET default)
-  target_compile_options(clshim-hooks PRIVATE -Os -fexceptions)
   set(runtime_flag -static-libstdc++)
   set(cxx_runtime "")
 endif()
 
-# The archive's objects follow its name.
-function(clshim_embed_runtime archive)
-  if(NOT CLSHIM_PRIVATE_RUNTIME)
-    return()
-  endif()
-  add_dependencies(${archive} clshim-hooks)
+# `whole` is an archive of all objects, which decides what is embedded.
+function(clshim_embed_runtime archive whole)
+  add_dependencies(${archive} ${whole})
   separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_FLAGS}")
   add_custom_command(TARGET ${archive} POST_BUILD
-    COMMAND sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed $<TARGET_FILE:${archive}> $<TARGET_FILE:clshim-hooks> ${ARGN}
-            -- ${CMAKE_CXX_COMPILER} ${flags}
+    COMMAND sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed $<TARGET_FILE:${archive}> $<TARGET_FILE:${archive}> $<TARGET_FILE:${whole}>
+            ${CMAKE_CXX_COMPILER} ${flags}
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()

@@ -1,15 +1,9 @@
 # The shared library and the drop-in.
 is_elf = cxx.get_define('__ELF__') != ''
-inner_objects = [objects['thunks'], objects['core'], objects['extras'], objects['direct_thunks']]
-shared_options = {
-  'link_whole': runtime_hooks,
-  'soversion': 1,
-  'install': true,
-  'include_directories': private_headers,
-  'dependencies': [opencl_headers, threads],
-  'override_options': for_speed['override_options'],
-}
-shared_link_args = [static_runtime_args, runtime_libraries, has_private_runtime ? '-Wl,-z,muldefs,--wrap=__cxa_begin_catch' : []]
+shared_options = small + {'soversion': 1, 'install': true}
+own_sources = files('../core/definitions.cpp', '../app/form.cpp')
+inner_objects = [objects['core'], objects['kit'], objects['app'], objects['call_path'], objects['with_hooks']]
+shared_link_args = [static_runtime_args, runtime_libraries]
 if is_elf
   shared_link_args += '-Wl,-Bsymbolic,-z,nodelete'
 endif
@@ -19,19 +13,17 @@ endif
 
 shared_clshim = []
 if has_shared
-  exported = static_library('exported', sources['core_api'], sources['extras_api'], cpp_args: size_args, kwargs: for_size)
   only_public = '-Wl,--version-script=' + meson.current_source_dir() / 'clshim.map'
   if host_machine.system() == 'darwin'
     only_public = cxx.get_supported_link_arguments('-Wl,-exported_symbol,_cl*')
   endif
   shared_clshim = shared_library(
     'clshim',
-    definitions,
-    objects: [inner_objects, exported.extract_all_objects(recursive: false)],
-    cpp_args: ['-DCLSHIM_FORM=shared', speed_args],
+    [own_sources, api_sources['core'], api_sources['kit'], api_sources['app']],
+    objects: inner_objects,
     link_args: [shared_link_args, only_public],
     link_depends: 'clshim.map',
-    kwargs: shared_options,
+    kwargs: shared_options + {'cpp_args': [private_args, '-DCLSHIM_FORM=shared_library']},
   )
 endif
 
@@ -54,12 +46,11 @@ if get_option('drop_in').require(is_elf or wants_all_features, error_message: 't
 
   drop_in = shared_library(
     'OpenCL',
-    definitions,
-    objects: inner_objects,
-    cpp_args: ['-DCLSHIM_FORM=drop_in', speed_args],
+    own_sources,
+    objects: [inner_objects, objects['core_api']],
     link_args: [shared_link_args, '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map'],
     link_depends: exports,
     install_dir: get_option('libdir') / 'clshim',
-    kwargs: shared_options,
+    kwargs: shared_options + {'cpp_args': [private_args, '-DCLSHIM_FORM=drop_in']},
   )
 endif

@@ -25,10 +25,11 @@ check_programs() {
   for program in "$@"; do
     check "$program needs no libOpenCL" lacks libOpenCL readelf -d "$program"
     [[ $program == *hpp || $program == vendored*/* ]] || check "$program needs no C++ runtime" lacks libstdc ldd "$program"
+    [[ $program != *core* ]] || check "$program needs no unwinder" lacks 'libgcc_s|libstdc' readelf -d "$program"
     check "$program runs on PoCL" prints "128 pixels correct on Portable" "$program"
-    if [[ $program == *core* ]]; then
+    if [[ $program == *core* || $program == *kit* ]]; then
       check "$program goes through clshim" prints "clshim: loaded the platform Portable" env CLSHIM_LOG=info "$program"
-      check "$program has no extras" lacks 'clshim_core::(guard|trace|choice|drivers)' nm -C "$program"
+      check "$program has nothing of libclshim's" lacks 'clshim_impl::(guard|trace|drivers)' nm -C "$program"
     else
       check "$program goes through clshim" prints "clshim: clEnqueueNDRangeKernel(" env CLSHIM_LOG=calls "$program"
     fi

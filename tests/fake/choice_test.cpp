@@ -3,15 +3,15 @@
 
 #include <clshim/clshim.hpp>
 
-#include "core/base/query.hpp"
+#include "kit/queries.hpp"
 #include "support/guarded.hpp"
 #include "support/starts.hpp"
 
 namespace test {
 namespace {
 
-using clshim_core::query_handles;
-using clshim_core::query_list;
+using clshim_impl::query_handles;
+using clshim_impl::query_list;
 using testing::AllOf;
 
 constexpr char kFirst[] = "green-gpu-pci-0000-01-00-0";
@@ -162,7 +162,7 @@ TEST(Typing, ARegistrationMayHaveItsSuffixInCapitals) {
   const Fake two("driver", "two" TEST_LIBRARY_SUFFIX, {{"name", "Two"}});
   const std::string icd = write_file("ONE.ICD", one.file);
   write_file("folder/Two.Icd", two.file);
-  set_variable("CLSHIM_DRIVERS", '"' + icd + '"' + clshim_core::os::kListSeparator + '"' + path("folder") + '"');
+  set_variable("CLSHIM_DRIVERS", '"' + icd + '"' + clshim_impl::os::kListSeparator + '"' + path("folder") + '"');
   EXPECT_THAT(report().platforms, ElementsAre("One", "Two"));
   EXPECT_THAT(report().with("misread").remedy, HasSubstr("ONE.icd"));
 }
@@ -200,7 +200,7 @@ TEST_P(Choice, TheVariableFiltersAndOrders) {
   set_variable("CLSHIM_DEVICES", std::string("cpu,") + kSecond + ",gpu,-radeon");
   EXPECT_THAT(listed(), ElementsAre(kCpu, kSecond, kFirst));
   EXPECT_THAT(listed(CL_DEVICE_TYPE_DEFAULT), ElementsAre(kCpu, kSecond));
-  EXPECT_EQ(clshim_core::query_text(clGetPlatformInfo, nullptr, CL_PLATFORM_NAME), "Soft");
+  EXPECT_EQ(clshim_impl::query_text(clGetPlatformInfo, nullptr, CL_PLATFORM_NAME), "Soft");
   EXPECT_EQ(clshim_find_device(kRed), nullptr);
   const Seen seen = report();
   ASSERT_THAT(seen.ids(), ElementsAre(kCpu, kSecond, kFirst, kRed));
@@ -281,7 +281,7 @@ TEST_F(Guard, TiesBreakAlikeInEveryReportAndWithADriverLeftOut) {
   const std::string usual = run({TEST_START_CLIENT}).out;
   Fake::registered("Bad", {{"fault", "crash"}, {"at", "clGetPlatformIDs"}});
   for (const auto kind : {CLSHIM_REPORT_LOADED, CLSHIM_REPORT_LAST_SEEN, CLSHIM_REPORT_DIAGNOSIS}) {
-    EXPECT_THAT(usual, StartsWith('[' + clshim_core::join(report(kind).platforms, "][") + "] "));
+    EXPECT_THAT(usual, StartsWith('[' + clshim_impl::join(report(kind).platforms, "][") + "] "));
   }
 }
 

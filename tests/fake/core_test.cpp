@@ -1,12 +1,15 @@
 // What only clshim-core does, or leaves undone.
+#include <thread>
+
 #include "support/sandbox.hpp"
 
 namespace test {
 namespace {
 
 TEST(Core, HasItsOwnSettingsAndNoOthers) {
+  ASSERT_FALSE(is_libclshim());
   const Strings& log = capture_log(CLSHIM_LOG_WARN);
-  for (const char* name : {"disable", "library", "max_version", "assume_version", "log"}) {
+  for (const char* name : {"disable", "library", "max_version", "assume_version", "log", "cache_dir"}) {
     EXPECT_EQ(clshim_set_option(name, nullptr), CL_SUCCESS) << name;
   }
   EXPECT_EQ(clshim_set_option("guard", "1"), CL_INVALID_VALUE);
@@ -25,18 +28,49 @@ TEST(Core, SaysWhyThereIsNoDevice) {
   EXPECT_STREQ(clshim_status_text(), "OpenCL is not available: the driver Empty has no devices.");
 }
 
-TEST(Core, CanBeTurnedOff) {
-  Fake::chosen({{"marker", path("marker")}});
-  set_variable("CLSHIM_DISABLE", "1");
-  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_DISABLED);
-  EXPECT_FALSE(exists(path("marker")));
+TEST(Core, SaysWhyThereIsNoLibrary) {
+  set_variable("CLSHIM_LIBRARY", path("gone\x1b"));
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_LIBRARY);
+  EXPECT_THAT(clshim_status_text(),
+              StartsWith("OpenCL is not available: the library " + path("gone\\x1b") + " cannot be loaded: "));
 }
 
-TEST(Core, TakesFunctionsFromAResolver) {
-  Fake fake("library", "resolved" TEST_LIBRARY_SUFFIX, {});
-  clshim_set_resolver([](const char* name, void* user) { return static_cast<Fake*>(user)->symbol(name); }, &fake);
-  EXPECT_EQ(clFinish(Objects().queue), CL_SUCCESS);
-  EXPECT_THAT(fake.take_commands(), Contains("clFinish"));
+TEST(Core, SaysWhyThereIsNoPlatform) {
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_PLATFORM);
+  EXPECT_STREQ(clshim_status_text(), "OpenCL is not available: the library libOpenCL.so.1 found no OpenCL driver.");
+}
+
+// The driver throws from this function for as long as a file exists.
+class DriverThrows : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    Fake::chosen({{"version", "2.0"},
+                  {"devices", "1.1"},
+                  {"fault", "throw"},
+                  {"at", GetParam()},
+                  {"while", write_file("trouble", "")}});
+    EXPECT_THROW(clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), std::runtime_error);
+    EXPECT_THROW(clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), std::runtime_error);
+    EXPECT_EQ(std::uncaught_exceptions(), 0);
+    std::filesystem::remove(path("trouble"));
+  }
+
+  // The old device gets its fallback only if it has been listed.
+  void expect_all_well() {
+    EXPECT_EQ(clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), CL_SUCCESS);
+    EXPECT_EQ(clshim_query_support(Objects().device, "clCreateImage", nullptr), CLSHIM_SUPPORT_EXACT);
+    EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
+  }
+
+  cl_uint count = 0;
+};
+INSTANTIATE_TEST_SUITE_P(Core, DriverThrows,
+                         testing::Values("clGetPlatformIDs", "clGetPlatformInfo", "clGetDeviceIDs", "clGetDeviceInfo"));
+
+TEST_P(DriverThrows, ItPassesThroughAndTheNextCallWorks) { expect_all_well(); }
+
+TEST_P(DriverThrows, ItPassesThroughAndAnotherThreadsCallWorks) {
+  std::thread([&] { expect_all_well(); }).join();
 }
 
 TEST(Core, LeavesTheDropInItsChoiceOfDevices) {

@@ -1,15 +1,15 @@
 // Trials that run out of time. The clocked helper lets an hour pass at once when a fake hangs.
 #include <sched.h>
 
-#include "os/posix/deadline.hpp"
+#include "app/os/posix/deadline.hpp"
 #include "support/launch.hpp"
 
 namespace test {
 namespace {
 
 using namespace std::chrono_literals;
-using clshim_core::os::Lateness;
-using clshim_core::os::lateness;
+using clshim_impl::os::Lateness;
+using clshim_impl::os::lateness;
 
 class Deadlines : public Starts {
  protected:
@@ -53,7 +53,7 @@ TEST_P(Deadlines, ADriverWhoseOwnThreadCrashesIsLeftOutAndItsNeighbourIsNot) {
 
 // Rewrites the time in each stored trial, as if eleven minutes had passed.
 void age_stored_trials() {
-  using namespace clshim_core;
+  using namespace clshim_impl;
   for (const std::string& file : os::list_folder(path("cache/clshim/verdicts"))) {
     const std::string entry = read_file(file);
     std::string body = entry.substr(entry.find('\n') + 1);
@@ -98,8 +98,8 @@ TEST(Lateness, TheKernelSaysHowLongAProcessWasKeptWaiting) {
     }
     return 0;
   });
-  clshim_core::os::Scheduling own;
-  while (own.waited < 20ms) own = clshim_core::os::scheduling_of(getpid());
+  clshim_impl::os::Scheduling own;
+  while (own.waited < 20ms) own = clshim_impl::os::scheduling_of(getpid());
   EXPECT_GT(own.ran, 0ms);
   EXPECT_FALSE(own.is_stopped);
 }

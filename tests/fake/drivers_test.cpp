@@ -1,7 +1,7 @@
 // Registrations, and drivers opened directly.
 #include <random>
 
-#include "core/base/text.hpp"
+#include "kit/strings.hpp"
 #include "support/parser_properties.hpp"
 #include "support/sandbox.hpp"
 
@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::string_literals;
 
-const std::string kSeparator(1, clshim_core::os::kListSeparator);
+const std::string kSeparator(1, clshim_impl::os::kListSeparator);
 
 class Drivers : public testing::Test {
  protected:
@@ -120,8 +120,8 @@ TEST_F(Drivers, AnIcdFileWorksHoweverItWasSaved) {
   for (size_t i = 0; i < forms.size(); ++i) {
     const std::string name = "é 😀" + std::to_string(i);
     std::string text =
-        clshim_core::join(clshim_core::split(forms[i], '@'), Fake("driver", name + TEST_LIBRARY_SUFFIX, {}).file);
-    if (clshim_core::starts_with(forms[i], "le") || clshim_core::starts_with(forms[i], "be")) {
+        clshim_impl::join(clshim_impl::split(forms[i], '@'), Fake("driver", name + TEST_LIBRARY_SUFFIX, {}).file);
+    if (clshim_impl::starts_with(forms[i], "le") || clshim_impl::starts_with(forms[i], "be")) {
       text = utf16(text.substr(2), text[0] == 'b');
     }
     write_file("vendors/" + std::to_string(i) + ".icd", text);
@@ -236,16 +236,16 @@ TEST(Parsers, HoldTheirPropertiesOnSeededNoise) {
     for (auto length = random() % 12; length > 0; --length) {
       input += random() % 8 == 0 ? std::string(1, static_cast<char>(random())) : pieces[random() % pieces.size()];
     }
-    ASSERT_EQ(broken_property(input), "") << clshim_core::printable(input);
+    ASSERT_EQ(broken_property(input), "") << clshim_impl::printable(input);
   }
 }
 
 TEST(Parsers, ReadVersionsAsDriversWriteThem) {
-  EXPECT_EQ(clshim_core::parse_reported_version("OpenCL 1.2 CUDA 11.4"), 120U);
-  EXPECT_EQ(clshim_core::parse_reported_version("OpenCL 3.0"), 300U);
-  EXPECT_EQ(clshim_core::parse_reported_version(" OpenCL 2.1.5(3004.6)"), 210U);
-  EXPECT_EQ(clshim_core::parse_reported_version("OpenCL 1.10 "), 190U);
-  EXPECT_EQ(clshim_core::parse_reported_version("Mesa 22.3"), std::nullopt);
+  EXPECT_EQ(clshim_impl::parse_reported_version("OpenCL 1.2 CUDA 11.4"), 120U);
+  EXPECT_EQ(clshim_impl::parse_reported_version("OpenCL 3.0"), 300U);
+  EXPECT_EQ(clshim_impl::parse_reported_version(" OpenCL 2.1.5(3004.6)"), 210U);
+  EXPECT_EQ(clshim_impl::parse_reported_version("OpenCL 1.10 "), 190U);
+  EXPECT_EQ(clshim_impl::parse_reported_version("Mesa 22.3"), std::nullopt);
 }
 
 }  // namespace

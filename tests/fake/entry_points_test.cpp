@@ -1,22 +1,22 @@
 // Every row of the entry-point list, end to end.
 #include <CL/cl_icd.h>
 
-#include "core/base/failure.hpp"
-#include "core/base/functions.hpp"
-#include "core/base/text.hpp"
+#include "core/failure.hpp"
+#include "core/functions.hpp"
 #include "fakes/fake.hpp"
+#include "kit/strings.hpp"
 #include "support/sandbox.hpp"
 
 #ifndef CL_VERSION_3_1
-extern "C" std::remove_pointer_t<clshim_core::Pointer<clshim_core::Fn::clGetKernelSuggestedLocalWorkSize>>
+extern "C" std::remove_pointer_t<clshim_impl::Pointer<clshim_impl::Fn::clGetKernelSuggestedLocalWorkSize>>
     clGetKernelSuggestedLocalWorkSize;
 #endif
 
 namespace test {
 namespace {
 
-using clshim_core::Fn;
-using clshim_core::kFunctions;
+using clshim_impl::Fn;
+using clshim_impl::kFunctions;
 using fake::bits;
 
 constexpr char kAllExtensions[] =
@@ -83,7 +83,7 @@ Result call_with(const char* name, R(CL_API_CALL* function)(A...), A... args) {
   } else {
     result.returned = static_cast<std::intptr_t>(bits(function(args...)));
     if constexpr (std::is_same_v<R, cl_int>) result.status = static_cast<cl_int>(result.returned);
-    if constexpr (clshim_core::takes_errcode<R, A...>()) result.status = *clshim_core::last_of(args...);
+    if constexpr (clshim_impl::takes_errcode<R, A...>()) result.status = *clshim_impl::last_of(args...);
   }
   return result;
 }
@@ -129,7 +129,7 @@ void expect_all_arrive(const Fake& fake, const Strings& answered_by_loader) {
 TEST(EntryPoints, CoverEveryVersionWithTheKhronosSlots) {
   std::map<std::string, int> counts;
   for (const auto& f : kFunctions) {
-    ++counts[f.is_core() ? clshim_core::version_text(f.since) : std::string(f.extension())];
+    ++counts[f.is_core() ? clshim_impl::version_text(f.since) : std::string(f.extension())];
   }
   EXPECT_EQ(counts["1.0"] + counts["1.1"] + counts["1.2"], 89);
   EXPECT_EQ(counts["2.0"] + counts["2.1"] + counts["2.2"] + counts["3.0"], 25);
@@ -164,7 +164,7 @@ TEST(EntryPoints, ReachTheLibraryThroughTheCallLog) {
 
 class DirectEntryPoints : public testing::TestWithParam<const char*> {};
 std::vector<const char*> neighbours() {
-  if (has_extras()) return {"nothing", "3.1", "1.0", "icd2"};
+  if (is_libclshim()) return {"nothing", "3.1", "1.0", "icd2"};
   return {"nothing", "3.1", "1.0"};  // the core goes through ocl-icd 2.3.1, which does not know ICD 2
 }
 INSTANTIATE_TEST_SUITE_P(Beside, DirectEntryPoints, testing::ValuesIn(neighbours()));
@@ -182,7 +182,7 @@ TEST_P(DirectEntryPoints, ReachTheDriversFunctionOfTheirOwnName) {
   }
   Strings answered_by_loader = {"clGetPlatformIDs", "clUnloadCompiler", "clGetExtensionFunctionAddress",
                                 "clEnqueueBarrierWithWaitList"};
-  if (!has_extras()) {  // ocl-icd refuses a list of properties without a platform, and has no OpenCL 3.1
+  if (!is_libclshim()) {  // ocl-icd refuses a list of properties without a platform, and has no OpenCL 3.1
     answered_by_loader.insert(answered_by_loader.end(), {"clCreateContextFromType", "clGetGLContextInfoKHR",
                                                          "clGetKernelSuggestedLocalWorkSize"});
   }
@@ -240,8 +240,8 @@ TEST(EntryPoints, RefuseNullHandlesBeforeADriverSeesThem) {
   fake.take_calls();
   Arguments arguments;
   for (const auto& function : kFunctions) {
-    if (clshim_core::has_token(with_default_platform, function.name())) continue;
-    if (function.id == Fn::clUnloadPlatformCompiler && !has_extras()) continue;  // ocl-icd takes its default platform
+    if (clshim_impl::has_token(with_default_platform, function.name())) continue;
+    if (function.id == Fn::clUnloadPlatformCompiler && !is_libclshim()) continue;  // ocl-icd takes its default platform
     const std::string& list = parameters[index_of(function.id)];
     const Result result = call(function.id, arguments);
     if (function.id == Fn::clSVMAlloc) {
@@ -274,9 +274,9 @@ TEST_P(ShortTables, NoEntryPointCrashesOnAnyVersion) {
         EXPECT_LT(result.status.value_or(-1), 0) << function.name() << " on " << version;
       }
       for (const std::string& name : fake.take_commands()) {
-        const auto reached = clshim_core::find_function(name);
+        const auto reached = clshim_impl::find_function(name);
         EXPECT_TRUE(reached && (!function_of(*reached).is_core() ||
-                                function_of(*reached).since <= clshim_core::parse_version(version)))
+                                function_of(*reached).since <= clshim_impl::parse_version(version)))
             << name << " on " << version;
       }
     }
@@ -288,7 +288,7 @@ TEST_P(ShortTables, NoEntryPointCrashesWhenEveryOtherSlotIsNull) {
   for (const auto& function : kFunctions) {
     constexpr char kKept[] =
         "clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext clCreateCommandQueue clCreateBuffer";
-    if (!clshim_core::has_token(kKept, function.name())) null += std::string(function.name()) + ',';
+    if (!clshim_impl::has_token(kKept, function.name())) null += std::string(function.name()) + ',';
   }
   Fake::registered("Hollow", {{"null", null}, {"extensions", kAllExtensions}});
   Fake::registered("Whole");

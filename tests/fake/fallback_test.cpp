@@ -2,8 +2,10 @@
 #include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
 
-#include "core/base/text.hpp"
+#include <cmath>
+
 #include "core/fallback/pixel.hpp"
+#include "kit/strings.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {
@@ -23,9 +25,9 @@ struct Driver : Objects {
   std::vector<std::uint64_t> arguments_of(const std::string& function) const {
     std::vector<std::uint64_t> arguments;
     for (const std::string& call : fake.take_calls()) {
-      if (!clshim_core::starts_with(call, function + ' ')) continue;
+      if (!clshim_impl::starts_with(call, function + ' ')) continue;
       arguments.clear();
-      for (const std::string& word : clshim_core::split(call.substr(function.size() + 1), ' ')) {
+      for (const std::string& word : clshim_impl::split(call.substr(function.size() + 1), ' ')) {
         arguments.push_back(std::stoull(word));
       }
     }
@@ -215,9 +217,9 @@ Strings marker_and_barrier_commands(cl_command_queue_properties properties) {
   Strings all;
   for (const auto enqueue : {clEnqueueMarkerWithWaitList, clEnqueueBarrierWithWaitList}) {
     EXPECT_EQ(enqueue(cl.queue, 1, &waited, &event), CL_SUCCESS);
-    all.push_back(clshim_core::join(cl.commands(), " "));
+    all.push_back(clshim_impl::join(cl.commands(), " "));
     EXPECT_EQ(enqueue(cl.queue, 0, nullptr, nullptr), CL_SUCCESS);
-    all.push_back(clshim_core::join(cl.commands(), " "));
+    all.push_back(clshim_impl::join(cl.commands(), " "));
   }
   return all;
 }
@@ -244,7 +246,7 @@ TEST(Fallbacks, FillingAGibibyteStagesOneSmallBlockAndLeaksNothing) {
   EXPECT_EQ(clEnqueueFillImage(cl.queue, image, colour, origin, region, 0, nullptr, nullptr), CL_SUCCESS);
   std::map<std::string, std::uint64_t> counts;
   for (const std::string& call : cl.fake.take_calls()) {
-    const Strings words = clshim_core::split(call, ' ');
+    const Strings words = clshim_impl::split(call, ' ');
     ++counts[words[0]];
     if (words[0] == "clCreateBuffer") counts["staged"] += std::stoull(words[3]);
   }
@@ -263,7 +265,7 @@ TEST(Fallbacks, PendingFillsShareOneBudgetAndGiveItBack) {
     }
     std::uint64_t bytes = 0;
     for (const std::string& call : cl.fake.take_calls()) {
-      if (clshim_core::starts_with(call, "clCreateBuffer ")) bytes += std::stoull(clshim_core::split(call, ' ')[3]);
+      if (clshim_impl::starts_with(call, "clCreateBuffer ")) bytes += std::stoull(clshim_impl::split(call, ' ')[3]);
     }
     return bytes;
   };
@@ -371,7 +373,8 @@ TEST(Fallbacks, ContiguousRowsBecomeOneCommand) {
 
 TEST(Fallbacks, PixelsArePackedAsTheSpecificationSays) {
   const auto pack = [](cl_channel_order order, cl_channel_type type, const void* colour, size_t size = 4) {
-    return clshim_core::fallback::pack_pixel({order, type}, colour, size);
+    const clshim_impl::core::Pixel pixel = clshim_impl::core::pack_pixel({order, type}, colour, size);
+    return std::vector(pixel.bytes, pixel.bytes + pixel.size);
   };
   const float colour[] = {1.5F, 0.5F, -0.25F, std::numeric_limits<float>::quiet_NaN()};
   const cl_int integers[] = {300, -300, 5, -1};
@@ -392,6 +395,22 @@ TEST(Fallbacks, PixelsArePackedAsTheSpecificationSays) {
   EXPECT_THAT(pack(CL_DEPTH, CL_UNORM_INT16, colour, 2), ElementsAre(255, 255));
   EXPECT_THAT(pack(CL_RGBA, CL_UNORM_INT8, colour, 8), IsEmpty());
   EXPECT_THAT(pack(0x4076, CL_UNORM_INT8, colour), IsEmpty());
+}
+
+TEST(Fallbacks, RoundingAndTheCurveOfSrgbAgreeWithLibm) {
+  for (int step = -4096; step <= 4096; ++step) {
+    const float value = static_cast<float>(step) / 4096;
+    const float colour[] = {value, value, value, value};
+    const float encoded = value < 0.0031308F ? 12.92F * value : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
+    const volatile float scaled[] = {std::max(encoded, 0.0F) * 255, value * 127};
+    const auto pixel_of = [&](cl_image_format format) {
+      return clshim_impl::core::pack_pixel(format, colour, 4).bytes[0];
+    };
+    ASSERT_EQ(pixel_of({CL_sRGBA, CL_UNORM_INT8}), std::lrint(scaled[0])) << value;
+    ASSERT_EQ(static_cast<signed char>(pixel_of({CL_RGBA, CL_SNORM_INT8})), std::lrint(scaled[1])) << value;
+  }
+  const float tie[] = {2.5F / 255};
+  EXPECT_EQ(clshim_impl::core::pack_pixel({CL_R, CL_UNORM_INT8}, tie, 1).bytes[0], 2);
 }
 
 TEST_ON_EACH_ROUTE(Lookups);

@@ -1,6 +1,4 @@
 // The right route for each platform and device.
-#include "core/dispatch/thunks.hpp"
-#include "os/libraries.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {
@@ -13,6 +11,13 @@ cl_int create_image(cl_context context) {
   cl_int status = CL_INVALID_VALUE;
   clCreateImage(context, 0, &kFormat, &description, nullptr, &status);
   return status;
+}
+
+cl_platform_id platform_named(const std::string& name) {
+  cl_platform_id platforms[4] = {};
+  clGetPlatformIDs(4, platforms, nullptr);
+  const Strings names = platform_names();
+  return platforms[std::find(names.begin(), names.end(), name) - names.begin()];
 }
 
 TEST_ON_EACH_ROUTE(Gate);
@@ -71,7 +76,7 @@ TEST_P(Gate, APlatformWithoutDevicesIsNormal) {
   Fake::registered("Empty", {{"devices", ""}});
   Fake::registered("Full");
   EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
-  EXPECT_THAT(report().platforms, ElementsAre("Full", "Empty"));
+  EXPECT_THAT(platform_names(), ElementsAre("Full", "Empty"));
   cl_platform_id platforms[2] = {};
   ASSERT_EQ(clGetPlatformIDs(2, platforms, nullptr), CL_SUCCESS);
   cl_uint count = 7;
@@ -128,29 +133,83 @@ TEST_P(Gate, DevicesAreListedOnlyForThePlatformThatIsUsed) {
   EXPECT_STREQ(clshim_status_text(), "OpenCL is available, with 2 devices.");
 }
 
+TEST_P(Gate, TwoPlatformsThatShareATableEachGetTheirOwnCalls) {
+  const Fake fake = Fake::registered("Shared", {{"devices", "3.0,1.1"}, {"twin", "1.1"}});
+  const Objects both[] = {Objects("Shared"), Objects("Shared twin")};
+  fake.take_calls();
+  for (const Objects& cl : both) EXPECT_EQ(create_image(cl.context), CL_SUCCESS);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateImage", "clCreateImage2D"));
+}
+
+TEST_P(Gate, ADeviceIsNoNewerThanItsPlatform) {
+  const Fake fake = Fake::registered("Modest", {{"version", "1.1"}, {"devices", "2.0"}});
+  const Objects cl;
+  fake.take_calls();
+  clCreateBuffer(cl.context, CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS, 8, nullptr, nullptr);
+  EXPECT_THAT(fake.take_calls(), ElementsAre(HasSubstr(' ' + std::to_string(CL_MEM_READ_ONLY) + " 8 ")));
+}
+
+TEST_P(Gate, ASubDeviceIsServedLikeItsRoot) {
+  const Fake fake = Fake::registered("Mixed", {{"version", "2.0"}, {"devices", "1.2,2.0"}});
+  cl_device_id part = Objects("", 1).device;
+  for (int depth = 0; depth < 2; ++depth) ASSERT_EQ(clCreateSubDevices(part, nullptr, 1, &part, nullptr), CL_SUCCESS);
+  cl_context context = clCreateContext(nullptr, 1, &part, nullptr, nullptr, nullptr);
+  fake.take_calls();
+  clCreateCommandQueueWithProperties(context, part, nullptr, nullptr);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateCommandQueueWithProperties"));
+}
+
+TEST_P(Gate, ABufferLeadsToTheDevicesOfItsContext) {
+  const Fake fake = Fake::registered("Mixed", {{"version", "1.2"}, {"devices", "1.1,1.2"}});
+  const Objects cl("", 1);
+  const cl_buffer_region region = {0, 8};
+  fake.take_calls();
+  clCreateSubBuffer(cl.buffer, CL_MEM_HOST_NO_ACCESS, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr);
+  EXPECT_THAT(fake.take_calls().back(), HasSubstr(' ' + std::to_string(CL_MEM_HOST_NO_ACCESS) + ' '));
+}
+
 TEST_P(Gate, APlatformWithoutDevicesGatesNoCallOfAnother) {
   Fake::registered("Empty", {{"devices", ""}, {"version", "1.0"}});
   Fake::registered("Full");
+  const clshim_symbols before = *clshim_get_symbols();
   const Objects cl("Full");
-  Strings gated;
-  for (const auto& function : clshim_core::kFunctions) {
-    const bool is_gated = get(*clshim_get_symbols(), function.id) == clshim_core::dispatch::gate(function.id);
-    if (is_gated && clshim_query_support(cl.device, function.name(), nullptr) == CLSHIM_SUPPORT_NATIVE)
-      gated.emplace_back(function.name());
-  }
-  // These take a platform, which may be the empty one.
-  EXPECT_THAT(gated, testing::IsSubsetOf({"clCreateContext", "clCreateContextFromType", "clUnloadPlatformCompiler"}));
+  const clshim_symbols& after = *clshim_get_symbols();
+  EXPECT_NE(after.clCreateImage, before.clCreateImage);
+  EXPECT_NE(after.clEnqueueNDRangeKernel, before.clEnqueueNDRangeKernel);
+  EXPECT_EQ(clUnloadPlatformCompiler(platform_named("Empty")), CL_SUCCESS);
+}
+
+TEST_P(Gate, ADeviceThatIsNotAvailableDoesNotCount) {
+  Fake::registered("Busy", {{"busy", "1"}});
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_DEVICE);
 }
 
 #if TEST_HAS_SYSTEM_LOADER
+void* export_of_loader(const char* name) {
+  return clshim_impl::os::library_symbol(open_library("libOpenCL.so.1"), name);
+}
+
+TEST(Slots, LeadStraightToTheLibraryOnceTheDevicesAreListed) {
+  Fake::registered("New");
+  const clshim_symbols& slots = *clshim_get_symbols();
+  EXPECT_EQ(reinterpret_cast<void*>(slots.clSetKernelArg), export_of_loader("clSetKernelArg"));
+  EXPECT_NE(reinterpret_cast<void*>(slots.clCreateImage), export_of_loader("clCreateImage"));
+  const Objects cl;
+  EXPECT_EQ(reinterpret_cast<void*>(slots.clCreateImage), export_of_loader("clCreateImage"));
+}
+
+TEST(SystemLayers, OneSuppliesAFunctionThatThePlatformLacks) {
+  Fake::registered("Old", {{"version", "1.2"}});
+  set_variable("OPENCL_LAYERS", Fake("layer", "a.so", {{"name", "a"}}).file);
+  const Objects cl;
+  auto* const kernel = reinterpret_cast<cl_kernel>(cl.buffer);  // the layer hands back whatever it gets
+  EXPECT_EQ(clCloneKernel(kernel, nullptr), kernel);
+}
+
 TEST(ForeignHandles, TheFirstCallMayCarryAnotherLibrarysHandle) {
   const Fake old_driver = Fake::registered("Old", {{"version", "1.1"}, {"type", "gpu"}});
   Fake::registered("New");
-  std::string error;
-  void* loader = clshim_core::os::open_library("libOpenCL.so.1", error);
-  ASSERT_NE(loader, nullptr) << error;
-  const auto create = reinterpret_cast<decltype(&clCreateContextFromType)>(
-      clshim_core::os::library_symbol(loader, "clCreateContextFromType"));
+  const auto create = reinterpret_cast<decltype(&clCreateContextFromType)>(export_of_loader("clCreateContextFromType"));
   EXPECT_EQ(create_image(create(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, nullptr)), CL_SUCCESS);
   EXPECT_EQ(old_driver.take_commands().back(), "clCreateImage2D");
 }

@@ -1,11 +1,11 @@
 // The guard, its cache, and the diagnosis that is built on them.
 #include <thread>
 
-#include "core/base/text.hpp"
-#include "diagnosis/diagnosis.hpp"
-#include "guard/records.hpp"
-#include "guard/trial_cache.hpp"
-#include "os/files.hpp"
+#include "app/diagnosis/diagnosis.hpp"
+#include "app/guard/records.hpp"
+#include "app/guard/trial_cache.hpp"
+#include "kit/os/files.hpp"
+#include "kit/strings.hpp"
 #include "support/guarded.hpp"
 #include "support/starts.hpp"
 
@@ -52,7 +52,7 @@ TEST_F(Guard, TellsTheUserOnceOfEachDriverAndDeviceThatItTakesAway) {
   const Fake wrong = Fake::registered("Wrong", {{"wrong", "1"}});
   const Ran ran = run({TEST_START_CLIENT});
   EXPECT_EQ(outcome_of(ran.out), "[Good]");
-  EXPECT_THAT(clshim_core::split_list(ran.error, '\n'),
+  EXPECT_THAT(clshim_impl::split_list(ran.error, '\n'),
               ElementsAre(HasSubstr(bad.icd + " crashed"), HasSubstr(wrong.icd + " computes a wrong result")));
 }
 
@@ -62,7 +62,7 @@ TEST_F(Guard, SaysOnceThatItHasNoHelper) {
   Fake::registered("B");
   const Ran ran = run({TEST_START_CLIENT});
   EXPECT_EQ(outcome_of(ran.out), "[A][B]");
-  EXPECT_THAT(clshim_core::split_list(ran.error, '\n'), ElementsAre(HasSubstr("The guard needs clshim-helper")));
+  EXPECT_THAT(clshim_impl::split_list(ran.error, '\n'), ElementsAre(HasSubstr("The guard needs clshim-helper")));
 }
 
 TEST_F(Guard, ADeviceWithACleanErrorOrAWrongResultIsReportedAndNotOffered) {
@@ -159,7 +159,7 @@ TEST_F(Verdicts, LastUntilTheFileChangesOrTheyAreForgotten) {
 
 TEST_F(Verdicts, ACorruptFileIsRebuilt) {
   start_another();
-  for (const std::string& file : clshim_core::os::list_folder(path("cache/clshim/verdicts"))) {
+  for (const std::string& file : clshim_impl::os::list_folder(path("cache/clshim/verdicts"))) {
     std::string bytes = read_file(file);
     bytes[bytes.size() - 5] ^= 1;
     write_file(file, bytes);
@@ -194,23 +194,23 @@ TEST_F(Verdicts, ConcurrentWritersLeaveWholeFiles) {
   const size_t trials = loads();
   EXPECT_THAT(report().platforms, ElementsAre("Good"));
   EXPECT_EQ(loads(), trials);
-  EXPECT_THAT(clshim_core::os::list_folder(path("cache/clshim/verdicts")), Each(testing::EndsWith(".verdict4")));
+  EXPECT_THAT(clshim_impl::os::list_folder(path("cache/clshim/verdicts")), Each(testing::EndsWith(".verdict4")));
 }
 
 class StoredTrials : public testing::Test {
  protected:
-  using End = clshim_core::os::Child::End;
+  using End = clshim_impl::os::Child::End;
   static constexpr std::int64_t kStored = 1'000'000;
 
   bool store(const char* key, End end, const std::string& transcript = "", bool was_kept_waiting = false) {
-    const std::string greeting = clshim_core::guard::line({clshim_core::guard::dialect()});
+    const std::string greeting = clshim_impl::guard::line({clshim_impl::guard::dialect()});
     return cache.store({key, {}}, {false, {end, was_kept_waiting, false, "", greeting + transcript, ""}}, kStored);
   }
   bool holds(const char* key, std::int64_t milliseconds_later) const {
     return cache.find({key, {}}, kStored + milliseconds_later).holds;
   }
 
-  clshim_core::guard::TrialCache cache{{}};
+  clshim_impl::guard::TrialCache cache{{}};
 };
 
 TEST_F(StoredTrials, AFailureLastsTenMinutesAndAPassUntilItIsDistrusted) {
@@ -233,9 +233,9 @@ TEST_F(StoredTrials, NoneHoldsAfterTheClockWasPutBack) {
 TEST_F(StoredTrials, ALongerDeadlineEndsAHangAndNoOtherFailure) {
   ASSERT_TRUE(store("hang", End::timed_out) && store("crash", End::crashed));
   EXPECT_TRUE(holds("hang", 1));
-  clshim_core::GuardSettings patient;
+  clshim_impl::GuardSettings patient;
   patient.timeout *= 2;
-  cache = clshim_core::guard::TrialCache(patient);
+  cache = clshim_impl::guard::TrialCache(patient);
   EXPECT_FALSE(holds("hang", 1));
   EXPECT_TRUE(holds("crash", 1));
 }
@@ -285,12 +285,12 @@ TEST_F(Guard, TheDiagnosisJudgesEachRegistrationAndLoadsNothingHere) {
 }
 
 TEST_F(Guard, TheDiagnosisSaysWhenThereIsNoLoader) {
-  clshim_core::diagnosis::Circumstances settings;
+  clshim_impl::diagnosis::Circumstances settings;
   settings.guard.helper = TEST_HELPER;
-  clshim_core::Journal journal;
-  const clshim_core::Subject absent(clshim_core::Subject::Kind::library, "libAbsent.so.1", "libAbsent.so.1");
-  const auto seen = clshim_core::diagnosis::diagnose(settings, {{{absent}}, {}}, journal);
-  EXPECT_EQ(seen.report.findings.at(0).verdict, clshim_core::Verdict::no_loader);
+  clshim_impl::Journal journal;
+  const clshim_impl::Subject absent(clshim_impl::Subject::Kind::library, "libAbsent.so.1", "libAbsent.so.1");
+  const auto seen = clshim_impl::diagnosis::diagnose(settings, {{{absent}}, {}}, journal);
+  EXPECT_EQ(seen.report.findings.at(0).verdict, clshim_impl::Verdict::no_loader);
   EXPECT_EQ(seen.conclusion.summary, "OpenCL is not available: the library libAbsent.so.1 is not installed.");
 }
 

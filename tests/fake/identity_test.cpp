@@ -1,5 +1,5 @@
 // Device IDs. Applications store them, so none of the expected values here may ever change.
-#include "choice/identity.hpp"
+#include "kit/choice/identity.hpp"
 
 #include "support/sandbox.hpp"
 
@@ -15,16 +15,16 @@ struct Hardware {
 };
 
 Strings ids_of(const std::vector<Hardware>& machine) {
-  clshim_core::Report report;
+  clshim_impl::Inventory report;
   for (const Hardware& hardware : machine) {
     report.platforms.emplace_back().name = hardware.platform;
-    clshim_core::DeviceReport& device = report.platforms.back().devices.emplace_back();
+    clshim_impl::DeviceReport& device = report.platforms.back().devices.emplace_back();
     device.type = hardware.type;
     device.name = hardware.name;
     device.pci_address = hardware.pci_address;
     device.uuid = hardware.uuid;
   }
-  clshim_core::choice::assign_ids(report);
+  clshim_impl::choice::assign_ids(report);
   Strings ids;
   for (const auto& platform : report.platforms) ids.push_back(platform.devices[0].id);
   return ids;

@@ -1,5 +1,5 @@
 // Layers over drivers that clshim opens itself. parity/host_test.cpp compares them with ocl-icd's.
-#include "core/base/query.hpp"
+#include "kit/queries.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {
@@ -13,9 +13,9 @@ class Layers : public testing::Test {
     config["name"] = name;
     return Fake(flavour, name + TEST_LIBRARY_SUFFIX, config).file;
   }
-  static std::string platform_name() { return clshim_core::query_text(clGetPlatformInfo, nullptr, CL_PLATFORM_NAME); }
+  static std::string platform_name() { return clshim_impl::query_text(clGetPlatformInfo, nullptr, CL_PLATFORM_NAME); }
 
-  const std::string separator{clshim_core::os::kListSeparator};
+  const std::string separator{clshim_impl::os::kListSeparator};
   const Fake driver = Fake::registered("Old", {{"version", "1.1"}});
 };
 

@@ -7,9 +7,9 @@
 #include <csignal>
 #include <thread>
 
-#include "core/base/text.hpp"
-#include "drivers/registrations.hpp"
-#include "os/processes.hpp"
+#include "app/drivers/registrations.hpp"
+#include "app/os/processes.hpp"
+#include "kit/strings.hpp"
 #include "support/guarded.hpp"
 #include "support/launch.hpp"
 
@@ -22,7 +22,7 @@ namespace {
 
 // The supervisor, the worker and the driver's own child, from a fake's notes.
 Strings noted_processes(const std::string& notes) {
-  const Strings words = clshim_core::split(clshim_core::split(read_file(path(notes)), '\n').at(0), ' ');
+  const Strings words = clshim_impl::split(clshim_impl::split(read_file(path(notes)), '\n').at(0), ' ');
   return {words.begin() + 1, words.end()};
 }
 
@@ -55,12 +55,12 @@ TEST(Privileged, VariablesThatNameCodeAreIgnoredAndOptionsAreNot) {
   EXPECT_EQ(report().about("CLSHIM_DRIVERS").verdict, "ignored");
   EXPECT_FALSE(exists(path("marker")));
 
-  clshim_core::Observer ignoring;
-  for (const clshim_core::Subject& driver : clshim_core::drivers::registered_drivers(ignoring).drivers) {
+  clshim_impl::Observer ignoring;
+  for (const clshim_impl::Subject& driver : clshim_impl::drivers::registered_drivers(ignoring).drivers) {
     EXPECT_NE(driver.library, planted.file);
   }
-  EXPECT_EQ(clshim_core::os::cache_home(), "");
-  set_variable(clshim_core::os::kJobVariable, "any");
+  EXPECT_EQ(clshim_impl::os::cache_home(), "");
+  set_variable(clshim_impl::os::kJobVariable, "any");
   EXPECT_EXIT(clshim_run_helper(), testing::ExitedWithCode(EXIT_FAILURE), "");
 }
 

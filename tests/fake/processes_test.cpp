@@ -1,7 +1,7 @@
 // The guard among real processes: crowds, limits, bundles and the dynamic linker.
 #include <sys/auxv.h>
 
-#include "os/libraries.hpp"
+#include "app/os/libraries.hpp"
 #include "support/guarded.hpp"
 #include "support/launch.hpp"
 
@@ -30,7 +30,7 @@ TEST_F(Guard, ATrialThatLackedMemoryOrProcessesConvictsNobody) {
 }
 
 TEST_F(Guard, AFailureHoldsOnlyUnderTheSameLimitsAndPrograms) {
-  set_variable("PATH", path("bin") + ':' + clshim_core::os::variable("PATH"));
+  set_variable("PATH", path("bin") + ':' + clshim_impl::os::variable("PATH"));
   Fake::registered("Good", {{"fault", "abort"}, {"at", "clBuildProgram"}, {"while", write_file("trouble", "")}});
   EXPECT_EQ(start(), "");
   remove_file("trouble");
@@ -55,7 +55,7 @@ TEST_F(Guard, ProgramsThatStartTogetherShareOneRound) {
 TEST_F(Guard, ADaemonEndsWithItsHelper) {
   Fake::registered("Good", {{"fault", "spawn"}, {"at", "clBuildProgram"}, {"notes", path("notes")}, {"daemon", "1"}});
   EXPECT_EQ(start(), "[Good]");
-  const std::string daemon = clshim_core::split(clshim_core::split(read_file(path("notes")), '\n').at(0), ' ').at(3);
+  const std::string daemon = clshim_impl::split(clshim_impl::split(read_file(path("notes")), '\n').at(0), ' ').at(3);
   ASSERT_GT(std::stoi(daemon), 0);
   wait_until([&] { return !exists("/proc/" + daemon); });
 }
@@ -122,7 +122,7 @@ TEST_F(Guard, TheNextHelperIsTriedAndAProgramStartedThroughTheLinkerIsItsOwn) {
   Fake::registered("Good");
   Fake::registered("Bad", {{"fault", "exit"}, {"at", "clGetDeviceIDs"}});
   const std::string program = copy_of(TEST_START_CLIENT, "bin/app");
-  const std::string linker = clshim_core::os::image_path(reinterpret_cast<void*>(getauxval(AT_BASE)));
+  const std::string linker = clshim_impl::os::file_holding(reinterpret_cast<void*>(getauxval(AT_BASE))).c_str();
   EXPECT_EQ(start({linker, program, "own-helper"}), "[Good]");
 
   copy_of("/bin/true", "bin/clshim-helper");

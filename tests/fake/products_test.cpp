@@ -30,7 +30,7 @@ void install(const std::vector<RealDevice>& devices) {
                    {"driver_version", device.driver_version},
                    {"type", "gpu"}});
     files +=
-        Fake("driver", device.label + std::string(TEST_LIBRARY_SUFFIX), config).file + clshim_core::os::kListSeparator;
+        Fake("driver", device.label + std::string(TEST_LIBRARY_SUFFIX), config).file + clshim_impl::os::kListSeparator;
   }
   set_variable("CLSHIM_DRIVERS", files);
   set_variable("OCL_ICD_PLATFORM_SORT", "none");

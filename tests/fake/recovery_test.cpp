@@ -50,7 +50,7 @@ TEST_P(Recovery, SaysWhichDriverWhyForWhomAndHowToGetItBack) {
                                HasSubstr("list platforms"), HasSubstr("clshim-probe --forget"));
   for (int turn = 0; turn < 2; ++turn) {
     const Ran ran = run({TEST_START_CLIENT});
-    EXPECT_THAT(clshim_core::split_list(ran.error, '\n'), ElementsAre(tells_all));
+    EXPECT_THAT(clshim_impl::split_list(ran.error, '\n'), ElementsAre(tells_all));
     EXPECT_THAT(ran.out, AllOf(HasSubstr("is available"), tells_all));
   }
   for (const Seen& seen : {report(CLSHIM_REPORT_DIAGNOSIS), report(CLSHIM_REPORT_LAST_SEEN)}) {
@@ -133,7 +133,7 @@ TEST_P(Recovery, RecordsOfAnOlderFormatConvictNobodyAndAreClearedAway) {
   starts(2);
   remove_file("trouble");
   const std::string record = records().at(0);
-  ASSERT_TRUE(clshim_core::os::rename_file(record, clshim_core::replace_all(record, ".out2", ".out1")));
+  ASSERT_TRUE(clshim_impl::os::rename_file(record, clshim_impl::replace_all(record, ".out2", ".out1")));
   const Ran ran = run({TEST_START_CLIENT});
   EXPECT_EQ(outcome_of(ran.out) + ran.error, "[Bad][Good]");
   EXPECT_THAT(records(), IsEmpty());

@@ -12,22 +12,19 @@ clshim_support support(const std::string& platform, const char* function, size_t
 
 TEST_ON_EACH_ROUTE(Versions);
 
-TEST_P(Versions, AnUnreadableOneIsAFindingAndTheTableSaysWhatThereIs) {
+TEST_P(Versions, WhereOneIsUnreadableTheTableSaysWhatThereIs) {
   const Fake old_driver = Fake::registered("Old", {{"version", "1.1"}, {"version_text", "acme 2.4"}});
   Fake::registered("New", {{"version_text", ""}});
   EXPECT_EQ(support("Old", "clCreateUserEvent"), CLSHIM_SUPPORT_NATIVE);
   EXPECT_EQ(support("Old", "clCreateImage"), CLSHIM_SUPPORT_EXACT);
   EXPECT_EQ(support("Old", "clLinkProgram"), CLSHIM_SUPPORT_UNAVAILABLE);
   EXPECT_EQ(support("New", "clSetContextDestructorCallback"), CLSHIM_SUPPORT_NATIVE);
-  EXPECT_THAT(report().findings,
-              Contains(testing::Field(&Finding::detail, HasSubstr("unreadable version \"acme 2.4\""))));
-  EXPECT_EQ(report().status, CLSHIM_STATUS_READY);
+  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
 }
 
 TEST_P(Versions, ADeviceWithAnUnreadableOneGetsThatOfItsPlatform) {
   Fake::registered("Odd", {{"version", "1.2"}, {"devices", "junk"}});
   EXPECT_EQ(support("Odd", "clCreateImage"), CLSHIM_SUPPORT_NATIVE);
-  EXPECT_THAT(report().with("unreadable-version").detail, HasSubstr("is given its platform's version"));
 }
 
 TEST_P(Versions, AnAssumedOneOpensWhatATableHasAndReadsNoFurther) {
@@ -53,9 +50,6 @@ TEST_P(Versions, AnEarlierCloverLinksButKeepsTheFallbacks) {
   Fake::registered("Clover", {{"version_text", "OpenCL 1.1 Mesa 18.3.6"}, {"table", "1.2"}});
   EXPECT_EQ(support("Clover", "clLinkProgram"), CLSHIM_SUPPORT_NATIVE);
   EXPECT_EQ(support("Clover", "clEnqueueFillImage"), CLSHIM_SUPPORT_APPROXIMATE);
-  const clshim_report* loaded = clshim_create_report(CLSHIM_REPORT_LOADED);
-  EXPECT_EQ(loaded->platforms[0]->devices[0]->api_version, 110U);
-  clshim_free_report(loaded);
 }
 
 TEST_P(Versions, AnExtensionsFunctionGoesByTheExtensionAlone) {

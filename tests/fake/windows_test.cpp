@@ -1,6 +1,6 @@
 // What only Windows has: the registry and its search order. The last test needs Wine with PoCL behind it.
-#include "os/libraries.hpp"
-#include "os/windows/win32.hpp"
+#include "app/os/libraries.hpp"
+#include "kit/os/windows/win32.hpp"
 #include "support/guarded.hpp"
 
 namespace test {
@@ -50,8 +50,7 @@ class Registry : public Guard {
   }
 
   static void use_fake_system_library(const std::string& name) {
-    std::string error;
-    ASSERT_NE(clshim_core::os::open_library(Fake("system", "system/" + name, {}).file, error), nullptr) << error;
+    open_library(Fake("system", "system/" + name, {}).file);
   }
 
   void activate() { ASSERT_EQ(RegOverridePredefKey(HKEY_LOCAL_MACHINE, key_), 0); }
@@ -64,14 +63,14 @@ class Registry : public Guard {
 
 std::wstring driver(const std::string& name, Config config = {}) {
   config["name"] = name;
-  return clshim_core::os::widen(Fake("driver", "Treiber für 北京/" + name + ".dll", config).file);
+  return clshim_impl::os::widen(Fake("driver", "Treiber für 北京/" + name + ".dll", config).file);
 }
 
 TEST_F(Registry, TheDiagnosisFindsADriverThatAnUpdateLeftUnregistered) {
   const std::string store = "windows/System32/DriverStore/FileRepository/";
   const Fake older("driver", store + "u01.inf_amd64_1/B01/amdocl64.dll", {});
   const Fake newer("driver", store + "u02.inf_amd64_2/B02/amdocl64.dll", {{"name", "Radeon"}});
-  const std::filesystem::path older_file = clshim_core::os::widen(older.file);
+  const std::filesystem::path older_file = clshim_impl::os::widen(older.file);
   std::filesystem::last_write_time(older_file, std::filesystem::last_write_time(older_file) - std::chrono::hours(1));
   set_variable("SystemRoot", path("windows"));
   set_variable("CLSHIM_DRIVERS", "");
@@ -79,7 +78,7 @@ TEST_F(Registry, TheDiagnosisFindsADriverThatAnUpdateLeftUnregistered) {
   EXPECT_THAT(report(CLSHIM_REPORT_DIAGNOSIS).with("unregistered").remedy,
               HasSubstr(R"(reg add HKLM\SOFTWARE\Khronos\OpenCL\Vendors /v ")" + newer.file + "\" /t REG_DWORD /d 0"));
   const DWORD on = 0;
-  set(L"SOFTWARE\\Khronos\\OpenCL\\Vendors", clshim_core::os::widen(newer.file), REG_DWORD, &on, sizeof on);
+  set(L"SOFTWARE\\Khronos\\OpenCL\\Vendors", clshim_impl::os::widen(newer.file), REG_DWORD, &on, sizeof on);
   const Seen mended = report(CLSHIM_REPORT_DIAGNOSIS);
   EXPECT_EQ(mended.with("unregistered").verdict, "none");
   EXPECT_THAT(mended.findings, Contains(testing::Field(&Finding::origin, "registry")));
@@ -87,7 +86,7 @@ TEST_F(Registry, TheDiagnosisFindsADriverThatAnUpdateLeftUnregistered) {
 
 // Wine has the display adapters of its registry. On Windows itself this test would change the machine.
 TEST_F(Guard, TheDiagnosisListsTheDisplayAdapters) {
-  if (clshim_core::os::library_symbol(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") == nullptr) GTEST_SKIP();
+  if (clshim_impl::os::library_symbol(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") == nullptr) GTEST_SKIP();
   const std::string device = R"(HKLM\SYSTEM\CurrentControlSet\Enum\PCI\VEN_10DE&DEV_2330)";
   const auto add = [&](const char* name, const char* type, const char* value) {
     ASSERT_EQ(run({"reg", "add", device + "\\1", "/f", "/v", name, "/t", type, "/d", value}).status, 0);
@@ -149,8 +148,8 @@ TEST_F(Registry, ThePreferredAdapterComesFirstWhenADriverIsLeftOut) {
 // Puts a file beside this program while it lives.
 struct BesideTheApplication {
   explicit BesideTheApplication(const Fake& fake)
-      : file(clshim_core::os::widen(clshim_core::os::parent_folder(clshim_core::os::executable_path()))) {
-    const std::filesystem::path source = clshim_core::os::widen(fake.file);
+      : file(clshim_impl::os::widen(clshim_impl::os::parent_folder(clshim_impl::os::executable_path()))) {
+    const std::filesystem::path source = clshim_impl::os::widen(fake.file);
     std::filesystem::copy_file(source, file /= source.filename(), std::filesystem::copy_options::overwrite_existing);
   }
   ~BesideTheApplication() { DeleteFileW(file.c_str()); }
@@ -165,7 +164,7 @@ TEST(SearchOrder, ADriverTakesWhatItNeedsFromPathAndNotFromBesideTheApplication)
   set_variable("PATH", path("runtime"));
   set_variable("CLSHIM_DRIVERS", needy.file);
   clshim_get_status();
-  EXPECT_THAT(clshim_core::os::module_path(GetModuleHandleW(L"fake_library.dll")), HasSubstr("runtime"));
+  EXPECT_THAT(clshim_impl::os::module_path(GetModuleHandleW(L"fake_library.dll")), HasSubstr("runtime"));
 }
 
 TEST(SearchOrder, ADriverWithABareNameIsFoundOnPath) {
@@ -189,16 +188,14 @@ TEST_P(FirstCallOfADll, WorksUnderTheLoaderLock) {
   set_variable("CLSHIM_GUARD", is_guarded ? "1" : "0");
   set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
   set_variable("FIRST_CALL_FROM", place);
-  std::string error;
-  void* const plugin = clshim_core::os::open_library(TEST_WINDOWS_PLUGIN, error);
-  ASSERT_NE(plugin, nullptr) << error;
-  EXPECT_EQ(reinterpret_cast<int (*)()>(clshim_core::os::library_symbol(plugin, "outcome"))(), 1);
+  void* const plugin = open_library(TEST_WINDOWS_PLUGIN);
+  EXPECT_EQ(reinterpret_cast<int (*)()>(clshim_impl::os::library_symbol(plugin, "outcome"))(), 1);
 }
 
 TEST(SearchOrder, NeitherTheCurrentFolderNorPathIsSearched) {
   const Fake planted("library", "here/planted.dll", {{"marker", path("marker")}});
   std::filesystem::current_path(path("here"));
-  set_variable("PATH", path("here") + ';' + clshim_core::os::variable("PATH"));
+  set_variable("PATH", path("here") + ';' + clshim_impl::os::variable("PATH"));
   set_variable("CLSHIM_LIBRARY", "planted.dll");
   EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_LIBRARY);
   EXPECT_FALSE(exists(path("marker")));
@@ -207,11 +204,10 @@ TEST(SearchOrder, NeitherTheCurrentFolderNorPathIsSearched) {
 TEST(SearchOrder, WhatALibraryNeedsMayBeOnPath) {
   const Fake needy("dependent", "driver/needy.dll", {});
   set_variable("PATH", path("nowhere"));
-  std::string error;
-  EXPECT_EQ(clshim_core::os::open_library(needy.file, error), nullptr);
+  EXPECT_THROW(open_library(needy.file), std::runtime_error);
   const Fake needed("library", "runtime/fake_library.dll", {});
   set_variable("PATH", path("runtime"));
-  EXPECT_NE(clshim_core::os::open_library(needy.file, error), nullptr) << error;
+  EXPECT_NO_THROW(open_library(needy.file));
 }
 
 TEST_F(Guard, TheProbeNamesACrashingDriver) {

@@ -6,15 +6,15 @@
 #include <algorithm>
 
 #include "behaviour.hpp"
-#include "core/base/failure.hpp"
-#include "core/base/functions.hpp"
-#include "core/base/query.hpp"
+#include "core/failure.hpp"
+#include "core/functions.hpp"
+#include "kit/queries.hpp"
 #include "objects.hpp"
 
 namespace fake {
 namespace {
 
-using clshim_core::Fn;
+using clshim_impl::Fn;
 
 // The last three arguments of a query.
 struct Answer {
@@ -45,13 +45,19 @@ std::string own_item(const char* key, const void* device) {
   return setting_list(key).at(static_cast<size_t>(index));
 }
 
+cl_platform_id platform_of(cl_device_id device) {
+  return world().twin != nullptr && device == world().devices.back() ? world().twin : world().platform;
+}
+
 // Query names are unique across objects, so one function serves all.
 cl_int query(const void* asked, cl_uint name, Answer answer) {
   const Object& object = world()[asked != nullptr ? asked : world().platform];
+  const bool is_twin = asked != nullptr && asked == world().twin;
   switch (name) {
     case CL_PLATFORM_NAME:
-      return answer(setting("name", "Fake"));
+      return answer(setting("name", "Fake") + (is_twin ? " twin" : ""));
     case CL_PLATFORM_VERSION:
+      if (is_twin) return answer("OpenCL " + setting("twin") + " fake");
       return answer(setting("version_text", ("OpenCL " + setting("version", "3.0") + " fake").c_str()));
     case CL_PLATFORM_EXTENSIONS:
       if (setting("info") == "unlisted") return answer("");
@@ -86,8 +92,11 @@ cl_int query(const void* asked, cl_uint name, Answer answer) {
     case CL_DEVICE_TYPE:
       return answer.number<cl_device_type>(setting("type") == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
     case CL_DEVICE_PLATFORM:
-      return answer.handle(world().platform);
+      return answer.handle(platform_of(object.devices[0]));
+    case CL_DEVICE_PARENT_DEVICE:
+      return answer.handle(object.devices[0] != asked ? object.devices[0] : nullptr);
     case CL_DEVICE_AVAILABLE:
+      return answer.number<cl_bool>(setting("busy").empty() ? CL_TRUE : CL_FALSE);
     case CL_DEVICE_COMPILER_AVAILABLE:
       return answer.number<cl_bool>(CL_TRUE);
     case CL_DEVICE_IMAGE_SUPPORT:
@@ -146,12 +155,18 @@ struct Tag {};
 struct Ordinary {};
 
 cl_int act(Tag<Fn::clGetPlatformIDs> /*tag*/, cl_uint room, cl_platform_id* to, cl_uint* count) {
-  return list(std::vector(setting("platforms") == "0" ? 0 : 1, world().platform), -1001, room, to, count);
+  std::vector platforms = {world().platform, world().twin};
+  platforms.resize(setting("platforms") == "0" ? 0 : world().twin != nullptr ? 2 : 1);
+  return list(platforms, -1001, room, to, count);
 }
-cl_int act(Tag<Fn::clGetDeviceIDs> /*tag*/, cl_platform_id /*platform*/, cl_device_type type, cl_uint room,
+cl_int act(Tag<Fn::clGetDeviceIDs> /*tag*/, cl_platform_id platform, cl_device_type type, cl_uint room,
            cl_device_id* to, cl_uint* count) {
   const bool matches = (type & (setting("type") == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU)) != 0;
-  return list(matches ? world().devices : std::vector<cl_device_id>(), CL_DEVICE_NOT_FOUND, room, to, count);
+  std::vector<cl_device_id> devices;
+  for (cl_device_id device : world().devices) {
+    if (matches && (platform == nullptr || platform == platform_of(device))) devices.push_back(device);
+  }
+  return list(devices, CL_DEVICE_NOT_FOUND, room, to, count);
 }
 void* act(Tag<Fn::clGetExtensionFunctionAddress> /*tag*/, const char* name) { return look_up(name); }
 void* act(Tag<Fn::clGetExtensionFunctionAddressForPlatform> /*tag*/, cl_platform_id /*platform*/, const char* name) {
@@ -266,10 +281,10 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
   static R named(const char* name, A... args) {
     const cl_int error = enter(name, {bits(args)...});
     if (is_echoing()) return echo();
-    if (error != CL_SUCCESS) return clshim_core::fail<R>(error, args...);
+    if (error != CL_SUCCESS) return clshim_impl::fail<R>(error, args...);
     HandleCheck check(name);
     (check(args), ...);
-    if (check.error != CL_SUCCESS) return clshim_core::fail<R>(check.error, args...);
+    if (check.error != CL_SUCCESS) return clshim_impl::fail<R>(check.error, args...);
     if constexpr (!std::is_same_v<decltype(act(Tag<F>(), args...)), Ordinary>) {
       return act(Tag<F>(), args...);
     } else {
@@ -280,7 +295,7 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
       track_command(name, check.used, made);
       count_reference(name, as<void*>(arguments[0]));
       if constexpr (std::is_pointer_v<R>) {
-        clshim_core::fail<R>(CL_SUCCESS, args...);
+        clshim_impl::fail<R>(CL_SUCCESS, args...);
         return static_cast<R>(world().add(made, kType<R>));
       } else {
         (hand_out(made, args), ...);
@@ -309,16 +324,16 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
 // The KHR twin of a core function, recorded as "KHR".
 template <Fn F, class R, class... A>
 R CL_API_CALL twin(A... args) {
-  return Implementation<F, clshim_core::Pointer<F>>::named("KHR", args...);
+  return Implementation<F, clshim_impl::Pointer<F>>::named("KHR", args...);
 }
 template <Fn F>
 void* twin_of() {
-  const clshim_core::Pointer<F> function = &twin<F>;
+  const clshim_impl::Pointer<F> function = &twin<F>;
   return reinterpret_cast<void*>(function);
 }
 
 void* CL_API_CALL icd2_look_up(cl_platform_id /*platform*/, const char* name) {
-  const auto id = clshim_core::find_function(name);
+  const auto id = clshim_impl::find_function(name);
   return id && !is_null(name) ? get(functions, *id) : nullptr;
 }
 
@@ -330,7 +345,7 @@ cl_int CL_API_CALL icd2_set_data(cl_platform_id platform, void* data) {
 }  // namespace
 
 #define FAKE_ROW(name, slot, since, extension, result, arity, parameters) \
-  &Implementation<Fn::name, clshim_core::Pointer<Fn::name>>::call,
+  &Implementation<Fn::name, clshim_impl::Pointer<Fn::name>>::call,
 constexpr clshim_symbols functions = {CLSHIM_ENTRY_POINTS(FAKE_ROW)};
 #undef FAKE_ROW
 
@@ -349,7 +364,7 @@ void* look_up(const char* name) {
   if (wanted == "clCreateCommandQueueWithPropertiesKHR") return twin_of<Fn::clCreateCommandQueueWithProperties>();
   if (wanted == "clCreateProgramWithILKHR") return twin_of<Fn::clCreateProgramWithIL>();
   if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return twin_of<Fn::clGetKernelSuggestedLocalWorkSize>();
-  const auto id = clshim_core::find_function(name);
+  const auto id = clshim_impl::find_function(name);
   return id && !function_of(*id).is_core() ? get(functions, *id) : nullptr;
 }
 

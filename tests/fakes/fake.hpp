@@ -13,6 +13,7 @@
 //   null      functions whose slots are null
 //   handles   "opaque" for small numbers instead of ICD objects
 //   icd2      "1" for a table that holds nothing but the tags; "half" for a single tag
+//   twin      the version of a second platform, "<name> twin", which has the last device and shares the table
 //   platforms "0" for none; icd: "0" to lack clIcdGetPlatformIDsKHR
 //   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race, teardown, slow, meddle, call_back,
 //             call_back_from_thread, kill, take_signal, hang_at_exit, abort_at_exit, crash_later, overflow,
@@ -26,6 +27,7 @@
 //   clash     a word; loading aborts if another fake with the same word is in the process
 //   suffix    its CL_PLATFORM_ICD_SUFFIX_KHR
 //   claims_icd "1" to list cl_khr_icd although its handles are opaque
+//   busy      "1" for devices that are not available
 //   wrong     "1" for a wrong result in the guard's trial
 //   notes     a file for the process numbers and descriptors that it sees at its fault
 //   marker    a file that gains a line at every load

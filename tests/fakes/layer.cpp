@@ -6,8 +6,8 @@
 #include <CL/cl_icd.h>
 
 #include "behaviour.hpp"
-#include "core/base/query.hpp"
 #include "fake.hpp"
+#include "kit/queries.hpp"
 
 namespace {
 
@@ -31,8 +31,8 @@ cl_int CL_API_CALL get_platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* 
 cl_int CL_API_CALL get_platform_info(cl_platform_id platform, cl_uint name, size_t room, void* value, size_t* size) {
   if (name != CL_PLATFORM_NAME) return next->clGetPlatformInfo(wrapped(platform), name, room, value, size);
   const std::string text =
-      clshim_core::query_text(next->clGetPlatformInfo, wrapped(platform), name) + '+' + fake::setting("name");
-  return clshim_core::answer_text(text.c_str(), room, value, size);
+      clshim_impl::query_text(next->clGetPlatformInfo, wrapped(platform), name) + '+' + fake::setting("name");
+  return clshim_impl::answer_text(text.c_str(), room, value, size);
 }
 
 cl_int CL_API_CALL get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* ids,

@@ -1,6 +1,6 @@
 // A fake as a plain library that exports every function.
-#include "core/api/parameters.hpp"
-#include "core/base/failure.hpp"
+#include "core/failure.hpp"
+#include "core/parameters.hpp"
 #include "fake.hpp"
 
 namespace {
@@ -11,7 +11,7 @@ bool has_shut_down = false;
 
 template <class R, class... A>
 R call(R(CL_API_CALL* function)(A...), A... args) {
-  return has_shut_down ? clshim_core::fail<R>(CL_INVALID_OPERATION, args...) : function(args...);
+  return has_shut_down ? clshim_impl::fail<R>(CL_INVALID_OPERATION, args...) : function(args...);
 }
 
 template <class Function>

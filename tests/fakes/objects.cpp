@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "behaviour.hpp"
-#include "core/base/functions.hpp"
+#include "core/functions.hpp"
 #include "fake.hpp"
 
 namespace fake {
@@ -32,7 +32,7 @@ void** make_table() {
     if (setting("icd2") != "half") table[31] = table[0];
     return table;
   }
-  for (const clshim_core::Function& function : clshim_core::kFunctions) {
+  for (const clshim_impl::Function& function : clshim_impl::kFunctions) {
     if (function.slot < length && !is_null(function.name())) table[function.slot] = get(functions, function.id);
   }
   return table;
@@ -43,6 +43,7 @@ void** make_table() {
 World::World()
     : is_opaque(setting("handles") == "opaque"), is_fragile(!setting("fragile").empty()), table_(make_table()) {
   platform = static_cast<cl_platform_id>(add({}, kType<cl_platform_id>));
+  if (!setting("twin").empty()) twin = static_cast<cl_platform_id>(add({}, kType<cl_platform_id>));
   for (const std::string& version : setting_list("devices", setting("version", "3.0").c_str())) {
     auto* const device = static_cast<cl_device_id>(add({}, kType<cl_device_id>));
     (*this)[device].version = version;

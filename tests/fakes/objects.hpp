@@ -67,6 +67,7 @@ class World {
   const bool is_fragile;
   int longest_chain = 0;
   cl_platform_id platform = nullptr;
+  cl_platform_id twin = nullptr;
   std::vector<cl_device_id> devices;
   std::recursive_mutex mutex;
 

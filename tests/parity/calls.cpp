@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "core/base/query.hpp"
+#include "kit/queries.hpp"
 #include "parity/recorder.hpp"
 
 namespace {
@@ -52,7 +52,7 @@ void see_command(cl_event event) {
 
 void set_up() {
   CALL(clGetPlatformIDs, 1, &platform, nullptr);
-  parity::may_spin = clshim_core::query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Oclgrind";
+  parity::may_spin = clshim_impl::query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Oclgrind";
   CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
   context = CALL(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
   queue = CALL(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE);

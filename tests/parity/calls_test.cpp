@@ -1,8 +1,8 @@
 // Whatever call of calls.cpp succeeds through ocl-icd must give the same through clshim.
 #include <set>
 
-#include "core/base/functions.hpp"
-#include "core/base/text.hpp"
+#include "core/functions.hpp"
+#include "kit/strings.hpp"
 #include "parity/ways.hpp"
 
 namespace test {
@@ -15,9 +15,9 @@ constexpr char kSeed[] = "20240229";
 Config results_in(const std::string& output) {
   Config results;
   std::string program;
-  for (const std::string& line : clshim_core::split_list(output, '\n')) {
-    if (clshim_core::starts_with(line, "program ")) program = line;
-    if (clshim_core::contains(line, "#"))
+  for (const std::string& line : clshim_impl::split_list(output, '\n')) {
+    if (clshim_impl::starts_with(line, "program ")) program = line;
+    if (clshim_impl::contains(line, "#"))
       results[program + ", line " + line.substr(0, line.find(' '))] = line.substr(line.find(' ') + 1);
   }
   return results;
@@ -26,8 +26,8 @@ Config results_in(const std::string& output) {
 Strings differences(const Config& reference, Config results) {
   Strings found;
   for (const auto& [call, result] : reference) {
-    if (clshim_core::contains(result, " = 0") && results[call] != result) {
-      found.push_back(clshim_core::concat({call, ": ", result, " became ", results[call]}));
+    if (clshim_impl::contains(result, " = 0") && results[call] != result) {
+      found.push_back(clshim_impl::concat({call, ": ", result, " became ", results[call]}));
     }
   }
   return found;
@@ -40,7 +40,7 @@ INSTANTIATE_TEST_SUITE_P(On, EveryCall, testing::Values(kPoclDriver, kRusticl, k
 TEST_P(EveryCall, ThatSucceedsThroughOclIcdGivesTheSameThroughClshim) {
   register_real(GetParam());
   const Config reference = results_in(run(kCalls, Way::ocl_icd, kSeed).out);
-  const auto has_succeeded = [](const auto& entry) { return clshim_core::contains(entry.second, " = 0"); };
+  const auto has_succeeded = [](const auto& entry) { return clshim_impl::contains(entry.second, " = 0"); };
   ASSERT_GE(std::count_if(reference.begin(), reference.end(), has_succeeded), 250);
   set_variable("CLSHIM_LOG", "info");
   for (const Way way : kWaysOfClshim) {
@@ -60,7 +60,7 @@ TEST(EveryCoreFunction, IsCalledAndADifferenceIsSeen) {
   for (const Config* results : {&whole, &held_back}) {
     for (const auto& [call, result] : *results) called.insert(result.substr(0, result.find(' ')));
   }
-  for (const auto& function : clshim_core::kFunctions) {
+  for (const auto& function : clshim_impl::kFunctions) {
     if (function.is_core() && function.since <= 300) {  // all that ocl-icd 2.3 has
       EXPECT_EQ(called.count(function.name()), 1U) << function.name();
     }

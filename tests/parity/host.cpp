@@ -12,12 +12,12 @@
 #include <map>
 #include <thread>
 
-#include "core/base/query.hpp"
+#include "kit/queries.hpp"
 
 namespace {
 
-using clshim_core::query_handles;
-using clshim_core::query_text;
+using clshim_impl::query_handles;
+using clshim_impl::query_text;
 
 constexpr unsigned kSecondsUntilStuck = 600;
 

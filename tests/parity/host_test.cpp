@@ -1,5 +1,5 @@
 // The scenes of host.cpp, through ocl-icd and through clshim.
-#include "core/base/text.hpp"
+#include "kit/strings.hpp"
 #include "parity/ways.hpp"
 
 namespace test {
@@ -97,7 +97,7 @@ TEST(Parity, OverTheDropInACallFailsAndIsLoggedOnce) {
   const Ran ran = run({TEST_HOST_WITH_CLSHIM, "work"});
   EXPECT_EQ(ran.out, "Good device: 0 -5 0");
   EXPECT_THAT(ran.error, HasSubstr("shared/libOpenCL.so.1): ok"));
-  EXPECT_THAT(clshim_core::split(ran.error, '\n'), Contains(StartsWith("clshim: clFlush(")).Times(3));
+  EXPECT_THAT(clshim_impl::split(ran.error, '\n'), Contains(StartsWith("clshim: clFlush(")).Times(3));
 }
 
 TEST(Parity, ADriverMayCallTheLoaderWhileItStarts) {
@@ -132,29 +132,29 @@ INSTANTIATE_TEST_SUITE_P(Host, SlowAt, testing::Values("clGetPlatformIDs", "clGe
 
 TEST_P(SlowAt, TheStartingThreadMayBeCancelled) { expect_through_clshim("cancel", "started 1"); }
 
-TEST_P(SlowAt, AnotherThreadMayFork) { expect_through_clshim("fork", "child 0, started 1", kWaysWithExtras); }
+TEST_P(SlowAt, AnotherThreadMayFork) { expect_through_clshim("fork", "child 0, started 1", kWaysOfLibclshim); }
 
 // The system's loader deadlocks by itself if it opens a driver meanwhile, so the drivers are opened directly.
 TEST_P(SlowAt, APluginsConstructorMayCallIn) {
   set_variable("CLSHIM_DRIVERS", "registered");
-  expect_through_clshim("plugin", "plugin sees 2, started 1", kWaysWithExtras);
+  expect_through_clshim("plugin", "plugin sees 2, started 1", kWaysOfLibclshim);
 }
 
 TEST(Host, TrapsRoundingAndTheThreadsLocaleAreKept) {
   Fake::registered("Other");
   for (const char* step : {"load", "clGetPlatformIDs", "clGetDeviceIDs"}) {
     Fake::registered("Meddler", {{"fault", "meddle"}, {"at", step}});
-    expect_through_clshim("traps", "kept 1 and 1");
+    expect_through_clshim("traps", "kept 1 and 1", kWaysOfLibclshim);
   }
 }
 
 TEST(Host, UseAfterForkIsLoggedOnce) {
   Fake::registered("Good");
   set_variable("CLSHIM_LOG", "warn");
-  for (const Way way : kWaysWithExtras) {
+  for (const Way way : kWaysOfLibclshim) {
     const Ran ran = run(kHost, way, "use-after-fork");
     EXPECT_EQ(ran.out, "child 0");
-    EXPECT_THAT(clshim_core::split_list(ran.error, '\n'), ElementsAre(HasSubstr("forked"))) << name_of(way);
+    EXPECT_THAT(clshim_impl::split_list(ran.error, '\n'), ElementsAre(HasSubstr("forked"))) << name_of(way);
   }
 }
 

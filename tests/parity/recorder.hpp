@@ -10,7 +10,7 @@
 #include <string>
 #include <type_traits>
 
-#include "core/base/failure.hpp"
+#include "core/failure.hpp"
 
 namespace parity {
 
@@ -40,7 +40,7 @@ R call(int line, const char* name, R (*function)(Parameters...), Args... args) {
   if constexpr (std::is_void_v<R>) {
     function(args...);
     conclude(CL_SUCCESS);
-  } else if constexpr (clshim_core::takes_errcode<R, Parameters...>()) {
+  } else if constexpr (clshim_impl::takes_errcode<R, Parameters...>()) {
     cl_int status = CL_SUCCESS;
     const R made = function(args..., &status);
     conclude(status);

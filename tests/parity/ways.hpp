@@ -12,7 +12,7 @@ struct Program {
 };
 
 enum class Way { ocl_icd, linked, drop_in, core };
-inline const std::vector<Way> kWaysWithExtras = {Way::linked, Way::drop_in};
+inline const std::vector<Way> kWaysOfLibclshim = {Way::linked, Way::drop_in};
 inline const std::vector<Way> kWaysOfClshim = {Way::linked, Way::drop_in, Way::core};
 
 inline const char* name_of(Way way) { return way == Way::linked ? "linked" : way == Way::core ? "core" : "drop-in"; }

@@ -2,15 +2,15 @@
 #include <clshim/clshim.hpp>
 #include <future>
 
-#include "core/base/text.hpp"
-#include "os/files.hpp"
+#include "kit/os/files.hpp"
+#include "kit/strings.hpp"
 #include "real/real.hpp"
 
 namespace test {
 namespace {
 
 using namespace clshim;
-namespace os = clshim_core::os;
+namespace os = clshim_impl::os;
 
 constexpr char kSource[] =
     "__kernel void scale(__global float* data, float factor, __local float* spare) {"
@@ -205,7 +205,7 @@ TEST(CppLayerOnFakes, KnowsExtensionsUuidsAndAContextsErrors) {
   const Context context(device, [heard](const char* message) { *heard += message; });
   std::map<std::string, std::vector<std::uintptr_t>> given;
   for (const std::string& call : fake.take_calls()) {
-    const Strings words = clshim_core::split(call, ' ');
+    const Strings words = clshim_impl::split(call, ' ');
     for (size_t i = 1; i < words.size(); ++i) given[words[0]].push_back(std::stoull(words[i]));
   }
   const auto& creation = given.at("clCreateContext");

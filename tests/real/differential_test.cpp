@@ -4,9 +4,8 @@
 #include <random>
 #include <thread>
 
-#include "core/base/functions.hpp"
-#include "core/base/query.hpp"
-#include "os/libraries.hpp"
+#include "core/functions.hpp"
+#include "kit/queries.hpp"
 #include "real/real.hpp"
 
 namespace test {
@@ -28,11 +27,9 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool,
     device = objects.device;
     context = objects.context;
     queue = objects.queue;
-    std::string error;
-    void* library = clshim_core::os::open_library("libOpenCL.so.1", error);
-    ASSERT_NE(library, nullptr) << error;
-    for (const auto& function : clshim_core::kFunctions) {
-      set(native, function.id, clshim_core::os::library_symbol(library, function.name()));
+    void* library = open_library("libOpenCL.so.1");
+    for (const auto& function : clshim_impl::kFunctions) {
+      set(native, function.id, clshim_impl::os::library_symbol(library, function.name()));
     }
   }
 
@@ -46,7 +43,7 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool,
     return clshim_query_support(device, function, nullptr) > CLSHIM_SUPPORT_NATIVE;
   }
   static bool is_on(const char* name) {
-    return clshim_core::query_text(clGetPlatformInfo, nullptr, CL_PLATFORM_NAME) == name;
+    return clshim_impl::query_text(clGetPlatformInfo, nullptr, CL_PLATFORM_NAME) == name;
   }
   static bool is_pocl() { return is_on(kPocl); }
 
@@ -61,7 +58,7 @@ class Differential : public testing::TestWithParam<std::tuple<const char*, bool,
   }
   cl_event user_event() const { return native.clCreateUserEvent(context, nullptr); }
   cl_int status_of(cl_event event) const {
-    return clshim_core::query_value<cl_int>(native.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    return clshim_impl::query_value<cl_int>(native.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
   }
 
   Bytes take(cl_mem buffer, size_t size) const {
@@ -345,11 +342,11 @@ TEST_P(Differential, MapsQueuesAndSamplers) {
     cl.clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr);
     cl.clFinish(queue);
     return std::vector<cl_ulong>{
-        clshim_core::query_value<cl_ulong>(cl.clGetCommandQueueInfo,
+        clshim_impl::query_value<cl_ulong>(cl.clGetCommandQueueInfo,
                                            cl.clCreateCommandQueueWithProperties(context, device, for_queue, nullptr),
                                            CL_QUEUE_PROPERTIES),
-        clshim_core::query_value<cl_uint>(cl.clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE),
-        clshim_core::query_value<cl_uint>(cl.clGetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS),
+        clshim_impl::query_value<cl_uint>(cl.clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE),
+        clshim_impl::query_value<cl_uint>(cl.clGetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS),
         take(buffer, 1)[0]};
   };
   EXPECT_THAT(observe(shim()), ElementsAre(CL_QUEUE_PROFILING_ENABLE, CL_FILTER_LINEAR, CL_TRUE, 77));

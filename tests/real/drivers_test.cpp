@@ -4,8 +4,8 @@
 #include <clshim/spdlog.hpp>
 #include <csignal>
 
-#include "core/base/text.hpp"
-#include "os/files.hpp"
+#include "kit/os/files.hpp"
+#include "kit/strings.hpp"
 #include "real/real.hpp"
 #include "support/guarded.hpp"
 
@@ -81,7 +81,7 @@ TEST_F(Guard, AKernelRunsOnPoclBesideBadDriversAndTheProbeNamesThem) {
   set_variable("CLSHIM_GUARD_HELPER", TEST_CLOCKED_HELPER);
   const Ran guarded = run({TEST_IMAGE_KERNEL});
   EXPECT_EQ(guarded.out, "128 pixels correct on Portable Computing Language\n");
-  EXPECT_THAT(clshim_core::split(guarded.error, '\n'), Contains(HasSubstr("The guard leaves it out.")).Times(3));
+  EXPECT_THAT(clshim_impl::split(guarded.error, '\n'), Contains(HasSubstr("The guard leaves it out.")).Times(3));
 
   set_variable("CLSHIM_GUARD", "");
   const Ran probe = run({TEST_PROBE});
@@ -91,8 +91,8 @@ TEST_F(Guard, AKernelRunsOnPoclBesideBadDriversAndTheProbeNamesThem) {
     EXPECT_THAT(probe.out, HasSubstr(culprit));
   }
 
-  clshim_core::os::remove_file(path("vendors/hang.icd"));
-  clshim_core::os::remove_file(path("vendors/exit.icd"));
+  clshim_impl::os::remove_file(path("vendors/hang.icd"));
+  clshim_impl::os::remove_file(path("vendors/exit.icd"));
   EXPECT_EQ(run({TEST_IMAGE_KERNEL}).status, 128 + SIGSEGV) << "without the guard, the program must die";
 }
 

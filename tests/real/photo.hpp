@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "core/base/text.hpp"
-#include "os/files.hpp"
+#include "kit/os/files.hpp"
+#include "kit/strings.hpp"
 #include "real/real.hpp"
 
 namespace test {
@@ -28,7 +28,7 @@ inline std::string make(const std::string& name, const std::string& recipe = "",
   const size_t colon = name.find(':') + 1;
   const Ran ran =
       run(Strings{"convert", "-seed", "1", "-size", size} +
-          clshim_core::split_list(recipe.rfind("xc:", 0) == 0 ? recipe : "plasma: -depth 8 " + recipe, ' ') +
+          clshim_impl::split_list(recipe.rfind("xc:", 0) == 0 ? recipe : "plasma: -depth 8 " + recipe, ' ') +
           Strings{name.substr(0, colon) + path(name.substr(colon))});
   EXPECT_EQ(ran.status, 0) << ran.error;
   return path(name.substr(colon));

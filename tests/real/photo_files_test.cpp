@@ -4,7 +4,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "diagnosis/shell_word.hpp"
+#include "app/diagnosis/shell_word.hpp"
 #include "real/photo.hpp"
 #include "support/child.hpp"
 
@@ -106,8 +106,8 @@ class StalledRun {
   bool end_with(int signal) { return tool_.end_with(signal); }
 
   static Strings results() {
-    Strings names = clshim_core::os::list_folder(path("results"));
-    std::transform(names.begin(), names.end(), names.begin(), clshim_core::os::file_name);
+    Strings names = clshim_impl::os::list_folder(path("results"));
+    std::transform(names.begin(), names.end(), names.begin(), clshim_impl::os::file_name);
     return names;
   }
 
@@ -200,7 +200,7 @@ TEST_F(Photo, BadInputGetsItsCauseAndDamagesNothing) {
                 .status,
             1);
   EXPECT_EQ(read_file(existing), "precious");
-  EXPECT_THAT(clshim_core::os::list_folder(path("results")), ElementsAre(existing));
+  EXPECT_THAT(clshim_impl::os::list_folder(path("results")), ElementsAre(existing));
 
   EXPECT_THAT(run({TEST_PHOTO, path("good.jpg"), path("good.jpg")}).error, HasSubstr("it is an input"));
   EXPECT_EQ(read_file(path("good.jpg")), jpeg);
@@ -224,11 +224,11 @@ TEST_F(Photo, OneBadFileDoesNotStopABatch) {
   EXPECT_THAT(ran.error, AllOf(HasSubstr("bad\\x1b.png: it is neither"), HasSubstr("same name"), Not(HasSubstr("%"))));
   EXPECT_THAT(ran.out, AllOf(HasSubstr("a.png: 70 x 50"), HasSubstr("b.jpg: 90 x 20"),
                              testing::ContainsRegex("upload +[0-9.]+ ms")));
-  EXPECT_THAT(clshim_core::os::list_folder(path("results")),
+  EXPECT_THAT(clshim_impl::os::list_folder(path("results")),
               testing::UnorderedElementsAre(path("results/a.png"), path("results/b.jpg")));
   EXPECT_THAT(
       run({"script", "-qc",
-           clshim_core::join({clshim_core::shell_word(TEST_PHOTO), path("a.png"), path("b.jpg"), path("results")}, " "),
+           clshim_impl::join({clshim_impl::shell_word(TEST_PHOTO), path("a.png"), path("b.jpg"), path("results")}, " "),
            "/dev/null"})
           .out,
       AllOf(HasSubstr(" 50%"), HasSubstr("####] 100%")));

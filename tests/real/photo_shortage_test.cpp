@@ -16,7 +16,7 @@ Ran develop_within(const std::string& limits, const Strings& arguments) {
 }
 
 void expect_results_like(const std::string& expected, size_t count) {
-  const Strings results = clshim_core::os::list_folder(path("results"));
+  const Strings results = clshim_impl::os::list_folder(path("results"));
   EXPECT_EQ(results.size(), count);
   for (const std::string& result : results) EXPECT_TRUE(read_file(result) == read_file(expected)) << result;
 }

@@ -136,7 +136,7 @@ TEST_F(Photo, FinishesOnTheCpuWhereverTheDeviceFailsAndSaysWhy) {
     set_variable("CLSHIM_FAIL", call + ":CL_OUT_OF_RESOURCES");
     expect_rescued(call.substr(0, call.find(':')) + ": CL_OUT_OF_RESOURCES");
   }
-  clshim_core::os::remove_file(path("vendors/pocl.icd"));
+  clshim_impl::os::remove_file(path("vendors/pocl.icd"));
   Fake::registered("Bad", {{"fault", "crash"}, {"at", "load"}});
   expect_rescued("Bad.icd crashed");
 }
@@ -148,7 +148,7 @@ TEST_F(Photo, PicturesOfAllKindsShareTheDeviceAndKeepTheirOrder) {
   const Ran ran =
       run(Strings{TEST_PHOTO, "--device=cpu", "--require-device", "--jobs=6", "--tile=32", "-o", path("new/folder")} +
           inputs + kStrong);
-  const Strings lines = clshim_core::split_list(ran.out, '\n');
+  const Strings lines = clshim_impl::split_list(ran.out, '\n');
   ASSERT_EQ(lines.size(), inputs.size()) << ran.error;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const std::string output = path("new/folder/" + std::to_string(i) + ".png");

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/base/text.hpp"
+#include "kit/strings.hpp"
 #include "real/real.hpp"
 
 namespace test {
@@ -28,7 +28,7 @@ inline std::string text(const Json& value) { return value.get<std::string>(); }
 // Runs a remedy's command as the user who owns the scratch folder. `stand_ins` defines shell functions for it.
 inline void apply_remedy(const Json& finding, const std::string& stand_ins = "") {
   const std::string remedy = finding["remedy"];
-  const size_t label = clshim_core::lower_case(remedy).find("run: ");
+  const size_t label = clshim_impl::lower_case(remedy).find("run: ");
   ASSERT_NE(label, std::string::npos) << remedy;
   ASSERT_EQ(run({"bash", "-ec", "sudo() { \"$@\"; }; " + stand_ins + remedy.substr(label + 5)}).status, 0);
 }

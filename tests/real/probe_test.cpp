@@ -1,6 +1,6 @@
 // clshim-probe as a user runs it.
 #include "real/probe.hpp"
-#include "diagnosis/shell_word.hpp"
+#include "app/diagnosis/shell_word.hpp"
 #include "support/starts.hpp"
 
 namespace test {
@@ -62,9 +62,9 @@ TEST(Probe, FitsAScreenAndHasColourOnlyOnATerminal) {
   set_variable("TERM", "xterm");
   set_variable("NO_COLOR", "");
   const std::string plain = run({TEST_PROBE}).out;
-  EXPECT_LE(clshim_core::split(plain.substr(0, plain.find("\nclshim ")), '\n').size(), 24U);
+  EXPECT_LE(clshim_impl::split(plain.substr(0, plain.find("\nclshim ")), '\n').size(), 24U);
   EXPECT_THAT(plain, Not(HasSubstr("\x1b")));
-  EXPECT_THAT(run({"script", "-qc", clshim_core::shell_word(TEST_PROBE), "/dev/null"}).out, HasSubstr("\x1b[32m"));
+  EXPECT_THAT(run({"script", "-qc", clshim_impl::shell_word(TEST_PROBE), "/dev/null"}).out, HasSubstr("\x1b[32m"));
   EXPECT_THAT(run({TEST_PROBE, "--symbols"}).out,
               testing::ContainsRegex("clEnqueueFillBuffer +emulated, approximate: copies"));
 }
@@ -141,7 +141,7 @@ TEST(Probe, SaysWhatAVariableHides) {
 
 TEST(Probe, NamesARuntimeThatIsTooOld) {
   std::string driver = read_file(Fake::registered("New").file);
-  write_file("New.so", clshim_core::replace_all(driver, "GLIBCXX_3.4.21", "GLIBCXX_3.4.99"));
+  write_file("New.so", clshim_impl::replace_all(driver, "GLIBCXX_3.4.21", "GLIBCXX_3.4.99"));
   EXPECT_THAT(finding_with(probe_json(), "outdated-dependency")["detail"].get<std::string>(),
               testing::ContainsRegex("needs GLIBCXX_3.4.99, for which /[^ ]*libstdc...so.6 is too old"));
 }
@@ -220,6 +220,7 @@ TEST(Probe, NamesARenderNodeAndARegistrationThatTheUserCannotOpen) {
 }
 
 TEST(ProbeOfStarts, NamesTheProgramThatLostADriverAndCanGiveItBack) {
+  set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
   Fake::registered("Good");
   Fake::registered("Bad", {{"fault", "crash"}, {"at", "clGetDeviceIDs"}, {"while", write_file("trouble", "")}});
   EXPECT_THAT(starts(2), ElementsAre(kDied, "[Good]"));

@@ -1,13 +1,13 @@
 #include <clshim/clshim.hpp>
 
-#include "os/files.hpp"
+#include "kit/os/files.hpp"
 #include "real/real.hpp"
 
 namespace test {
 namespace {
 
 using namespace clshim;
-namespace os = clshim_core::os;
+namespace os = clshim_impl::os;
 
 constexpr char kAnswer[] = "\n__kernel void answer(__global int* out) { *out = VALUE; }";
 

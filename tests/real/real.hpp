@@ -29,7 +29,7 @@ inline void register_pocl() { register_real(kPoclDriver); }
 
 // `usual`, unless TEST_DRIVER names another driver's library, such as a GPU's.
 inline void register_driver_under_test(const RealDriver& usual = kPoclDriver) {
-  const std::string chosen = clshim_core::os::variable("TEST_DRIVER");
+  const std::string chosen = clshim_impl::os::variable("TEST_DRIVER");
   register_real(chosen.empty() ? usual : RealDriver{"chosen", chosen.c_str()});
 }
 

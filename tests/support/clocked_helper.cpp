@@ -9,8 +9,8 @@
 #include <ctime>
 #include <fstream>
 
-#include "guard/protocol.hpp"
-#include "os/processes.hpp"
+#include "app/guard/protocol.hpp"
+#include "app/os/processes.hpp"
 
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept(noexcept(clock_getres(clock, time))) {
   const char* const file = clock == CLOCK_MONOTONIC ? std::getenv("TEST_CLOCK") : nullptr;
@@ -30,7 +30,7 @@ int main() {
     const std::string clock = scratch + "/clock-" + std::to_string(getpid());
     unlink(clock.c_str());  // an earlier helper may have had this number
     setenv("TEST_CLOCK", clock.c_str(), 1);
-    const auto job = clshim_core::guard::decode_job(clshim_core::os::helper_job());
+    const auto job = clshim_impl::guard::decode_job(clshim_impl::os::helper_job());
     if (job && job->room_for_trials == 0)
       std::ofstream(scratch + "/deadlines", std::ios::app) << job->deadline.count() << ' ';
   }

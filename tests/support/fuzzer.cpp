@@ -16,7 +16,7 @@ std::string broken_property_of_metadata(const std::string& input) {
   photo::Warnings warnings;
   const photo::Metadata kept = photo::read_segments({{photo::kExifOrXmp, input}}, false, warnings);
   if (warnings.size() > 1 || kept.exif.size() + kept.xmp.size() > input.size()) return "a segment is kept or dropped";
-  const std::string profile = photo::join_profile(clshim_core::split(input, '|'));
+  const std::string profile = photo::join_profile(clshim_impl::split(input, '|'));
   if (profile.size() >= 4 && photo::big_endian(profile, 0, 4) != profile.size()) return "a profile has its own size";
   return photo::from_raw_profile(input).size() <= input.size() / 2 ? "" : "two digits make a byte";
 }

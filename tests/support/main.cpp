@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "core/base/text.hpp"
-#include "os/system.hpp"
+#include "app/os/system.hpp"
+#include "kit/strings.hpp"
 #include "support/sandbox.hpp"
 
 #ifdef _WIN32
@@ -26,13 +26,13 @@ bool is_among(const std::string& patterns, const std::string& name) {
   if (const size_t dash = patterns.find('-'); dash != std::string::npos) {
     return is_among(dash == 0 ? "*" : patterns.substr(0, dash), name) && !is_among(patterns.substr(dash + 1), name);
   }
-  const test::Strings all = clshim_core::split_list(patterns, ':');
+  const test::Strings all = clshim_impl::split_list(patterns, ':');
   return std::any_of(all.begin(), all.end(),
-                     [&](const std::string& pattern) { return clshim_core::matches_pattern(pattern, name); });
+                     [&](const std::string& pattern) { return clshim_impl::matches_pattern(pattern, name); });
 }
 
 void isolate(const std::filesystem::path& scratch) {
-  for (const std::string& entry : clshim_core::os::environment()) {
+  for (const std::string& entry : clshim_impl::os::environment()) {
     for (const char* prefix : {"CLSHIM_", "OCL_", "OPENCL_", "RUSTICL_", "LP_CL"}) {
       if (entry.rfind(prefix, 0) == 0) test::set_variable(entry.substr(0, entry.find('=')), "");
     }
@@ -46,10 +46,10 @@ void isolate(const std::filesystem::path& scratch) {
 
 // An exit status cannot show that the test reached its end: a driver may exit with 0.
 int run_and_leave_outcome() {
-  const unsigned long process = clshim_core::os::process_id();
+  const unsigned long process = clshim_impl::os::process_id();
   const int status = RUN_ALL_TESTS();
   const bool has_passed = testing::UnitTest::GetInstance()->successful_test_count() == 1;
-  if (status == 0 && clshim_core::os::process_id() == process) {
+  if (status == 0 && clshim_impl::os::process_id() == process) {
     test::write_file(kOutcomeFile, has_passed ? "passed" : "skipped");
   }
   return status;
@@ -59,7 +59,7 @@ int run_and_leave_outcome() {
 std::string run_in_own_process(const std::string& name) {
   std::fflush(nullptr);
 #ifdef _WIN32
-  const std::string program = clshim_core::os::executable_path();
+  const std::string program = clshim_impl::os::executable_path();
   const intptr_t status =
       _spawnl(_P_WAIT, program.c_str(), "test", ("--gtest_filter=" + name).c_str(), kAlone, nullptr);
   if (status == -1) return std::string("could not be run: ") + std::strerror(errno);
@@ -101,7 +101,7 @@ int main(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == kAlone) return run_and_leave_outcome();
 
   const auto scratch =
-      std::filesystem::temp_directory_path() / ("clshim-test-" + std::to_string(clshim_core::os::process_id()));
+      std::filesystem::temp_directory_path() / ("clshim-test-" + std::to_string(clshim_impl::os::process_id()));
   size_t passed = 0;
   size_t skipped = 0;
   test::Strings failures;
@@ -114,7 +114,7 @@ int main(int argc, char** argv) {
       ++passed;
       std::printf("ok     %s\n", name.c_str());
     } else if (outcome == "skipped") {
-      const bool is_expected = is_among(clshim_core::os::variable("TEST_EXPECTED_SKIPS"), name);
+      const bool is_expected = is_among(clshim_impl::os::variable("TEST_EXPECTED_SKIPS"), name);
       has_unexpected_skip = has_unexpected_skip || !is_expected;
       ++skipped;
       std::printf("skip   %s%s\n", name.c_str(), is_expected ? "" : ", which TEST_EXPECTED_SKIPS does not name");

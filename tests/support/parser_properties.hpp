@@ -3,19 +3,19 @@
 
 #include <algorithm>
 
-#include "cache/includes.hpp"
-#include "choice/arrangement.hpp"
-#include "choice/comparison.hpp"
-#include "core/base/text.hpp"
-#include "core/base/words.hpp"
-#include "drivers/icd_file.hpp"
-#include "full/settings.hpp"
-#include "guard/protocol.hpp"
+#include "app/drivers/icd_file.hpp"
+#include "app/filter/arrangement.hpp"
+#include "app/findings/words.hpp"
+#include "app/guard/protocol.hpp"
+#include "app/settings.hpp"
+#include "kit/cache/includes.hpp"
+#include "kit/choice/comparison.hpp"
+#include "kit/strings.hpp"
 
 namespace test {
 
 inline std::string broken_property_of_devices(const std::string& input) {
-  using namespace clshim_core;
+  using namespace clshim_impl;
   Report report;
   report.platforms.emplace_back().name = input;
   report.platforms[0].devices.resize(2);
@@ -41,7 +41,7 @@ inline std::string broken_property_of_devices(const std::string& input) {
 
 // Empty if all hold.
 inline std::string broken_property(const std::string& input) {
-  using namespace clshim_core;
+  using namespace clshim_impl;
   const drivers::IcdFile file = drivers::parse_icd_file(input);
   if (file.library.empty() !=
       (file.verdict == Verdict::registration_is_empty || file.verdict == Verdict::registration_is_binary)) {
@@ -60,8 +60,8 @@ inline std::string broken_property(const std::string& input) {
   for (const char* name : {"disable", "library", "drivers", "max_version", "assume_version", "cache_dir", "recover",
                            "guard", "guard_timeout_ms", "log", "fail", "devices"}) {
     Journal faults;
-    SettingsReader reader({{{name, input}}, {}}, SettingsReader::Reads::options_only, faults);
-    const full::AllSettings settings = full::read_all_settings(reader);
+    SettingsReader reader(faults, {{name, input}});
+    const app::AllSettings settings = app::read_all_settings(reader);
     if (settings.guard.timeout.count() <= 0) return "a deadline is positive";
     if (!faults.findings.empty() && (settings.core.disable || settings.guard.guards || !settings.injections.empty())) {
       return "a refused value changes nothing";

@@ -4,10 +4,10 @@
 #include <fstream>
 #include <thread>
 
-#include "core/api/seams.hpp"
-#include "core/base/query.hpp"
-#include "core/base/text.hpp"
-#include "os/libraries.hpp"
+#include "core/hooks.hpp"
+#include "kit/os/files.hpp"
+#include "kit/queries.hpp"
+#include "kit/strings.hpp"
 
 #ifndef _WIN32
 #include <sys/wait.h>
@@ -26,11 +26,11 @@ void set_variable(const std::string& name, const std::string& value) {
 }
 
 void add_sanitizer_option(const char* variable, const char* option) {
-  set_variable(variable, clshim_core::os::variable(variable) + ':' + option);
+  set_variable(variable, clshim_impl::os::variable(variable) + ':' + option);
 }
 
 std::string path(const std::string& name) {
-  return (fs::u8path(clshim_core::os::variable("TEST_SCRATCH")) / fs::u8path(name)).make_preferred().u8string();
+  return (fs::u8path(clshim_impl::os::variable("TEST_SCRATCH")) / fs::u8path(name)).make_preferred().u8string();
 }
 
 std::string write_file(const std::string& name, const std::string& content) {
@@ -40,7 +40,7 @@ std::string write_file(const std::string& name, const std::string& content) {
 }
 
 std::string read_file(const std::string& file) {
-  return clshim_core::os::read_file(file, size_t{1} << 28).value_or("");
+  return clshim_impl::os::read_file(file, size_t{1} << 28).value_or("");
 }
 
 bool exists(const std::string& file) { return fs::exists(fs::u8path(file)); }
@@ -69,15 +69,10 @@ Fake Fake::chosen(const Config& config, const std::string& flavour) {
   return fake;
 }
 
-void* Fake::symbol(const char* name) const {
-  std::string error;
-  void* library = clshim_core::os::open_library(file, error);
-  if (library == nullptr) throw std::runtime_error(error);
-  return clshim_core::os::library_symbol(library, name);
-}
+void* Fake::symbol(const char* name) const { return clshim_impl::os::library_symbol(open_library(file), name); }
 
 Strings Fake::take_calls() const {
-  return clshim_core::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_calls"))(), '\n');
+  return clshim_impl::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_calls"))(), '\n');
 }
 
 Strings Fake::take_commands() const {
@@ -85,28 +80,37 @@ Strings Fake::take_commands() const {
   for (const std::string& call : take_calls()) {
     const std::string name = call.substr(0, call.find(' '));
     const bool is_counting =
-        (clshim_core::starts_with(name, "clRetain") || clshim_core::starts_with(name, "clRelease")) &&
-        !clshim_core::contains(name, "Device");
-    if (!is_counting && (!clshim_core::contains(name, "Info") || clshim_core::contains(name, "SubGroup")))
+        (clshim_impl::starts_with(name, "clRetain") || clshim_impl::starts_with(name, "clRelease")) &&
+        !clshim_impl::contains(name, "Device");
+    if (!is_counting && (!clshim_impl::contains(name, "Info") || clshim_impl::contains(name, "SubGroup")))
       names.push_back(name);
   }
   return names;
 }
 
 Strings Fake::take_misuses() const {
-  return clshim_core::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_misuses"))(), '\n');
+  return clshim_impl::split_list(reinterpret_cast<const char* (*)()>(symbol("fake_take_misuses"))(), '\n');
 }
 
 int Fake::live_objects() const { return reinterpret_cast<int (*)()>(symbol("fake_live_objects"))(); }
 
 void Fake::echo() const { reinterpret_cast<void (*)()>(symbol("fake_echo"))(); }
 
-bool has_extras() {
-  using clshim_core::SettingsReader;
-  clshim_core::Observer ignoring;
-  SettingsReader reader({{{"drivers", ""}}, {}}, SettingsReader::Reads::options_only, ignoring);
-  clshim_core::api::seams::make_source()->read_settings(reader);
-  return reader.options_recognized() > 0;
+bool is_libclshim() { return clshim_impl::core::hooks() != nullptr; }
+
+Strings platform_names() {
+  Strings names;
+  for (cl_platform_id platform : clshim_impl::query_handles<cl_platform_id>(clGetPlatformIDs)) {
+    names.push_back(clshim_impl::query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME));
+  }
+  return names;
+}
+
+void* open_library(const std::string& name) {
+  clshim_impl::core::Text error;
+  void* const library = clshim_impl::os::open_library(name.c_str(), error);
+  if (library == nullptr) throw std::runtime_error(error.c_str());
+  return library;
 }
 
 std::vector<Route> routes() {
@@ -132,7 +136,7 @@ const Strings& capture_log(clshim_log_level level) {
 
 Ran run(const Strings& command) {
   const auto quoted = [](const std::string& word) {
-    return kIsWindows ? '"' + word + '"' : '\'' + clshim_core::join(clshim_core::split(word, '\''), R"('\'')") + '\'';
+    return kIsWindows ? '"' + word + '"' : '\'' + clshim_impl::join(clshim_impl::split(word, '\''), R"('\'')") + '\'';
   };
   std::string line = kIsWindows ? "call" : "exec";
   for (const std::string& word : command) line += ' ' + quoted(word);
@@ -148,7 +152,7 @@ Objects::Objects(const std::string& platform_name, size_t device_index, cl_comma
   cl_uint count = 0;
   clGetPlatformIDs(16, platforms, &count);
   for (cl_uint i = count; i-- > 0;) {
-    if (clshim_core::contains(clshim_core::query_text(clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME),
+    if (clshim_impl::contains(clshim_impl::query_text(clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME),
                               platform_name)) {
       platform = platforms[i];
     }

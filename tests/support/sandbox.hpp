@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "os/system.hpp"
+#include "app/os/system.hpp"
 #include "test_config.hpp"
 
 namespace test {
@@ -27,7 +27,7 @@ using Strings = std::vector<std::string>;
 using Config = std::map<std::string, std::string>;
 
 inline constexpr cl_image_format kFormat = {CL_RGBA, CL_UNORM_INT8};
-inline constexpr bool kIsWindows = clshim_core::os::kFamily == clshim_core::os::Family::windows;
+inline constexpr bool kIsWindows = clshim_impl::os::kFamily == clshim_impl::os::Family::windows;
 
 // With libc++, a driver that brings its own copy throws types that no other copy knows.
 #ifdef _LIBCPP_VERSION
@@ -76,8 +76,13 @@ class Fake {
   std::string icd;
 };
 
-// False in clshim-core, which reaches registered drivers through the system's loader alone.
-bool has_extras();
+// False in the core and the kit, which reach registered drivers through the system's loader alone.
+bool is_libclshim();
+
+Strings platform_names();
+
+// It throws on failure.
+void* open_library(const std::string& name);
 
 // How registered drivers are reached.
 enum class Route { system_loader, direct };

@@ -1,8 +1,8 @@
 // Starts of another program, which shares the test's cache.
 #pragma once
 
-#include "core/base/text.hpp"
-#include "os/files.hpp"
+#include "kit/os/files.hpp"
+#include "kit/strings.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {
@@ -11,10 +11,10 @@ inline constexpr char kDied[] = "died";
 
 // The platforms that it used, in alphabetical order, such as "[A][B]".
 inline std::string outcome_of(const std::string& output) {
-  if (!clshim_core::contains(output, "Done.")) return kDied;
-  Strings names = clshim_core::split_list(output.substr(0, output.find(' ')), ']');
+  if (!clshim_impl::contains(output, "Done.")) return kDied;
+  Strings names = clshim_impl::split_list(output.substr(0, output.find(' ')), ']');
   std::sort(names.begin(), names.end());
-  return names.empty() ? "" : clshim_core::join(names, "]") + ']';
+  return names.empty() ? "" : clshim_impl::join(names, "]") + ']';
 }
 
 inline std::string start(const Strings& command = {TEST_START_CLIENT}) { return outcome_of(run(command).out); }
@@ -26,14 +26,14 @@ inline Strings starts(size_t count, const Strings& command = {TEST_START_CLIENT}
 }
 
 inline size_t loads(const std::string& marker = "marker") {
-  return clshim_core::split_list(read_file(path(marker)), '\n').size();
+  return clshim_impl::split_list(read_file(path(marker)), '\n').size();
 }
 
 // Recovery's marks and records.
 inline Strings records(const std::string& cache = "cache/clshim") {
   Strings files;
-  for (const std::string& folder : clshim_core::os::list_folder(path(cache + "/recovery"))) {
-    for (const std::string& file : clshim_core::os::list_folder(folder)) files.push_back(file);
+  for (const std::string& folder : clshim_impl::os::list_folder(path(cache + "/recovery"))) {
+    for (const std::string& file : clshim_impl::os::list_folder(folder)) files.push_back(file);
   }
   return files;
 }

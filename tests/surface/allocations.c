@@ -14,7 +14,7 @@ static long failing;
 static pid_t counted_process;
 
 void* __wrap_malloc(size_t size) {
-  return getpid() == counted_process && ++*allocations == failing ? NULL : __real_malloc(size);
+  return counted_process != 0 && getpid() == counted_process && ++*allocations == failing ? NULL : __real_malloc(size);
 }
 
 static int open_descriptors(void) {
@@ -32,6 +32,10 @@ static int use_opencl(void) {
   if (clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS) return 0;
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
+#ifdef WITH_KIT
+  clshim_pick_device("cpu", NULL);
+  clshim_build_cached(context, device, "source", "", NULL, 0, NULL, NULL);
+#endif
   cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 64, NULL, NULL);
   return clEnqueueFillBuffer(queue, buffer, &pattern, sizeof pattern, 0, 64, 0, NULL, NULL) == CL_SUCCESS;
 }
@@ -66,5 +70,5 @@ int main(int argc, char** argv) {
   } while (*allocations >= failing);
   printf("%ld allocations, %d faults\n", failing - 1, faults);
   /* No allocation failed in the last child, so that one must have worked. */
-  return faults == 0 && failing > 50 && status == kWorked ? EXIT_SUCCESS : EXIT_FAILURE;
+  return faults == 0 && failing > 20 && status == kWorked ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,4 +1,4 @@
-// Exceptions of the host's C++ runtime and of the library's private one, in one process.
+// Exceptions of the host, of a driver and of the library's own C++ runtime, in one process.
 #include <clshim/clshim.h>
 #include <sys/resource.h>
 
@@ -23,13 +23,13 @@ void use_up_memory() {
 }  // namespace
 
 int main() {
-  clshim_set_resolver([](const char* /*name*/, void* /*user*/) -> void* { throw std::runtime_error("no"); }, nullptr);
+  clshim_set_option("recover", "0");
   try {
     throw std::out_of_range("the host's own");
   } catch (const std::logic_error&) {
-    std::printf("thrown: %d, ", clshim_get_status());
+    std::printf("status: %d, ", clshim_get_status());
   }
   std::printf("uncaught: %d, ", std::uncaught_exceptions());
   use_up_memory();
-  std::printf("no memory: %d\n", clshim_set_option("a name that is too long to be stored in place", ""));
+  std::printf("no memory: %d\n", clshim_pick_devices("gpu", 0, nullptr, nullptr, nullptr));
 }

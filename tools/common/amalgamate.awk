@@ -1,4 +1,15 @@
-# Joins the files of src that its input lists into one, with each of clshim's headers in the place of its first use.
+# Joins the files of src that its input lists into one, with each private header in the place of its first use.
+
+function put(line) {
+  if (line != "" || last_line != "") print line
+  last_line = line
+}
+
+# clshim's symbols are hidden, but those that the system's headers declare must not be.
+function set_hiding(is_wanted) {
+  if (is_wanted != is_hiding) put(is_wanted ? "CLSHIM_START_HIDING" : "CLSHIM_STOP_HIDING")
+  is_hiding = is_wanted
+}
 
 function add(file,    line, name, status) {
   while ((status = getline line < file) > 0) {
@@ -11,14 +22,17 @@ function add(file,    line, name, status) {
         added[name]
         add((name ~ /^clshim\// ? "include/" : "src/") name)
       }
-    } else if (line ~ /^#include </ && name !~ /^CL\//) {
-      print "CLSHIM_STOP_HIDING\n" line "\nCLSHIM_START_HIDING"
-    } else if (line ~ /^namespace clshim_core/) { # only local types keep the library's templates from being exported
-      print "namespace {\n" line
-    } else if (line ~ /^}  \/\/ namespace clshim_core/) {
-      print line "\n}"
+    } else if (line ~ /^#include </) {
+      set_hiding(name ~ /^CL\//)
+      put(line)
+    } else if (line ~ /^namespace clshim_impl/) { # only local types keep the library's templates from being exported
+      set_hiding(1)
+      put("namespace { " line)
+    } else if (line ~ /^}  \/\/ namespace clshim_impl/) {
+      put("}}")
     } else if (line != "#pragma once" && line != "[[gnu::visibility(\"hidden\")]]") {
-      print line
+      if (line != "") set_hiding(1)
+      put(line)
     }
   }
   if (status < 0) {
@@ -31,15 +45,16 @@ function add(file,    line, name, status) {
 function add_all(files,    list, count, i) {
   count = split(files, list)
   for (i = 1; i <= count; ++i) {
-    print "\n// ---- " list[i] " ----"
+    put("")
+    put("// ---- " list[i] " ----")
     add("src/" list[i])
   }
 }
 
 /^[a-z]/ {
   sub(/\r$/, "")
-  part = $1 ~ /^os\/windows\// ? "windows" : $1 ~ /^os\/posix\// ? "posix" : "common"
-  files[part] = files[part] " " $1
+  system_name = $1 ~ /windows/ ? "windows" : $1 ~ /posix/ ? "posix" : "common"
+  files[system_name] = files[system_name] " " $1
 }
 
 END {
@@ -48,8 +63,11 @@ END {
   }
   print "// clshim " version " in one file, written by tools/amalgamate. Compile it as C++17 or later.\n//"
   while ((getline line < "LICENSE") > 0) print "// " line
-  print "\n#define CLSHIM_VERSION \"" version "\""
-  add("tools/common/amalgam_start.inc")
+  print "\n#define CLSHIM_VERSION \"" version "\"\n#define CLSHIM_WITH_DEFINITIONS"
+  if (last_part == "app") print "#define CLSHIM_WITH_HOOKS"
+  if (last_part == "core") print "#undef _GLIBCXX_ASSERTIONS  // they would need the C++ runtime\n#define _GLIBCXX_NO_ASSERTIONS 1"
+  while ((getline line < "tools/common/amalgam_start.inc") > 0) print line
+  is_hiding = 1
   add_all(files["common"])
   # Last, so that the macros of system headers meet little of our code.
   print "#ifdef _WIN32"

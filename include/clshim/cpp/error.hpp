@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clshim/clshim.h>
+#include <clshim/kit.h>
 
 #include <new>
 #include <string>

@@ -2,8 +2,8 @@
 // Handles in answers are raw and borrowed, as in C.
 #pragma once
 
-#include <clshim/clshim.h>
 #include <clshim/info_list.h>
+#include <clshim/kit.h>
 // After clshim.h, which chooses the version.
 #include <CL/cl_ext.h>
 

@@ -1,20 +1,16 @@
-// Asking clGet*Info queries, and answering them.
+// Asking clGet*Info queries. `target` is the object and, for some queries, a device, followed by the parameter's name.
+// A null `query` fails like any other.
 #pragma once
 
 #include <CL/cl.h>
 
-#include <algorithm>
-#include <cstring>
-#include <string>
-#include <vector>
+#include "core/base/text.hpp"
 
-#include "os/function_ref.hpp"
+namespace clshim_impl {
 
-namespace clshim_core {
-
-// `target` is the object and, for some queries, a device, followed by the parameter's name.
 template <class Value, class Query, class... Target>
 cl_int query_into(Value& value, Query query, Target... target) {
+  if (query == nullptr) return CL_INVALID_OPERATION;
   return query(target..., sizeof value, &value, nullptr);  // NOLINT(bugprone-sizeof-expression): handles are pointers
 }
 
@@ -25,48 +21,53 @@ Value query_value(Query query, Target... target) {
   return query_into(value, query, target...) == CL_SUCCESS ? value : Value{};
 }
 
-// Empty on failure, and for a size that only a confused driver would give.
-template <class Element, class Query, class... Target>
-std::vector<Element> query_list(Query query, Target... target) {
-  constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
-  constexpr std::size_t kElementSize = sizeof(Element);  // NOLINT(bugprone-sizeof-expression): handles are pointers
-  std::size_t size = 0;
-  if (query(target..., 0, nullptr, &size) != CL_SUCCESS || size < kElementSize || size > kMaxBytes) return {};
-  std::vector<Element> list(size / kElementSize);
-  if (query(target..., list.size() * kElementSize, list.data(), nullptr) != CL_SUCCESS) return {};
-  return list;
-}
-
-// Not a template, so that all uses of query_text share this code.
-inline std::string text_from(FunctionRef<cl_int(std::size_t room, void* value, std::size_t* size)> ask) {
-  const std::vector<char> text = query_list<char>(ask);
-  return text.empty() ? std::string() : std::string(text.data(), strnlen(text.data(), text.size()));
-}
-
+// The size of the answer in bytes. It is zero on failure, and for a size that only a confused driver would give.
 template <class Query, class... Target>
-std::string query_text(Query query, Target... target) {
-  return text_from(
-      [&](std::size_t room, void* value, std::size_t* size) { return query(target..., room, value, size); });
+std::size_t query_size(Query query, Target... target) {
+  constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+  std::size_t size = 0;
+  return query != nullptr && query(target..., 0, nullptr, &size) == CL_SUCCESS && size <= kMostBytes ? size : 0;
 }
 
-// Through clGetPlatformIDs, clGetDeviceIDs or their like. Empty on failure, and for a null `get_ids`.
-template <class Handle, class GetIds, class... Target>
-std::vector<Handle> query_handles(GetIds get_ids, Target... target) {
-  constexpr cl_uint kMaxHandles = 4096;
+// How many handles clGetPlatformIDs, clGetDeviceIDs or their like has. Zero on failure.
+template <class GetIds, class... Target>
+cl_uint count_handles(GetIds get_ids, Target... target) {
+  constexpr cl_uint kMostHandles = 4096;
   cl_uint count = 0;  // some drivers leave it unwritten when they have none
-  if (get_ids == nullptr || get_ids(target..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<Handle> handles(std::min(count, kMaxHandles));
-  if (get_ids(target..., static_cast<cl_uint>(handles.size()), handles.data(), nullptr) != CL_SUCCESS) return {};
-  handles.erase(std::remove(handles.begin(), handles.end(), nullptr), handles.end());
+  return get_ids != nullptr && get_ids(target..., 0, nullptr, &count) == CL_SUCCESS ? std::min(count, kMostHandles) : 0;
+}
+
+// A device that does not answer counts as available.
+template <class Query>
+bool is_device_available(Query get_info, cl_device_id device) {
+  cl_bool available = CL_TRUE;
+  return query_into(available, get_info, device, CL_DEVICE_AVAILABLE) != CL_SUCCESS || available != CL_FALSE;
+}
+
+namespace core {
+
+// Empty on failure.
+template <class Query, class... Target>
+Text query_text(Query query, Target... target) {
+  const std::size_t size = query_size(query, target...);
+  List<char> letters;
+  if (size == 0 || !letters.add_zeros(size + 1)) return {};
+  return query(target..., size, letters.begin(), nullptr) == CL_SUCCESS ? Text(std::move(letters)) : Text();
+}
+
+// Empty on failure.
+template <class Handle, class GetIds, class... Target>
+List<Handle> query_handles(GetIds get_ids, Target... target) {
+  const cl_uint count = count_handles(get_ids, target...);
+  List<Handle> given;
+  if (count == 0 || !given.add_zeros(count) || get_ids(target..., count, given.begin(), nullptr) != CL_SUCCESS)
+    return {};
+  List<Handle> handles;
+  for (Handle handle : given) {
+    if (handle != nullptr) handles.add(handle);
+  }
   return handles;
 }
 
-inline cl_int answer_text(const char* text, std::size_t room, void* value, std::size_t* size_ret) {
-  const std::size_t size = std::strlen(text) + 1;
-  if (value != nullptr && room < size) return CL_INVALID_VALUE;
-  if (value != nullptr) std::memcpy(value, text, size);
-  if (size_ret != nullptr) *size_ret = size;
-  return CL_SUCCESS;
-}
-
-}  // namespace clshim_core
+}  // namespace core
+}  // namespace clshim_impl

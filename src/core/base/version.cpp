@@ -1,30 +1,28 @@
 #include "core/base/version.hpp"
 
-#include <algorithm>
-
 #include "core/base/text.hpp"
 
-namespace clshim_core {
+namespace clshim_impl {
+namespace {
 
-std::optional<Version> parse_version(std::string_view text) {
-  const std::size_t dot = text.find('.');
-  if (dot == std::string_view::npos) return std::nullopt;
-  const auto major = parse_number(text.substr(0, dot));
-  const auto minor = parse_number(text.substr(dot + 1));
-  if (!major || !minor || *major < 1 || *major > 99) return std::nullopt;
+std::optional<Version> take_version(std::string_view& text) {
+  const auto major = parse_number(take_leading(text, kDigits));
+  const bool has_dot = take_leading(text, ".").size() == 1;
+  const auto minor = parse_number(take_leading(text, kDigits));
+  if (!major || !has_dot || !minor || *major < 1 || *major > 99) return std::nullopt;
   return static_cast<Version>(*major * 100 + std::min<std::uint64_t>(*minor, 9) * 10);
 }
 
-std::optional<Version> parse_reported_version(std::string_view text) {
-  constexpr std::string_view kPrefix = "OpenCL";
-  text = trim(text);
-  if (!starts_with(text, kPrefix)) return std::nullopt;
-  text = trim(text.substr(kPrefix.size()));
-  const std::size_t dot = text.find('.');
-  if (dot == std::string_view::npos) return std::nullopt;
-  return parse_version(text.substr(0, text.find_first_not_of("0123456789", dot + 1)));
+}  // namespace
+
+std::optional<Version> parse_version(std::string_view text) {
+  const std::optional<Version> version = take_version(text);
+  return text.empty() ? version : std::nullopt;
 }
 
-std::string version_text(Version version) { return decimal(version / 100) + '.' + decimal(version / 10 % 10); }
+std::optional<Version> parse_reported_version(std::string_view text) {
+  std::string_view rest = trim(text_after(text, "OpenCL"));
+  return starts_with(trim(text), "OpenCL") ? take_version(rest) : std::nullopt;
+}
 
-}  // namespace clshim_core
+}  // namespace clshim_impl

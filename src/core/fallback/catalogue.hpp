@@ -1,30 +1,28 @@
+// Which fallback serves which function, and when.
 #pragma once
 
-#include "core/base/packing.hpp"
-#include "core/base/support.hpp"
-#include "core/fallback/driver.hpp"
+#include "core/driver.hpp"
 
-namespace clshim_core::fallback {
+namespace clshim_impl::core {
 
 struct Fallback {
-  Word (*implementation)(const Driver& driver, const Word* arguments);  // may throw for lack of memory
-  clshim_support level;  // native for one that goes on to the driver's own function
   Fn function;
-  Note note;
+  void* (*address)();    // of the implementation, whose type is FallbackFor<function>
+  clshim_support level;  // native for one that goes on to the driver's own function
+  const char* note;      // how it differs from the native function
 
-  // An emulation: it serves a function that the driver lacks, if the driver has what it needs.
+  // An emulation serves a function that the driver lacks, if the driver has what it needs.
   bool (*has_what_it_needs)(const Driver& driver) = nullptr;
   bool keeps_leftovers = false;
 
-  // An adapter: it translates arguments for the drivers that are older than this.
+  // An adapter translates arguments for the drivers that are older than this.
   Version adapts_below = 0;
 };
 
-// For each function, what serves it on `driver` in place of the plain native call, or null.
-using Choice = std::array<const Fallback*, kFunctionCount>;
-void choose(const Driver& driver, Choice& choice);
+// Fills in `driver.fallbacks`, given its native functions.
+void choose_fallbacks(Driver& driver);
 
-// Whether a device of OpenCL 1.1 would get a fallback for it, though its platform has it.
-bool depends_on_device(Fn function);
+// Whether a device of OpenCL 1.1 would get a fallback for the function, though its platform has it.
+bool fallback_depends_on_device(Fn function);
 
-}  // namespace clshim_core::fallback
+}  // namespace clshim_impl::core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace clshim_core::fallback {
+namespace clshim_impl::core {
 
 cl_int check_wait_list(cl_uint count, const cl_event* list) {
   if (list == nullptr) return count == 0 ? CL_SUCCESS : CL_INVALID_EVENT_WAIT_LIST;
@@ -36,26 +36,30 @@ bool is_in_order(const Driver& cl, cl_command_queue queue) {
 Commands::Commands(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, Order order)
     : cl_(cl),
       queue_(queue),
-      caller_waits_(list, list + count),
+      caller_count_(count),
+      caller_list_(list),
       is_in_order_(is_in_order(cl, queue)),
       order_(order),
-      made_(new Leftovers::Batch{&cl}) {}
+      made_(make<Leftovers>(&cl)),
+      status_(made_ != nullptr ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY) {}
 
 Commands::~Commands() {
-  // One by one, because a wait for several may end with the first that fails.
-  for (std::size_t i = 0; waits_at_end_ && i < made_->events.size(); ++i)
-    cl_.native.clWaitForEvents(1, &made_->events[i]);
-  cl_.leftovers->keep(std::move(made_));
+  if (made_ == nullptr) return;
+  if (waits_at_end_) {
+    // One by one, because a wait for several may end with the first that fails.
+    for (cl_event event : made_->events) cl_.native.clWaitForEvents(1, &event);
+  }
+  keep_leftovers(std::move(made_));
 }
 
 cl_mem Commands::stage(void* data, std::size_t size) {
   cl_context context = nullptr;
   if (status_ == CL_SUCCESS) status_ = query_into(context, cl_.native.clGetCommandQueueInfo, queue_, CL_QUEUE_CONTEXT);
+  if (status_ == CL_SUCCESS && (data == nullptr || !made_->buffers.make_room_for(1))) status_ = CL_OUT_OF_HOST_MEMORY;
   if (status_ != CL_SUCCESS) return nullptr;
-  made_->buffers.reserve(made_->buffers.size() + 1);
   cl_mem buffer = cl_.native.clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, data, &status_);
   if (buffer == nullptr) return nullptr;
-  made_->buffers.push_back(buffer);
+  made_->buffers.add(buffer);
   made_->staged_bytes += size;
   return buffer;
 }
@@ -63,29 +67,24 @@ cl_mem Commands::stage(void* data, std::size_t size) {
 // Chooses the earlier commands that the next one waits for. An in-order queue needs none. Elsewhere a long chain would
 // overflow rusticl's stack, so commands that may run in any order form a tree: number n waits for n - 1, n - 2, n - 4
 // and so on, for each power of two that is less than the lowest set bit of n.
-cl_event* Commands::prepare() {
-  std::vector<cl_event>& events = made_->events;
+bool Commands::prepare() {
+  if (status_ == CL_SUCCESS && !made_->events.make_room_for(1)) status_ = CL_OUT_OF_HOST_MEMORY;
+  if (status_ != CL_SUCCESS) return false;
+  const List<cl_event>& events = made_->events;
   const std::size_t number = events.size() + 1;
-  if (!is_in_order_ && order_ == Order::in_turn && number > 1) links_.push_back(events.back());
+  if (!is_in_order_ && order_ == Order::in_turn && number > 1) links_.add(events[number - 2]);
   for (std::size_t back = 1; !is_in_order_ && order_ == Order::any && (number & back) == 0; back *= 2) {
-    links_.push_back(events[number - 1 - back]);
+    links_.add(events[number - 1 - back]);
   }
-  return &events.emplace_back();
+  return true;
 }
 
-bool Commands::record(cl_int status) {
-  links_.clear();
-  status_ = status;
-  if (status != CL_SUCCESS) made_->events.pop_back();
-  return status == CL_SUCCESS;
-}
-
-// Those that no other of the commands waits for.
-std::vector<cl_event> Commands::last_events() const {
+// Those that no other of the commands waits for, the latest first.
+Commands::FewEvents Commands::last_events() const {
   const bool is_tree = !is_in_order_ && order_ == Order::any;
-  std::vector<cl_event> last;
+  FewEvents last{};
   for (std::size_t number = made_->events.size(); number > 0; number = is_tree ? number & (number - 1) : 0) {
-    last.push_back(made_->events[number - 1]);
+    last.add(made_->events[number - 1]);
   }
   return last;
 }
@@ -97,21 +96,20 @@ void Commands::add_nothing() {
 }
 
 cl_int Commands::finish(cl_event* event, cl_bool blocking) {
-  const std::vector<cl_event> last = last_events();
-  if (last.size() > 1 && event != nullptr) {
-    links_.assign(last.begin() + 1, last.end());
-    order_ = Order::in_turn;  // which adds the first of them
-    add_nothing();
-  }
-  if (blocking != CL_FALSE && status_ == CL_SUCCESS) {
-    const std::vector<cl_event> waited = last_events();
-    status_ = cl_.native.clWaitForEvents(static_cast<cl_uint>(waited.size()), waited.data());
-  }
   if (status_ != CL_SUCCESS) return status_;
+  FewEvents last = last_events();
+  if (last.count > 1 && event != nullptr) {
+    // One more command joins them. Running it in turn adds the latest to its list.
+    for (cl_uint i = 1; i < last.count; ++i) links_.add(last.events[i]);
+    order_ = Order::in_turn;
+    add_nothing();
+    last = last_events();
+  }
+  if (blocking != CL_FALSE && status_ == CL_SUCCESS) status_ = cl_.native.clWaitForEvents(last.count, last.events);
+  if (status_ == CL_SUCCESS && event != nullptr) status_ = cl_.native.clRetainEvent(last.events[0]);
+  if (status_ != CL_SUCCESS) return status_;
+  if (event != nullptr) *event = last.events[0];
   waits_at_end_ = false;
-  if (event == nullptr) return CL_SUCCESS;
-  *event = made_->events.back();
-  if (cl_.native.clRetainEvent(*event) != CL_SUCCESS) made_->events.pop_back();  // then ours becomes the caller's
   return CL_SUCCESS;
 }
 
@@ -122,4 +120,4 @@ cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, 
   return commands.finish(event);
 }
 
-}  // namespace clshim_core::fallback
+}  // namespace clshim_impl::core

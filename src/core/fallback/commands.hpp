@@ -4,7 +4,7 @@
 #include "core/base/query.hpp"
 #include "core/fallback/leftovers.hpp"
 
-namespace clshim_core::fallback {
+namespace clshim_impl::core {
 
 cl_int check_wait_list(cl_uint count, const cl_event* list);
 
@@ -27,17 +27,18 @@ class Commands {
   Commands(const Commands&) = delete;
   Commands& operator=(const Commands&) = delete;
 
-  // A buffer with a copy of `data`, for these commands to use.
+  // A buffer with a copy of `data`, for these commands to use. Null data fails the call for lack of memory.
   cl_mem stage(void* data, std::size_t size);
 
   // Calls enqueue(queue, arguments..., count, list, event). After a failure nothing more is enqueued.
   template <class Enqueue, class... Arguments>
   bool add(Enqueue enqueue, Arguments... arguments) {
-    if (status_ != CL_SUCCESS) return false;
-    cl_event* const event = prepare();
-    const std::vector<cl_event>& waits = links_.empty() ? caller_waits_ : links_;
-    return record(enqueue(queue_, arguments..., static_cast<cl_uint>(waits.size()),
-                          waits.empty() ? nullptr : waits.data(), event));
+    if (!prepare()) return false;
+    cl_event event = nullptr;
+    status_ = links_.count > 0 ? enqueue(queue_, arguments..., links_.count, links_.events, &event)
+                               : enqueue(queue_, arguments..., caller_count_, caller_list_, &event);
+    links_.count = 0;
+    return status_ == CL_SUCCESS && made_->events.add(event);
   }
 
   // A one-byte copy in a private buffer: the cheapest OpenCL 1.0 command that takes a wait list and, out of order,
@@ -52,21 +53,28 @@ class Commands {
   cl_int finish(cl_event* event, cl_bool blocking = CL_FALSE);
 
  private:
-  cl_event* prepare();
-  bool record(cl_int status);
-  std::vector<cl_event> last_events() const;
+  // One for each bit of a command's number is the most that is needed.
+  struct FewEvents {
+    void add(cl_event event) { events[count++] = event; }
+    cl_event events[64];
+    cl_uint count = 0;
+  };
+
+  bool prepare();
+  FewEvents last_events() const;
 
   const Driver& cl_;
   cl_command_queue queue_;
-  std::vector<cl_event> caller_waits_;
-  std::vector<cl_event> links_;  // the earlier commands that the next waits for
+  cl_uint caller_count_;
+  const cl_event* caller_list_;
+  FewEvents links_{};  // the earlier commands that the next waits for
   bool is_in_order_;
   Order order_;
-  std::unique_ptr<Leftovers::Batch> made_;
-  cl_int status_ = CL_SUCCESS;
+  Owned<Leftovers> made_;
+  cl_int status_;
   bool waits_at_end_ = false;
 };
 
 cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event);
 
-}  // namespace clshim_core::fallback
+}  // namespace clshim_impl::core

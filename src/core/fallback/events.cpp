@@ -2,7 +2,7 @@
 #include "core/fallback/commands.hpp"
 #include "core/fallback/fallbacks.hpp"
 
-namespace clshim_core::fallback {
+namespace clshim_impl::core {
 namespace {
 
 // The old call insists on returning an event.
@@ -26,7 +26,7 @@ cl_int wait_by_other_means(const Driver& cl, cl_command_queue queue, cl_uint cou
 }
 
 cl_int hold_queue_for(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
-  const cl_int status = cl.portable->clEnqueueWaitForEvents(queue, count, list);
+  const cl_int status = cl.call<Fn::clEnqueueWaitForEvents>(queue, count, list);
   return status == CL_INVALID_EVENT ? CL_INVALID_EVENT_WAIT_LIST : status;
 }
 
@@ -85,4 +85,4 @@ cl_int enqueue_migrate(const Driver& cl, cl_command_queue queue, cl_uint object_
   return enqueue_nothing(cl, queue, count, list, event);
 }
 
-}  // namespace clshim_core::fallback
+}  // namespace clshim_impl::core

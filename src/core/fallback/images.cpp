@@ -1,7 +1,7 @@
 // Creating images, from memory and from OpenGL textures.
 #include "core/fallback/fallbacks.hpp"
 
-namespace clshim_core::fallback {
+namespace clshim_impl::core {
 namespace {
 
 constexpr cl_uint kGlTexture2d = 0x0DE1;
@@ -34,11 +34,11 @@ cl_mem create_image(const Driver& cl, cl_context context, cl_mem_flags flags, co
   switch (d.image_type) {
     case CL_MEM_OBJECT_IMAGE2D:
       if (d.buffer != nullptr) break;  // a copy would not alias the buffer
-      return cl.portable->clCreateImage2D(context, flags, format, d.image_width, d.image_height, d.image_row_pitch,
+      return cl.call<Fn::clCreateImage2D>(context, flags, format, d.image_width, d.image_height, d.image_row_pitch,
                                           host, errcode);
     case CL_MEM_OBJECT_IMAGE3D:
       if (d.buffer != nullptr) break;
-      return cl.portable->clCreateImage3D(context, flags, format, d.image_width, d.image_height, d.image_depth,
+      return cl.call<Fn::clCreateImage3D>(context, flags, format, d.image_width, d.image_height, d.image_depth,
                                           d.image_row_pitch, d.image_slice_pitch, host, errcode);
     case CL_MEM_OBJECT_IMAGE1D:
     case CL_MEM_OBJECT_IMAGE1D_ARRAY:
@@ -79,6 +79,7 @@ cl_mem create_from_gl_texture(const Driver& cl, cl_context context, cl_mem_flags
                               cl_uint texture, cl_int* errcode) {
   if (target != kGlTexture3d && !is_flat_target(target)) return fail<cl_mem>(CL_INVALID_VALUE, errcode);
   const auto create = target == kGlTexture3d ? cl.native.clCreateFromGLTexture3D : cl.native.clCreateFromGLTexture2D;
+  if (create == nullptr) return fail<cl_mem>(CL_INVALID_OPERATION, errcode);
   return create(context, flags, target, level, texture, errcode);
 }
 
@@ -94,4 +95,4 @@ cl_mem create_from_gl_texture_3d(const Driver& cl, cl_context context, cl_mem_fl
   return cl.native.clCreateFromGLTexture(context, flags, target, level, texture, errcode);
 }
 
-}  // namespace clshim_core::fallback
+}  // namespace clshim_impl::core

@@ -2,41 +2,22 @@
 // once, but Clover and PoCL 3.1 then crash.
 #pragma once
 
-#include <atomic>
-#include <memory>
+#include "core/driver.hpp"
 
-#include "core/fallback/driver.hpp"
-#include "os/lock.hpp"
+namespace clshim_impl::core {
 
-namespace clshim_core::fallback {
-
-class Leftovers {
- public:
-  // Those of one emulated call.
-  struct Batch {
-    const Driver* driver;
-    std::vector<cl_event> events = {};
-    std::vector<cl_mem> buffers = {};
-    std::size_t staged_bytes = 0;
-    Batch* next = nullptr;
-  };
-
-  // Also sweeps, though less often the more is pending.
-  void keep(std::unique_ptr<Batch> batch);
-
-  // Releases every batch whose commands have ended.
-  void sweep();
-
-  std::size_t staged_bytes() const { return staged_bytes_; }
-
- private:
-  void link(Batch* first, Batch* last);
-
-  os::Lock lock_;
-  std::atomic<Batch*> first_{nullptr};
-  std::atomic<std::size_t> count_{0};
-  std::atomic<std::size_t> count_after_sweep_{0};
-  std::atomic<std::size_t> staged_bytes_{0};
+// Those of one emulated call.
+struct Leftovers {
+  const Driver* driver;
+  List<cl_event> events = {};
+  List<cl_mem> buffers = {};
+  std::size_t staged_bytes = 0;
+  Leftovers* next = nullptr;
 };
 
-}  // namespace clshim_core::fallback
+// It also releases earlier ones whose commands have ended, though less often the more are pending.
+void keep_leftovers(Owned<Leftovers> leftovers);
+
+std::size_t bytes_in_leftovers();
+
+}  // namespace clshim_impl::core

@@ -2,12 +2,17 @@
 
 #include <CL/cl.h>
 
-#include <vector>
+#include <cstddef>
 
-namespace clshim_core::fallback {
+namespace clshim_impl::core {
 
-// The bytes of one pixel of `format` that a kernel's write_image would store for `colour`, which is four floats or
-// four integers as the format requires. Empty for a format that is not known, or that does not have `size` bytes.
-std::vector<unsigned char> pack_pixel(const cl_image_format& format, const void* colour, std::size_t size);
+struct Pixel {
+  unsigned char bytes[16] = {};
+  std::size_t size = 0;
+};
 
-}  // namespace clshim_core::fallback
+// What a kernel's write_image would store in `format` for `colour`, which is four floats or four integers as the format
+// requires. Empty for a format that is not known, or that does not have `size` bytes.
+Pixel pack_pixel(const cl_image_format& format, const void* colour, std::size_t size);
+
+}  // namespace clshim_impl::core

@@ -4,7 +4,7 @@
 
 #include "core/fallback/fallbacks.hpp"
 
-namespace clshim_core::fallback {
+namespace clshim_impl::core {
 namespace {
 
 constexpr cl_ulong kHostQueueBits = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
@@ -81,14 +81,14 @@ cl_sampler create_sampler_with_properties(const Driver& cl, cl_context context, 
 cl_mem create_buffer_with_properties(const Driver& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
                                      size_t size, void* host, cl_int* errcode) {
   if (!read_properties(list, {})) return fail<cl_mem>(CL_INVALID_PROPERTY, errcode);
-  return cl.portable->clCreateBuffer(context, flags, size, host, errcode);
+  return cl.call<Fn::clCreateBuffer>(context, flags, size, host, errcode);
 }
 
 cl_mem create_image_with_properties(const Driver& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
                                     const cl_image_format* format, const cl_image_desc* description, void* host,
                                     cl_int* errcode) {
   if (!read_properties(list, {})) return fail<cl_mem>(CL_INVALID_PROPERTY, errcode);
-  return cl.portable->clCreateImage(context, flags, format, description, host, errcode);
+  return cl.call<Fn::clCreateImage>(context, flags, format, description, host, errcode);
 }
 
-}  // namespace clshim_core::fallback
+}  // namespace clshim_impl::core

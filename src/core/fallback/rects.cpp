@@ -4,7 +4,7 @@
 #include "core/fallback/commands.hpp"
 #include "core/fallback/fallbacks.hpp"
 
-namespace clshim_core::fallback {
+namespace clshim_impl::core {
 namespace {
 
 constexpr size_t kUnbounded = std::numeric_limits<size_t>::max();
@@ -85,7 +85,7 @@ void for_each_run(const Layout& a, const Layout& b, const size_t* region, Transf
 template <class Enqueue, class Byte>
 cl_int transfer_with_host(const Driver& cl, Enqueue enqueue, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                           const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
-                          const std::array<size_t, 4>& pitches, Byte* host, cl_uint count, const cl_event* list,
+                          const size_t (&pitches)[4], Byte* host, cl_uint count, const cl_event* list,
                           cl_event* event) {
   size_t capacity = 0;
   if (const cl_int error = check_buffer(cl, queue, buffer, capacity)) return error;
@@ -151,4 +151,4 @@ cl_int enqueue_copy_rect(const Driver& cl, cl_command_queue queue, cl_mem source
   return commands.finish(event);
 }
 
-}  // namespace clshim_core::fallback
+}  // namespace clshim_impl::core

@@ -1,0 +1,22 @@
+// A finding together with its evidence and its cause.
+#pragma once
+
+#include "app/diagnosis/causes.hpp"
+
+namespace clshim_impl::diagnosis {
+
+struct Explained {
+  // These follow the name of the subject. The brief one is empty for a bystander, and lacks what only experts need.
+  std::string detail() const;
+  std::string brief() const;
+  std::string remedy() const;
+
+  Finding finding;
+  Evidence evidence = {};
+  Cause cause = {};
+  bool is_bystander = false;  // it is about a driver that no GPU here needs
+};
+
+std::vector<Explained> explain(const std::vector<Finding>& findings, const Retrials& retrials, const Machine& machine);
+
+}  // namespace clshim_impl::diagnosis

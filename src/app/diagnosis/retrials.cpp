@@ -1,0 +1,184 @@
+#include "app/diagnosis/retrials.hpp"
+
+#include <algorithm>
+
+#include "app/diagnosis/retrial_work.hpp"
+#include "app/diagnosis/vendors.hpp"
+#include "app/findings/words.hpp"
+#include "app/guard/records.hpp"
+#include "app/guard/screening.hpp"
+
+namespace clshim_impl::diagnosis {
+namespace {
+
+using Changes = std::vector<std::string>;
+
+// A variable is blamed only if unsetting it brings a device back, so these patterns may be wide.
+constexpr const char* kHidingVariables[] = {"*VISIBLE_DEVICE*", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK",
+                                            "POCL_DEVICES"};
+
+// Each hiding variable alone, and then all together.
+std::vector<Changes> ways_to_unhide() {
+  std::vector<Changes> ways;
+  Changes all;
+  for (const std::string& entry : os::environment()) {
+    const std::string name = entry.substr(0, entry.find('='));
+    const auto fits = [&](const char* pattern) { return matches_pattern(pattern, name); };
+    if (std::none_of(std::begin(kHidingVariables), std::end(kHidingVariables), fits)) continue;
+    ways.push_back({name});
+    all.push_back(name);
+  }
+  if (all.size() > 1) ways.push_back(all);
+  return ways;
+}
+
+// Mesa's rusticl lists no GPU until it is asked to.
+std::vector<Changes> ways_to_enable(const Report& report, const std::vector<os::Gpu>& unserved_gpus) {
+  std::vector<Changes> ways;
+  if (report.platforms.empty() || report.platforms[0].name != "rusticl") return ways;
+  for (const os::Gpu& gpu : unserved_gpus) {
+    std::vector<std::string> enabled = split_list(os::variable("RUSTICL_ENABLE"), ',');
+    enabled.push_back(mesa_driver_for(gpu));
+    if (!enabled.back().empty()) ways.push_back({"RUSTICL_ENABLE=" + join(enabled, ",")});
+  }
+  return ways;
+}
+
+std::size_t count_devices(const Report& report) {
+  std::size_t count = 0;
+  for (const PlatformReport& platform : report.platforms) count += platform.devices.size();
+  return count;
+}
+
+bool has_images_to_try(const Report& report) {
+  bool has_images = false;
+  for (const PlatformReport& platform : report.platforms) {
+    for (const DeviceReport& device : platform.devices) {
+      if (device.has_failed()) return false;
+      has_images = has_images || device.has_images;
+    }
+  }
+  return has_images;
+}
+
+bool has_failed(const guard::Outcome& outcome) {
+  const std::vector<Finding>& findings = outcome.report.findings;
+  return outcome.fault ? is_failed_trial(*outcome.fault)
+                       : std::any_of(findings.begin(), findings.end(), is_failed_trial);
+}
+
+struct Retrial {
+  const FirstTrial* first;
+  const char* instruction;
+  Changes changes = {};
+};
+
+std::vector<Retrial> plan(const std::vector<FirstTrial>& first_trials, const std::vector<os::Gpu>& unserved_gpus) {
+  std::vector<Retrial> retrials;
+  for (const FirstTrial& first : first_trials) {
+    const guard::Outcome& outcome = *first.outcome;
+    if (has_failed(outcome)) retrials.push_back({&first, instruction::kWatch});
+    if (outcome.fault) continue;
+    if (has_images_to_try(outcome.report)) retrials.push_back({&first, instruction::kImages});
+    if (!has_failed(outcome) && (unserved_gpus.empty() || outcome.report.platforms.empty())) continue;
+    for (const Changes& way : ways_to_unhide()) retrials.push_back({&first, instruction::kList, way});
+    for (const Changes& way : ways_to_enable(outcome.report, unserved_gpus))
+      retrials.push_back({&first, instruction::kList, way});
+  }
+  return retrials;
+}
+
+// A driver has one name. A library has those of all its platforms too.
+std::vector<std::string> subject_names(const guard::Outcome& outcome) {
+  if (outcome.fault) return {outcome.fault->subject.name};
+  std::vector<std::string> names;
+  for (const Finding& finding : outcome.report.findings) {
+    if (std::count(names.begin(), names.end(), finding.subject.name) == 0) names.push_back(finding.subject.name);
+  }
+  return names;
+}
+
+Evidence& evidence_on(const std::string& subject_name, std::vector<Evidence>& all) {
+  for (Evidence& evidence : all) {
+    if (evidence.subject_name == subject_name) return evidence;
+  }
+  all.emplace_back().subject_name = subject_name;
+  return all.back();
+}
+
+void read_watched(const os::Child& child, Evidence& evidence) {
+  evidence.last_words = guard::last_words(child.output);
+  for (const guard::Fields& f : guard::records(child.channel)) {
+    if (f[0] == record::kRefusal)
+      evidence.refusals.push_back({f[1], guard::number<Refusal::Kind>(f[2]), guard::number<int>(f[3])});
+    if (f[0] == record::kError && f[1] == evidence.subject_name) evidence.error = f[2];
+    if (f[0] == record::kUnwatched) evidence.why_unwatched = f[1];
+  }
+}
+
+void add_image_faults(const Report& first_report, const guard::Outcome& outcome, Retrials& results) {
+  if (!outcome.fault) {
+    for (const Finding& fault : outcome.report.findings) results.image_faults.push_back(fault);
+    return guard::add_failures(outcome.report, results.image_failures);
+  }
+  if (outcome.fault->step != Step::images) return;
+  Finding& fault = results.image_faults.emplace_back(*outcome.fault);
+  const std::string culprit = fault.fact("entered");
+  for (PlatformReport platform : first_report.platforms) {
+    // Behind a library a platform goes by its own name.
+    if (fault.subject.name != culprit && platform.name != culprit) continue;
+    for (DeviceReport& device : platform.devices) {
+      if (device.has_images) device.failure = detail_of(fault);
+    }
+    results.image_failures.push_back(platform);
+  }
+  if (fault.subject.name != culprit) fault.subject = {Subject::Kind::driver, culprit};
+}
+
+}  // namespace
+
+bool is_failed_trial(const Finding& finding) {
+  switch (finding.verdict) {
+    case Verdict::library_without_platform:
+    case Verdict::driver_without_platform:
+    case Verdict::no_devices:
+    case Verdict::trial_error:
+    case Verdict::build_error:
+    case Verdict::wrong_result:
+    case Verdict::crash:
+    case Verdict::exit:
+    case Verdict::exception:
+      return true;
+    default:
+      return false;
+  }
+}
+
+Retrials retry(const std::vector<FirstTrial>& first_trials, const std::vector<os::Gpu>& unserved_gpus,
+               const guard::Trials& trials) {
+  const std::vector<Retrial> retrials = plan(first_trials, unserved_gpus);
+  std::vector<Candidates> sets;
+  std::vector<guard::Errand> errands;
+  for (const Retrial& retrial : retrials) {
+    sets.push_back(retrial.first->candidates);
+    std::string& instructions = errands.emplace_back().instructions = retrial.instruction;
+    for (const std::string& change : retrial.changes) instructions += '\n' + change;
+  }
+  const std::vector<guard::Outcome> outcomes = trials.run(sets, {}, errands.data());
+
+  Retrials results;
+  for (std::size_t i = 0; i < retrials.size(); ++i) {
+    const guard::Outcome& first = *retrials[i].first->outcome;
+    const std::string_view kind = retrials[i].instruction;
+    if (kind == instruction::kImages) add_image_faults(first.report, outcomes[i], results);
+    const bool is_cure = kind == instruction::kList && count_devices(outcomes[i].report) > count_devices(first.report);
+    for (const std::string& name : subject_names(first)) {
+      Evidence& evidence = evidence_on(name, results.evidence);
+      if (kind == instruction::kWatch) read_watched(errands[i].child, evidence);
+      if (is_cure && evidence.cure.empty()) evidence.cure = retrials[i].changes;
+    }
+  }
+  return results;
+}
+
+}  // namespace clshim_impl::diagnosis

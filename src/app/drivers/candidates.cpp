@@ -1,0 +1,121 @@
+#include "app/drivers/candidates.hpp"
+
+#include <algorithm>
+
+#include "app/drivers/libraries.hpp"
+#include "app/drivers/registrations.hpp"
+#include "app/form.hpp"
+#include "app/os/libraries.hpp"
+#include "kit/strings.hpp"
+
+namespace clshim_impl::drivers {
+namespace {
+
+// ocl-icd opens a FIFO like any other file, whether it is a registration or the library that one names.
+bool would_block_a_loader(const Registrations& registered) {
+  return registered.has_special_file ||
+         std::any_of(registered.drivers.begin(), registered.drivers.end(),
+                     [](const Subject& driver) { return os::would_block(driver.library); });
+}
+
+// The pattern that fits the file name of the registration or its library, with or without its suffix; or empty.
+std::string pattern_for(const Subject& driver, const std::string& patterns) {
+  for (const std::string& pattern : split_typed_list(patterns, os::kFamily == os::Family::windows ? ",;" : ",;:")) {
+    for (const std::string* path : {&driver.name, &driver.library}) {
+      const std::string name = lower_case(os::is_bare_name(pattern) ? os::file_name(*path) : *path);
+      if (matches_pattern(lower_case(pattern), name) || matches_pattern(lower_case(pattern) + ".*", name))
+        return pattern;
+    }
+  }
+  return {};
+}
+
+void bypass_library(Candidates& candidates, Verdict why, Observer& observer) {
+  if (!candidates.libraries.empty()) observer.found(candidates.libraries[0], why);
+  candidates.libraries.clear();
+}
+
+// If a pattern fits one registration of a driver, its other registrations are skipped too.
+void skip_drivers(Candidates& candidates, const std::string& patterns, Observer& observer) {
+  std::vector<Subject> others;
+  for (const Subject& driver : candidates.drivers) {
+    std::string pattern;
+    for (const Subject& twin : candidates.drivers) {
+      const std::string fitting = pattern_for(twin, patterns);
+      const std::string file = fitting.empty() ? "" : os::real_library_file(twin.library);
+      const bool is_same =
+          twin.library == driver.library || (!file.empty() && file == os::real_library_file(driver.library));
+      if (is_same && !fitting.empty()) pattern = fitting;
+    }
+    if (pattern.empty()) {
+      others.push_back(driver);
+    } else {
+      observer.found(driver, Verdict::skipped, Step::none,
+                     {{"setting", setting_in_force("skip_drivers").name}, {"pattern", pattern}});
+    }
+  }
+  if (others.size() < candidates.drivers.size()) bypass_library(candidates, Verdict::bypassed_for_driver, observer);
+  candidates.drivers.swap(others);
+}
+
+}  // namespace
+
+DriverSettings read_settings(SettingsReader& reader, Settings& core) {
+  DriverSettings settings;
+  const auto parse_list = [&](std::string_view value) {
+    const std::vector<std::string> items = split_typed_list(value, {&os::kListSeparator, 1});
+    if (items.empty()) return Parsed{"libraries, .icd files, folders or the word registered"};
+    settings.chosen = items;
+    return Parsed{};
+  };
+  reader.read("drivers", parse_list, Trust::unprivileged_only);
+  reader.read_text("skip_drivers", settings.skipped);
+
+  // The user's choice of functions replaces the application's, whichever kind either is.
+  const bool user_chose_drivers = reader.has_trusted_variable("drivers");
+  const bool user_chose_library = reader.has_trusted_variable("library");
+  if (user_chose_library && !user_chose_drivers) settings.chosen.clear();
+  if (user_chose_drivers && !user_chose_library) core.library.clear();
+  if (user_chose_drivers) core.resolver = {};
+  if (!core.library.empty() && !settings.chosen.empty()) {
+    reader.ignore(setting_in_force("library").name, Verdict::ignored_beside_drivers,
+                  {{"setting", setting_in_force("drivers").name}});
+    core.library.clear();
+  }
+  if (!core.library.empty() && !settings.skipped.empty())
+    reader.ignore(setting_in_force("skip_drivers").name, Verdict::ignored_beside_library);
+  return settings;
+}
+
+std::vector<Subject> default_libraries() {
+  std::vector<Subject> libraries;
+  for (const char* name = core::default_library_names(os::kFamily); *name != '\0'; name = next_packed(name)) {
+    libraries.emplace_back(Subject::Kind::library, name, name);
+  }
+  return libraries;
+}
+
+Candidates find_candidates(const Settings& core, const DriverSettings& settings, Observer& observer) {
+  if (os::is_fully_static()) {
+    observer.found({Subject::Kind::process, os::executable_path()}, Verdict::fully_static, Step::load);
+    return {};
+  }
+  if (!core.library.empty()) return {{{Subject::Kind::library, core.library, core.library}}, {}, true};
+
+  Candidates candidates;
+  Registrations found =
+      settings.chosen.empty() ? registered_drivers(observer) : chosen_drivers(settings.chosen, observer);
+  // For the drop-in, the system's library is by name this very library.
+  if (settings.chosen.empty() && kForm != Form::drop_in) candidates.libraries = default_libraries();
+  if (!settings.chosen.empty() && found.drivers.empty() && !found.has_unusable_file) {
+    observer.found({Subject::Kind::driver_list, join(settings.chosen, ", ")}, Verdict::list_is_empty, Step::read);
+  }
+  if (platform_listing.was_held_at_fork()) bypass_library(candidates, Verdict::bypassed_after_fork, observer);
+  if (!candidates.libraries.empty() && would_block_a_loader(found))
+    bypass_library(candidates, Verdict::bypassed_for_fifo, observer);
+  candidates.drivers.swap(found.drivers);
+  if (!settings.skipped.empty()) skip_drivers(candidates, settings.skipped, observer);
+  return candidates;
+}
+
+}  // namespace clshim_impl::drivers

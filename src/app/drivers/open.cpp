@@ -1,0 +1,108 @@
+#include "app/drivers/open.hpp"
+
+#include <mutex>
+
+#include "app/drivers/direct.hpp"
+#include "app/drivers/libraries.hpp"
+#include "core/base/query.hpp"
+#include "kit/order.hpp"
+
+namespace clshim_impl::drivers {
+namespace {
+
+// Threads that load side by side take turns at sorting, since some drivers show a second thread no devices.
+os::Lock sorting;
+
+// OpenCL.dll keeps the order in which it finds drivers. Leaving one of them out must not change that.
+bool has_order_of_windows(const std::vector<DirectPlatform>& platforms) {
+  const auto is_found_by_windows = [](const DirectPlatform& platform) {
+    const Subject::NamedBy named_by = platform.subject.named_by;
+    return named_by == Subject::NamedBy::registry || named_by == Subject::NamedBy::filenames;
+  };
+  return os::kFamily == os::Family::windows && std::any_of(platforms.begin(), platforms.end(), is_found_by_windows);
+}
+
+// Lower for more GPUs, then for more CPUs, then for more devices of all types, as in ocl-icd.
+std::int64_t sort_key_of(const core::Platform& platform) {
+  constexpr std::int64_t kMoreThanAnyCount = 1 << 16;
+  std::unique_lock turn(sorting, std::defer_lock);
+  static_cast<void>(turn.try_lock_for(std::chrono::seconds(30)));
+  std::int64_t key = 0;
+  for (const cl_device_type type :
+       std::initializer_list<cl_device_type>{CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ALL}) {
+    key = key * kMoreThanAnyCount -
+          count_handles(platform.without_devices.native.clGetDeviceIDs, platform.found.id, type);
+  }
+  return key;
+}
+
+void sort_by_devices(Opened& opened, Observer& observer) {
+  core::List<core::Owned<core::Platform>>& platforms = opened.loaded->platforms;
+  std::vector<std::int64_t> keys(platforms.size());
+  for (std::size_t i = 0; i < platforms.size(); ++i) {
+    opened.take_listing_step(
+        *platforms[i], [&] { keys[i] = sort_key_of(*platforms[i]); }, observer);
+  }
+  core::List<core::Owned<core::Platform>> sorted;
+  for (const std::size_t i : ascending_order(keys)) sorted.add(std::move(platforms[i]));
+  platforms = std::move(sorted);
+}
+
+// A platform whose subject has no name is behind a library, and is known by its own name.
+void describe_one(Opened& opened, const core::FoundPlatform& found, Subject subject, VersionSettings versions,
+                  Observer& observer) {
+  core::Loaded& loaded = *opened.loaded;
+  const Subject whole_library(Subject::Kind::library, loaded.source.file);
+  core::Owned<core::Platform> platform;
+  const auto ask_it = [&] { platform = core::describe_platform(loaded.source, found, versions); };
+  if (!observer.survives_step(Step::list_platforms, subject.name.empty() ? whole_library : subject, ask_it)) return;
+  if (platform == nullptr) throw std::bad_alloc();
+  if (subject.name.empty()) subject.name = platform->name;
+  PlatformNotes& notes = opened.notes.emplace_back();
+  notes.id = found.id;
+  notes.subject = std::move(subject);
+  loaded.platforms.add(std::move(platform));
+}
+
+}  // namespace
+
+Opened::Opened() : loaded(core::make<core::Loaded>()) {
+  if (loaded == nullptr) throw std::bad_alloc();
+}
+
+PlatformNotes& Opened::notes_on(const core::Platform& platform) {
+  return *std::find_if(notes.begin(), notes.end(),
+                       [&](const PlatformNotes& one) { return one.id == platform.found.id; });
+}
+
+void Opened::take_listing_step(core::Platform& platform, Work work, Observer& observer) {
+  PlatformNotes& its = notes_on(platform);
+  std::unique_ptr<Finding> exception = observer.try_step(Step::list_devices, its.subject, work);
+  if (exception == nullptr) return;
+  its.exception = exception.release();
+  core::give_up_on(platform);
+  observer.on_finding(*its.exception);
+}
+
+void describe_platforms(Opened& opened, VersionSettings versions, Observer& observer) {
+  for (const core::FoundPlatform& found : opened.loaded->source.platforms)
+    describe_one(opened, found, {}, versions, observer);
+}
+
+void open_candidates(Opened& opened, const Candidates& candidates, VersionSettings versions, Observer& observer,
+                     Observer& of_sorting) {
+  core::Source& source = opened.loaded->source;
+  open_library(source, candidates, observer);
+  describe_platforms(opened, versions, observer);
+  const std::vector<DirectPlatform> direct =
+      source.platforms.is_empty() ? open_directly(candidates.drivers, observer) : std::vector<DirectPlatform>();
+  if (!direct.empty()) use_directly(direct, source);
+  for (const DirectPlatform& platform : direct)
+    describe_one(opened, platform.found, platform.subject, versions, observer);
+
+  const bool is_sorted = core::is_sorted_by_devices(source) && !has_order_of_windows(direct);
+  if (is_sorted && source.is_direct()) sort_by_devices(opened, of_sorting);
+  opened.loaded->has_started_every_driver = is_sorted && !source.is_behind_layer;
+}
+
+}  // namespace clshim_impl::drivers

@@ -1,0 +1,202 @@
+#include "app/guard/trials.hpp"
+
+#include <algorithm>
+
+#include "app/guard/helpers.hpp"
+#include "app/guard/records.hpp"
+#include "app/guard/shortage.hpp"
+#include "app/os/libraries.hpp"
+#include "app/os/locked_file.hpp"
+
+namespace clshim_impl::guard {
+namespace {
+
+using End = os::Child::End;
+
+// A driver that has hung gets only a tenth of the deadline at its next tries, so that it does not hold up every start.
+// Now and then it gets all of it, in case it is merely slow by then.
+std::chrono::milliseconds deadline_after(unsigned hangs_in_a_row, std::chrono::milliseconds whole) {
+  return hangs_in_a_row % 8 == 0 ? whole : std::max(whole / 10, std::chrono::milliseconds(1));
+}
+
+Finding fault_of(Subject culprit, const os::Child& child, const Transcript& transcript, const GuardSettings& settings) {
+  culprit.file = os::locate_library(culprit.library);
+  if (transcript.exception) return {culprit, Verdict::exception, transcript.step, {{"message", *transcript.exception}}};
+  const Verdict verdict = child.end == End::called_off  ? Verdict::given_up
+                          : child.end == End::timed_out ? Verdict::hang
+                          : child.end == End::crashed   ? Verdict::crash
+                                                        : Verdict::exit;
+  return {
+      culprit,
+      verdict,
+      transcript.step,
+      {{"ending", child.cause}, {"deadline", digits(settings.timeout.count())}, {"output", last_words(child.output)}}};
+}
+
+}  // namespace
+
+// Two lines, as LLVM names the cause in one and aborts with another.
+std::string last_words(const std::string& output) {
+  std::vector<std::string> lines = split_list(output, '\n');
+  if (lines.size() > 2) lines.erase(lines.begin(), lines.end() - 2);
+  return join(lines, " / ");
+}
+
+struct Trials::Trial {
+  const Candidates* set;
+  Job job = {};
+  Question question = {};
+  std::vector<std::string> files_to_open = {};
+  Answer answer = {};
+};
+
+Trials::Trials(Purpose purpose, const GuardSettings& settings, os::CallOff call_off, Observer& observer)
+    : purpose_(purpose), settings_(settings), call_off_(call_off), observer_(observer), cache_(settings) {}
+
+void Trials::prepare(Trial& trial, const std::string& helper, const std::vector<Subject>& drivers) const {
+  const bool is_library = !trial.set->libraries.empty();
+  Job& job = trial.job;
+  job.candidates = *trial.set;
+  job.versions = settings_.versions;
+  // Behind the library, a sole driver would only run the same kernel again.
+  const bool is_repeat = is_library && drivers.size() == 1 && os::kFamily != os::Family::windows;
+  job.runs_kernels = purpose_ != Purpose::recovery && !is_repeat;
+  job.lingers = purpose_ == Purpose::recovery;
+  for (Subject& candidate : is_library ? job.candidates.libraries : job.candidates.drivers) {
+    candidate.library = os::name_for_helper(candidate.library, trial.files_to_open);
+  }
+  trial.question.files = trial.files_to_open;
+  for (std::size_t i = 0; is_library && i < drivers.size(); ++i)
+    os::name_for_helper(drivers[i].library, trial.question.files);
+  trial.question.key = line({helper}) + encode_job(job);
+  job.checks_side_effects = purpose_ == Purpose::diagnosis && job.instructions.empty() &&
+                            (is_library ? drivers.empty() : job.candidates.drivers.size() == 1);
+}
+
+// From the cache, or else by running them.
+void Trials::answer(std::vector<Trial>& trials, const std::string& helper) const {
+  // A helper's own dynamic linker picks the files, from the folders that ours would search.
+  std::vector<std::string> all_files;
+  for (const Trial& trial : trials) {
+    for (const std::string& file : trial.files_to_open) all_files.push_back(file);
+  }
+  const std::string search_path = os::search_path_for_helper(all_files);
+  std::vector<std::string> variables = {"CLSHIM_RECOVER=0", "CLSHIM_DEVICES="};
+  if (!search_path.empty()) variables.push_back("LD_LIBRARY_PATH=" + search_path);
+  std::string all_keys;
+  for (Trial& trial : trials) {
+    trial.question.key += line({search_path});
+    all_keys += trial.question.key;
+  }
+
+  const bool uses_cache = purpose_ != Purpose::diagnosis;
+  const auto unanswered = [&] {
+    std::vector<Trial*> open;
+    for (Trial& trial : trials) {
+      if (uses_cache && !trial.answer.holds) trial.answer = cache_.find(trial.question, os::milliseconds_now());
+      if (!trial.answer.holds) open.push_back(&trial);
+    }
+    return open;
+  };
+  if (unanswered().empty()) return;
+  // Programs that start together wait for one of them to run the trials.
+  constexpr int kDeadlinesToWait = 3;
+  const os::LockedFile turn(uses_cache ? cache_.lock_for(all_keys) : "", settings_.timeout * kDeadlinesToWait,
+                            call_off_);
+  const std::vector<Trial*> open = unanswered();
+  if (open.empty()) return;
+
+  std::vector<os::Task> tasks;
+  for (Trial* trial : open) {
+    trial->job.deadline = deadline_after(trial->answer.hangs_in_a_row, settings_.timeout);
+    tasks.push_back({encode_job(trial->job), trial->job.deadline});
+  }
+  observer_.announce(Step::start, {Subject::Kind::process, helper});
+  std::vector<os::Child> children = os::run_helpers(helper, tasks, variables, call_off_);
+  if (open[0]->job.instructions.empty()) excuse_failures(children, helper);
+  for (std::size_t i = 0; i < open.size(); ++i) {
+    open[i]->answer.child = children[i];
+    if (!open[i]->job.instructions.empty()) continue;
+    if (cache_.store(open[i]->question, open[i]->answer, os::milliseconds_now()) && purpose_ != Purpose::recovery) {
+      cache_.store_seen(encode_job({*open[i]->set, settings_.versions}), children[i].channel);
+    }
+  }
+}
+
+void Trials::excuse_failures(std::vector<os::Child>& children, const std::string& helper) const {
+  std::vector<os::Child*> unexplained;
+  for (os::Child& child : children) {
+    const Transcript transcript = read_transcript(child.channel);
+    if (!transcript.greeted || transcript.is_success() || child.end == End::called_off) continue;
+    child.is_excused = child.is_excused || has_excuse(child, transcript);
+    if (!child.is_excused) unexplained.push_back(&child);
+  }
+  if (unexplained.empty()) return;
+
+  // A driver may abort without a word when it cannot start a thread, so another helper tries just that.
+  Job job;
+  job.room_for_trials = children.size();
+  job.deadline = settings_.timeout;
+  const os::Child check = os::run_helpers(helper, {{encode_job(job), job.deadline}}, {}, call_off_)[0];
+  const bool has_failed = check.end == End::not_started || check.end == End::exited || check.end == End::crashed;
+  for (os::Child* child : unexplained) child->is_excused = has_failed && !read_transcript(check.channel).complete;
+}
+
+Outcome Trials::outcome_of(const Trial& trial, const std::string& helper) const {
+  const os::Child& child = trial.answer.child;
+  Outcome outcome;
+  outcome.was_excused = child.is_excused && purpose_ != Purpose::diagnosis;
+  if (outcome.was_excused) return outcome;
+
+  Transcript transcript = read_transcript(child.channel);
+  const std::vector<Subject>& tried = trial.set->libraries.empty() ? trial.set->drivers : trial.set->libraries;
+  const bool has_hung = child.end == End::timed_out;
+  if (transcript.complete) {
+    outcome = {true, std::move(transcript.report), {}, {}};
+    if (transcript.step == Step::exit && (has_hung || child.end == End::crashed)) {
+      const Verdict verdict = has_hung ? Verdict::hang_at_exit : Verdict::crash_at_exit;
+      outcome.report.findings.push_back({tried.front(), verdict, Step::exit, {{"ending", child.cause}}});
+    }
+    return outcome;
+  }
+
+  // Whoever asks for the guard would rather miss a driver for one start than wait for ever. Recovery needs evidence.
+  const bool is_unfinished = child.was_kept_waiting || child.end == End::called_off;
+  if (child.end == End::lost || (is_unfinished && purpose_ == Purpose::recovery)) return outcome;
+  if (!transcript.greeted && !has_hung && child.end != End::called_off) {
+    const Verdict verdict = child.end == End::not_started ? Verdict::helper_not_started : Verdict::not_a_helper;
+    outcome.helper_fault = Finding({Subject::Kind::process, helper}, verdict, Step::start, {{"ending", child.cause}});
+    return outcome;
+  }
+  const auto named =
+      std::find_if(tried.begin(), tried.end(), [&](const Subject& one) { return one.name == transcript.subject; });
+  Finding fault = fault_of(named != tried.end() ? *named : tried.front(), child, transcript, settings_);
+  fault.add_fact("entered", transcript.subject);  // behind a library, this may be the name of a platform
+  return {true, {}, std::move(fault), {}};
+}
+
+std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std::vector<Subject>& drivers,
+                                 Errand* errands) const {
+  std::vector<Outcome> outcomes(sets.size());
+  const std::vector<std::string> helpers = find_helpers(settings_);
+  for (const std::string& helper : helpers) {
+    std::vector<Trial> trials;
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      const bool needs_this_helper = &helper == helpers.data() || outcomes[i].helper_fault;
+      if (!needs_this_helper) continue;
+      trials.push_back({&sets[i]});
+      if (errands != nullptr) trials.back().job.instructions = errands[i].instructions;
+      prepare(trials.back(), helper, drivers);
+    }
+    if (trials.empty()) break;
+    answer(trials, helper);
+    for (const Trial& trial : trials) {
+      const auto i = static_cast<std::size_t>(trial.set - sets.data());
+      outcomes[i] = outcome_of(trial, helper);
+      if (errands != nullptr) errands[i].child = trial.answer.child;
+    }
+  }
+  return outcomes;
+}
+
+}  // namespace clshim_impl::guard

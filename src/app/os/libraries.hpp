@@ -1,0 +1,50 @@
+// Shared libraries. Nothing here unloads one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/os/system.hpp"
+#include "kit/os/files.hpp"
+
+namespace clshim_impl::os {
+
+// For drivers and layers, which OpenCL.dll seeks in more places than are safe for OpenCL.dll itself.
+// Null on failure, with the system's message in `error`.
+void* open_driver(const std::string& name, std::string& error);
+
+// The file of the shared object that holds clshim. Empty if the program itself holds it.
+std::string own_shared_object();
+
+// The files that `name` could open, of any architecture, in search order. Loads nothing.
+std::vector<std::string> library_files(const std::string& name);
+std::vector<std::string> driver_files(const std::string& name);
+
+// What another program must be given to open the same file as we would for `name`. Appends every file that this could
+// be to `files`.
+std::string name_for_helper(const std::string& name, std::vector<std::string>& files);
+
+// What LD_LIBRARY_PATH must be in another program for it to find `files` as we would; empty if it will anyway.
+std::string search_path_for_helper(const std::vector<std::string>& files);
+
+// The program and every library in the process.
+std::vector<std::string> loaded_files();
+
+// The library that `file` needs and that made opening it fail with `error`, or empty.
+std::string missing_dependency(const std::string& file, const std::string& error);
+
+// Such as "32-bit x86" for an ELF or PE file that this process cannot load; otherwise empty.
+std::string foreign_architecture(const std::string& file);
+
+// The file that opening `name` is expected to load, or empty.
+std::string locate_library(const std::string& name);
+
+// The same with links resolved, so that two names of one library give the same result.
+inline std::string real_library_file(const std::string& name) { return real_path(locate_library(name)); }
+
+// Whether opening `name` could wait for ever, as it would for a FIFO's writer.
+inline bool would_block(const std::string& name) {
+  return !is_bare_name(name) && file_info(name).kind == FileKind::special;
+}
+
+}  // namespace clshim_impl::os

@@ -1,0 +1,126 @@
+
+#include "app/os/system.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+#include "kit/os/files.hpp"
+
+#ifdef __linux__
+#include <sys/auxv.h>
+#else
+#include <sys/sysctl.h>
+#endif
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
+namespace clshim_impl::os {
+namespace {
+
+std::string limits_on(std::initializer_list<decltype(RLIMIT_AS)> resources) {
+  std::string text;
+  for (const auto resource : resources) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    text.append(" ").append(std::to_string(limit.rlim_cur));
+  }
+  return text;
+}
+
+}  // namespace
+
+void set_variable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+void unset_variable(const char* name) { unsetenv(name); }
+
+std::string executable_path() {
+  std::string path(4096, '\0');
+#ifdef __APPLE__
+  auto size = static_cast<std::uint32_t>(path.size());
+  return _NSGetExecutablePath(path.data(), &size) == 0 ? real_path(path.c_str()) : "";
+#elif defined(__FreeBSD__)
+  const int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PATHNAME, -1};
+  std::size_t size = path.size();
+  return sysctl(name, 4, path.data(), &size, nullptr, 0) == 0 ? path.c_str() : "";
+#else
+#ifdef __linux__
+  // Where the program was started through the dynamic linker, /proc names that.
+  Dl_info program{};
+  if (getauxval(AT_BASE) == 0 && dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program) != 0) {
+    return real_path(program.dli_fname);
+  }
+#endif
+  const ssize_t size = readlink("/proc/self/exe", path.data(), path.size());
+  return path.substr(0, size > 0 ? static_cast<std::size_t>(size) : 0);
+#endif
+}
+
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
+std::string process_birth(unsigned long process) {
+  if (process == 0 || kill(static_cast<pid_t>(process), 0) != 0) return {};
+  // All processes must see the same start time. Under QEMU, a process that reads its own /proc/NUMBER/stat gets
+  // a different one, so we read the file of the main thread, which always comes from the kernel.
+  const std::string number = std::to_string(process);
+  const std::string fields = read_file("/proc/" + number + "/task/" + number + "/stat", 1024).value_or("");
+  // On Linux: "NUMBER (NAME) STATE", and the time of its start 19 fields later. The name may hold anything.
+  std::size_t at = fields.rfind(") ");
+  if (at == std::string::npos) return "0";
+  if (fields[at + 2] == 'Z') return {};
+  for (int field = 0; field < 20 && at != std::string::npos; ++field) at = fields.find(' ', at + 1);
+  return at != std::string::npos ? std::to_string(std::strtoull(&fields[at], nullptr, 10)) : "0";
+}
+
+void after_fork(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
+
+std::string kernel_version() {
+  utsname system{};
+  uname(&system);
+  return std::string(system.release).append(system.version);
+}
+
+std::string memory_limits() { return limits_on({RLIMIT_AS, RLIMIT_DATA}); }
+
+std::string boot_and_limits() {
+#ifdef __APPLE__
+  char id[64] = {};
+  std::size_t size = sizeof id - 1;
+  std::string text = sysctlbyname("kern.bootsessionuuid", id, &size, nullptr, 0) == 0 ? id : "";
+#elif defined(__FreeBSD__)
+  timeval boot{};
+  std::size_t size = sizeof boot;
+  sysctlbyname("kern.boottime", &boot, &size, nullptr, 0);
+  std::string text = std::to_string(boot.tv_sec);
+#else
+  std::string text = read_file("/proc/sys/kernel/random/boot_id", 64).value_or("");
+#endif
+  return text + memory_limits() + limits_on({RLIMIT_STACK, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC});
+}
+
+bool is_short_of_space(const std::string& folder) {
+  constexpr std::uint64_t kAmple = std::uint64_t{16} << 20;
+  struct statvfs disk {};
+  return statvfs(folder.c_str(), &disk) == 0 && std::uint64_t{disk.f_bavail} * disk.f_frsize < kAmple;
+}
+
+std::string error_text(int number) { return std::strerror(number); }
+
+std::vector<RegistryEntry> adapter_drivers() { return {}; }
+std::vector<RegistryEntry> registry_drivers() { return {}; }
+std::vector<RegistryEntry> registry_layers() { return {}; }
+
+}  // namespace clshim_impl::os

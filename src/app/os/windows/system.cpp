@@ -1,0 +1,57 @@
+#include "app/os/system.hpp"
+
+#include <system_error>
+
+#include "kit/os/files.hpp"
+#include "kit/os/windows/win32.hpp"
+
+namespace clshim_impl::os {
+
+std::string error_text(int number) { return std::generic_category().message(number); }
+
+void set_variable(const char* name, const std::string& value) {
+  SetEnvironmentVariableW(widen(name).c_str(), widen(value).c_str());
+}
+
+void unset_variable(const char* name) { SetEnvironmentVariableW(widen(name).c_str(), nullptr); }
+
+std::string executable_path() { return module_path(nullptr); }
+
+std::string host_name() {
+  wchar_t name[MAX_COMPUTERNAME_LENGTH + 1] = {};
+  DWORD room = MAX_COMPUTERNAME_LENGTH + 1;
+  GetComputerNameW(name, &room);
+  return narrow(name);
+}
+
+std::string process_birth(unsigned long process) {
+  HANDLE opened = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | SYNCHRONIZE, FALSE, process);
+  if (opened == nullptr) return {};
+  FILETIME created{};
+  FILETIME unused{};
+  const bool is_running = WaitForSingleObject(opened, 0) == WAIT_TIMEOUT &&
+                          GetProcessTimes(opened, &created, &unused, &unused, &unused) != 0;
+  CloseHandle(opened);
+  return is_running ? std::to_string(since_1970_ns(created)) : "";
+}
+
+void after_fork(void (* /*handler*/)()) {}
+
+std::string kernel_version() { return file_info(module_path(GetModuleHandleW(L"ntdll.dll"))).identity; }
+
+bool is_short_of_space(const std::string& folder) {
+  constexpr std::uint64_t kAmple = std::uint64_t{16} << 20;
+  ULARGE_INTEGER available{};
+  return GetDiskFreeSpaceExW(widen(folder).c_str(), &available, nullptr, nullptr) != 0 && available.QuadPart < kAmple;
+}
+
+std::string memory_limits() { return {}; }
+
+// The minute of booting. Where clock drift tips it over, verdicts merely expire early.
+std::string boot_and_limits() {
+  FILETIME now{};
+  GetSystemTimeAsFileTime(&now);
+  return std::to_string((since_1970_ns(now) / 1'000'000 - static_cast<std::int64_t>(GetTickCount64())) / 60'000);
+}
+
+}  // namespace clshim_impl::os

@@ -1,0 +1,150 @@
+// The order of loading in libclshim.
+#include "app/drivers/installed.hpp"
+#include "app/drivers/layers.hpp"
+#include "app/drivers/libraries.hpp"
+#include "app/filter/loaded_report.hpp"
+#include "app/findings/finding_log.hpp"
+#include "app/form.hpp"
+#include "app/guard/screening.hpp"
+#include "app/os/host_state.hpp"
+#include "app/os/kept_signals.hpp"
+#include "app/state.hpp"
+#include "app/wrappers.hpp"
+#include "core/base/assert.hpp"
+#include "core/log.hpp"
+#include "kit/exceptions.hpp"
+
+namespace clshim_impl::app {
+namespace {
+
+os::Lock installing;
+State* installed_state = nullptr;
+
+// One thread's attempt to load. The first to finish installs what it has.
+class Start {
+ public:
+  void run() {
+    const core::MemoryWatch memory;
+    made_->settings = current_settings(journal_);
+    opened_->loaded->is_disabled = settings().core.disable;
+    if (!settings().core.disable) open();
+    if (memory.has_run_out()) return;
+    const bool is_first = install_unless_late();
+    core::start_serving_calls();
+    if (is_first) log_what_was_set_up();
+  }
+
+ private:
+  AllSettings& settings() { return made_->settings; }
+
+  void open() {
+    const Settings& of_core = settings().core;
+    if (of_core.resolver.function != nullptr) {
+      const os::KeptSignals kept(settings().keeps_signals);
+      drivers::open_resolver(opened_->loaded->source, of_core.resolver, journal_);
+      return drivers::describe_platforms(*opened_, of_core.versions, journal_);
+    }
+    Candidates candidates = drivers::find_candidates(of_core, settings().drivers, journal_);
+    if (settings().guard.recovers) recover(candidates);
+    if (settings().guard.guards) run_guard(candidates);
+    open_safe(candidates);
+    const Origin origin = opened_->loaded->source.origin;
+    const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && kForm == Form::drop_in);
+    if (is_the_loader) layers_ = drivers::open_layers(journal_);
+  }
+
+  // These two are not inlined, so that their locals are off the stack when drivers start. It may have only 16 KiB.
+  [[gnu::noinline]] void recover(Candidates& candidates) {
+    const std::string folder = guard::recovery_folder(settings().guard.cache_dir);
+    if (folder.empty()) return;
+    const guard::Program program = guard::Program::current();
+    made_->recovery = std::make_unique<guard::Recovery>(program, guard::file_prefix(folder, program), candidates);
+    guard::Trials trials(guard::Purpose::recovery, settings().guard, call_off_for_loading(), journal_);
+    made_->recovery->screen(candidates, trials, journal_);
+  }
+
+  [[gnu::noinline]] void run_guard(Candidates& candidates) {
+    const guard::Trials trials(guard::Purpose::guard, settings().guard, call_off_for_loading(), journal_);
+    guard::Screening screening = guard::screen(candidates, trials);
+    for (const Finding& finding : screening.notices()) journal_.on_finding(finding);
+    settings().preferences.failures = screening.failures();
+    candidates = std::move(screening.safe);
+  }
+
+  void open_safe(const Candidates& candidates) {
+    const os::KeptSignals kept(settings().keeps_signals);
+    guard::Recovery* const recovery = made_->recovery.get();
+    if (recovery != nullptr) recovery->begin_loading(candidates, settings().core.versions);
+    ObserverPair observer(&journal_, recovery);
+    ObserverPair of_sorting(&finding_log(), recovery);
+    drivers::open_candidates(*opened_, candidates, settings().core.versions, observer, of_sorting);
+    if (recovery != nullptr) recovery->finish_loading(*opened_);
+  }
+
+  bool install_unless_late() {
+    const os::Locked locked(installing);
+    if (drivers::is_installed()) return false;
+    made_->findings = std::move(journal_.findings);
+    made_->observer = SignalKeeper(&finding_log(), made_->recovery.get());
+    made_->tracer.emplace(settings().injections, is_logged(CLSHIM_LOG_CALLS), &route_below_tracer);
+    installed_state = made_.release();
+    choice::set_up_filter(state().settings.preferences, state().findings);
+    drivers::install(std::move(opened_), state().observer);
+    watch_for_fork();
+    if (!layers_.empty()) start_layers();
+    return true;
+  }
+
+  void start_layers() {
+    auto functions = std::make_unique<clshim_symbols>();
+    fill(*functions, &route_below_layers);
+    if (drivers::stack_layers(layers_, *functions, of_layers_)) state().layered = std::move(functions);
+    state().findings.insert(state().findings.end(), of_layers_.findings.begin(), of_layers_.findings.end());
+  }
+
+  // Not any sooner, since the log's callback must not run while other threads wait for the installing.
+  void log_what_was_set_up() {
+    for (const Finding& finding : of_layers_.findings) finding_log().on_finding(finding);
+    for (const trace::Injection& injection : state().settings.injections) trace::log_injection(injection);
+    if (!state().settings.preferences.selector.empty()) choice::arranged_report();  // which reports a wrong selector
+  }
+
+  std::unique_ptr<State> made_ = std::make_unique<State>();
+  std::unique_ptr<drivers::Opened> opened_ = std::make_unique<drivers::Opened>();
+  Journal journal_{&finding_log()};
+  std::vector<drivers::Layer> layers_;
+  Journal of_layers_;
+};
+
+}  // namespace
+
+void load() {
+  const os::HostState host_state;
+  try {
+    // A program that is its own helper may call OpenCL before main, and a driver under trial may call the drop-in.
+    // Neither must start trials in turn.
+    if (os::variable(os::kJobVariable).empty()) Start().run();
+  } catch (...) {  // the status then says that loading was cut short
+    note_caught_exception();
+  }
+}
+
+void SignalKeeper::take_step(Step step, const Subject& subject, Work work) {
+  const os::KeptSignals kept(state().settings.keeps_signals);
+  ObserverPair::take_step(step, subject, work);
+}
+
+State& state() {
+  CLSHIM_ASSERT(installed_state != nullptr);
+  return *installed_state;
+}
+
+os::CallOff call_off_for_loading() {
+  static os::Lock lock;
+  static std::optional<os::CallOff> first;
+  const os::Locked locked(lock);
+  if (!first) first = os::CallOff::from_now();
+  return *first;
+}
+
+}  // namespace clshim_impl::app

@@ -1,0 +1,36 @@
+// What libclshim keeps once loading has finished. Like the core's state, it never goes away.
+#pragma once
+
+#include "app/guard/recovery.hpp"
+#include "app/settings.hpp"
+#include "app/trace/trace.hpp"
+
+namespace clshim_impl::app {
+
+// Takes each step so that the host has its signal handlers afterwards, if it has asked for that.
+class SignalKeeper final : public ObserverPair {
+ public:
+  using ObserverPair::ObserverPair;
+  void take_step(Step step, const Subject& subject, Work work) override;
+};
+
+struct State {
+  AllSettings settings;
+  std::vector<Finding> findings;              // of loading
+  std::unique_ptr<guard::Recovery> recovery;  // null where it is off
+  SignalKeeper observer;                      // the log and recovery
+  std::optional<trace::Tracer> tracer;
+  std::unique_ptr<clshim_symbols> layered;  // the functions of the top layer, if we have started any
+  unsigned long process = os::process_id();
+};
+
+// Only once core::load() has returned true.
+State& state();
+
+// The core's hook for loading.
+void load();
+
+// Lets clshim_give_up_trials end the trials of loading from now on.
+os::CallOff call_off_for_loading();
+
+}  // namespace clshim_impl::app

@@ -1,0 +1,58 @@
+// The functions of <clshim/core.h>, apart from those of errors_api.cpp.
+#include "core/gate.hpp"
+#include "core/hooks.hpp"
+#include "core/loading.hpp"
+#include "core/log.hpp"
+#include "core/owner.hpp"
+#include "core/status.hpp"
+
+using namespace clshim_impl;
+
+const char* clshim_version() { return CLSHIM_VERSION; }
+
+cl_int clshim_set_option(const char* name, const char* value) {
+  if (name == nullptr) return CL_INVALID_VALUE;
+  if (value == nullptr) value = "";
+  if (core::are_options_frozen()) {
+    log(CLSHIM_LOG_WARN, {"option ", name, " is set too late: loading has begun"});
+    return CL_INVALID_OPERATION;
+  }
+  core::Text fault;
+  const auto check = core::hooks() != nullptr ? core::hooks()->check_option : &core::check_option;
+  const cl_int status = check(name, value, fault);
+  if (status == CL_SUCCESS) return core::store_option(name, value);
+  set_log_level(core::read_settings(false).log);
+  if (status == CL_INVALID_VALUE) log(CLSHIM_LOG_WARN, {"option ", name, " ", fault});
+  return status;
+}
+
+cl_int clshim_set_resolver(clshim_resolver resolver, void* user_data) {
+  return core::store_resolver({resolver, user_data});
+}
+
+void clshim_set_log_callback(clshim_log_level level, clshim_log_callback callback, void* user_data) {
+  set_log_callback(level, callback, user_data);
+}
+
+clshim_status clshim_get_status() { return core::status_code(); }
+
+const char* clshim_status_text() { return core::status_sentence(); }
+
+const char* clshim_library_path() { return core::load() ? core::loaded().source.file.c_str() : ""; }
+
+const clshim_symbols* clshim_get_symbols() {
+  core::load();
+  return &core::symbols();
+}
+
+clshim_support clshim_query_support(cl_device_id device, const char* function, const char** note) {
+  const std::optional<Fn> id = find_function(function != nullptr ? function : "");
+  core::Support support{CLSHIM_SUPPORT_UNAVAILABLE,
+                        id ? "the device is not valid" : "it is not an OpenCL function that clshim knows"};
+  if (core::load() && id) {
+    if (core::hooks() != nullptr) device = core::hooks()->unwrap_device(device);
+    if (const core::Driver* driver = core::find_driver(*id, core::handle_of(device))) support = driver->support(*id);
+  }
+  if (note != nullptr) *note = support.note;
+  return support.level;
+}

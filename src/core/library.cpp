@@ -1,0 +1,174 @@
+#include "core/library.hpp"
+
+#include "core/base/query.hpp"
+#include "core/hooks.hpp"
+
+#if UINTPTR_MAX > UINT32_MAX
+#define CLSHIM_LIB "/lib64"
+#else
+#define CLSHIM_LIB "/lib"
+#endif
+#define CLSHIM_ANDROID_FILES(root) \
+  root CLSHIM_LIB "/libOpenCL.so\0" root CLSHIM_LIB "/egl/libGLES_mali.so\0" root CLSHIM_LIB "/libPVROCL.so\0"
+
+namespace clshim_impl::core {
+namespace {
+
+// Without these nothing can be found out. Any other gap becomes a fallback or an error.
+constexpr Fn kRequired[] = {Fn::clGetPlatformIDs, Fn::clGetPlatformInfo, Fn::clGetDeviceIDs, Fn::clGetDeviceInfo};
+
+void resolve_exports(Source& source, FunctionRef<void*(const char* name)> resolve) {
+  for (const Function& function : kFunctions) {
+    set(source.exports, function.id, unless_own(function.id, resolve(function.name())));
+  }
+}
+
+void identify_loader(Source& source) {
+  enum : cl_uint { kVersion = 2, kName, kVendor };
+  using GetInfo = cl_int(CL_API_CALL*)(cl_uint, size_t, void*, size_t*);
+  const Lookup lookup = source.exports.clGetExtensionFunctionAddress;
+  if (lookup == nullptr) return;
+  const auto get_info = reinterpret_cast<GetInfo>(lookup(kLoaderInfo));
+  const bool is_drop_in = std::string_view(query_text(get_info, kName)) == "clshim";
+  const bool is_ocl_icd = std::string_view(query_text(get_info, kVendor)) == "OCL Icd free software";
+  const Text version = query_text(get_info, kVersion);
+  const bool is_up_to_2_3_4 = std::string_view(version).size() == 5 && std::string_view(version) <= "2.3.4";
+  source.follows_ocl_icd = is_drop_in || is_ocl_icd;
+  source.shuts_down_at_exit = !is_drop_in && !(is_ocl_icd && is_up_to_2_3_4);
+
+  if (void* unwrapped = is_drop_in && hooks() != nullptr ? lookup(kUnwrappedResolver) : nullptr) {
+    resolve_exports(source,
+                    [&](const char* name) { return reinterpret_cast<clshim_resolver>(unwrapped)(name, nullptr); });
+  }
+}
+
+void list_platforms(Source& source) {
+  identify_loader(source);
+  for (cl_platform_id id : query_handles<cl_platform_id>(source.exports.clGetPlatformIDs)) {
+    const auto is_same = [&](const FoundPlatform& known) { return known.id == id; };
+    if (std::any_of(source.platforms.begin(), source.platforms.end(), is_same)) {
+      source.lists_a_platform_twice = true;
+    } else {
+      source.platforms.add({id, source.exports.clGetPlatformInfo});
+    }
+  }
+  // The Khronos loader hands out extension functions by lookup only.
+  const Lookup lookup = source.exports.clGetExtensionFunctionAddress;
+  if (lookup == nullptr || source.platforms.is_empty()) return;
+  for (const Function& function : kFunctions) {
+    if (function.is_core() || get(source.exports, function.id) != nullptr) continue;
+    set(source.exports, function.id, unless_own(function.id, lookup(function.name())));
+  }
+}
+
+// False if it is no OpenCL library at all, or if the listing was cut short.
+bool check_and_list_platforms(Source& source, const char* name, const SearchObserver& observer) {
+  for (const Fn id : kRequired) {
+    if (get(source.exports, id) != nullptr) continue;
+    observer.on_outcome(name, source.file.c_str(), Outcome::lacks_function, function_of(id).name());
+    return false;
+  }
+  const bool has_layer = !os::read_variable("OPENCL_LAYERS").is_empty() || os::has_registered_layer();
+  source.is_behind_layer = source.is_behind_layer || has_layer;
+  if (!observer.take_step(LibraryStep::list_platforms, name, [&] { list_platforms(source); })) {
+    source.platforms = {};
+    return false;
+  }
+  observer.on_outcome(name, source.file.c_str(), source.platforms.is_empty() ? Outcome::no_platform : Outcome::ok, "");
+  return true;
+}
+
+void take_exports(Source& source, void* library) {
+  // Google's Pixel library exports these two in place of the cl* names.
+  const auto pixel_enable = reinterpret_cast<void (*)()>(os::library_symbol(library, "enableOpenCL"));
+  void* const pixel_lookup = os::library_symbol(library, "loadOpenCLPointer");
+  if (pixel_lookup == nullptr) {
+    resolve_exports(source, [&](const char* name) { return os::library_symbol(library, name); });
+  } else {
+    if (pixel_enable != nullptr) pixel_enable();
+    resolve_exports(source,
+                    [&](const char* name) { return reinterpret_cast<void* (*)(const char*)>(pixel_lookup)(name); });
+    source.has_opaque_handles = true;
+  }
+  source.origin = Origin::library;
+  source.file = os::file_holding(pixel_lookup != nullptr ? pixel_lookup : get(source.exports, Fn::clGetPlatformIDs));
+}
+
+// The first preloaded library that defines an OpenCL function, as simulators and tracers do, or empty.
+Text preloaded_opencl() {
+  for (Text& name : os::preloaded_libraries()) {
+    void* const library = os::loaded_library(name.c_str());
+    const auto is_defined = [&](const Function& function) { return os::library_symbol(library, function.name()); };
+    if (library != nullptr && std::any_of(std::begin(kFunctions), std::end(kFunctions), is_defined)) {
+      return std::move(name);
+    }
+  }
+  return {};
+}
+
+// Binds each function as the dynamic linker would have, had the program linked the library.
+void put_preloaded_first(Source& source, const char* library) {
+  os::make_global(library);  // where a tracer looks for the next definition
+  for (const Function& function : kFunctions) {
+    void* const first = unless_own(function.id, os::global_symbol(function.name()));
+    if (first == nullptr || first == get(source.exports, function.id)) continue;
+    set(source.exports, function.id, first);
+    source.is_behind_layer = true;
+    if (function.id == Fn::clGetPlatformIDs) source.file = os::file_holding(first);
+  }
+}
+
+}  // namespace
+
+const char* default_library_names(os::Family family) {
+  switch (family) {
+    case os::Family::apple:
+      return "/System/Library/Frameworks/OpenCL.framework/OpenCL\0"
+             "/System/Library/Frameworks/OpenCL.framework/Versions/Current/OpenCL\0";
+    case os::Family::windows:
+      return "OpenCL.dll\0";
+    case os::Family::android:
+      return "libOpenCL.so\0libOpenCL-pixel.so\0libOpenCL-car.so\0libGLES_mali.so\0libmali.so\0"  //
+          CLSHIM_ANDROID_FILES("/vendor") CLSHIM_ANDROID_FILES("/system/vendor") CLSHIM_ANDROID_FILES("/system");
+    default:
+      return "libOpenCL.so.1\0libOpenCL.so\0";  // the second exists only with development packages
+  }
+}
+
+void open_library(Source& source, Search search, const SearchObserver& observer) {
+  const bool heeds_preloaded = search.lets_preloaded_come_first && !search.is_explicit && !search.names.is_empty();
+  const Text preloaded = heeds_preloaded ? preloaded_opencl() : Text();
+  if (!preloaded.is_empty()) search.names.add(preloaded.c_str());  // it may be a whole OpenCL
+
+  List<void*> already_tried;
+  for (const char* name : search.names) {
+    Text error;
+    void* library = nullptr;
+    if (!observer.take_step(LibraryStep::load, name, [&] { library = os::open_library(name, error); })) return;
+    if (library == nullptr) observer.on_outcome(name, "", Outcome::not_opened, error.c_str());
+    if (library == nullptr || already_tried.contains(library)) continue;
+    already_tried.add(library);
+
+    const Owned<Source> candidate = make<Source>();
+    if (candidate == nullptr) return;
+    candidate->has_opaque_handles = search.has_opaque_handles;
+    take_exports(*candidate, library);
+    if (!preloaded.is_empty()) put_preloaded_first(*candidate, name);
+    if (!check_and_list_platforms(*candidate, name, observer)) continue;
+    if (source.origin == Origin::none || !candidate->platforms.is_empty()) source = std::move(*candidate);
+    if (source.platforms.is_empty()) continue;
+
+    // Some drivers and plugins call the loader without linking it, so its symbols become global. Not any sooner, since
+    // a driver that is being loaded would then get the loader's functions in its own table.
+    if (!search.is_explicit) os::make_global(name);
+    return;
+  }
+}
+
+void open_resolver(Source& source, Resolver resolver, const SearchObserver& observer) {
+  resolve_exports(source, [&](const char* name) { return resolver.function(name, resolver.user_data); });
+  source.has_opaque_handles = Search().has_opaque_handles;
+  if (check_and_list_platforms(source, "", observer)) source.origin = Origin::resolver;
+}
+
+}  // namespace clshim_impl::core

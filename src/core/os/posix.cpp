@@ -1,0 +1,184 @@
+#include <dirent.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <ctime>
+
+#include "core/os/os.hpp"
+
+#ifdef __ELF__
+#include <link.h>
+#else
+#include <mach-o/dyld.h>
+#endif
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
+
+namespace clshim_impl::os {
+namespace {
+
+using core::List;
+using core::Text;
+
+// Null if clshim is part of the program itself.
+const char* own_file() {
+  const void* in_program = nullptr;
+#ifdef __ELF__
+  const auto take_first = [](dl_phdr_info* image, std::size_t /*size*/, void* result) {
+    *static_cast<const void**>(result) = image->dlpi_phdr;
+    return 1;
+  };
+  dl_iterate_phdr(take_first, &in_program);
+#else
+  in_program = _dyld_get_image_header(0);
+#endif
+  Dl_info program{};
+  Dl_info own{};
+  dladdr(in_program, &program);
+  dladdr(reinterpret_cast<void*>(&own_file), &own);
+  return own.dli_fbase != program.dli_fbase ? own.dli_fname : nullptr;
+}
+
+// The first 4 KiB of a file.
+Text start_of_file(const char* path) {
+  constexpr std::size_t kMostBytes = 4096;
+  const Uncancellable while_open;
+  const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return {};
+  List<char> letters;
+  const bool is_read = letters.add_zeros(kMostBytes + 1) && read(file, letters.begin(), kMostBytes) > 0;
+  close(file);
+  return is_read ? Text(std::move(letters)) : Text();
+}
+
+}  // namespace
+
+Text read_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? Text({value}) : Text();
+}
+
+bool is_privileged() {
+#ifdef __linux__
+  return getauxval(AT_SECURE) != 0 || getuid() != geteuid() || getgid() != getegid();
+#else
+  return issetugid() != 0;
+#endif
+}
+
+unsigned long process_id() { return static_cast<unsigned long>(getpid()); }
+
+// The kernel answers a bad address with an error instead of a signal.
+bool is_readable(const void* address) {
+  const Uncancellable while_open;
+  int ends[2];
+  if (pipe(ends) != 0) return false;
+  const bool was_read = write(ends[1], address, 1) == 1;
+  close(ends[0]);
+  close(ends[1]);
+  return was_read;
+}
+
+std::chrono::milliseconds steady_time() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::milliseconds(now.tv_nsec / 1'000'000);
+}
+
+void yield() { sched_yield(); }
+
+void sleep_briefly() {
+  const Uncancellable while_asleep;
+  const timespec fifth_of_a_millisecond{0, 200'000};
+  nanosleep(&fifth_of_a_millisecond, nullptr);
+}
+
+#ifdef __ANDROID__  // it cannot cancel threads
+int put_off_cancellation() { return 0; }
+void resume_cancellation(int /*earlier*/) {}
+#else
+int put_off_cancellation() {
+  int earlier = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier);
+  return earlier;
+}
+
+void resume_cancellation(int earlier) { pthread_setcancelstate(earlier, &earlier); }
+#endif
+
+bool is_fully_static() {
+#ifdef __ELF__
+  const auto has_interpreter = [](dl_phdr_info* image, std::size_t /*size*/, void* /*unused*/) {
+    for (std::size_t i = 0; i < image->dlpi_phnum; ++i) {
+      if (image->dlpi_phdr[i].p_type == PT_INTERP) return 1;
+    }
+    return 0;
+  };
+  return dl_iterate_phdr(has_interpreter, nullptr) == 0;
+#else
+  return false;
+#endif
+}
+
+void* open_library(const char* name, Text& error) {
+  // Opening a FIFO would wait for ever. A file that seems absent is still tried: macOS keeps libraries in a cache.
+  struct stat file {};
+  if (contains(name, "/") && stat(name, &file) == 0 && !S_ISREG(file.st_mode)) {
+    error = Text({name, ": not a regular file"});
+    return nullptr;
+  }
+  void* const library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+  if (const char* message = library == nullptr ? dlerror() : nullptr) error = Text({message});
+  return library;
+}
+
+void* library_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+void* loaded_library(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_NOLOAD); }
+
+void make_global(const char* name) { dlopen(name, RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD); }
+
+void* global_symbol(const char* name) { return dlsym(RTLD_DEFAULT, name); }
+
+List<Text> preloaded_libraries() {
+  constexpr std::string_view kSeparators = ": \t\n";
+  const char* const variable = kFamily == Family::apple ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD";
+  const Text list({is_privileged() ? Text() : read_variable(variable), ":", start_of_file("/etc/ld.so.preload"), ":"});
+  List<Text> names;
+  for (std::string_view rest = list; !rest.empty(); take_leading(rest, kSeparators)) {
+    const std::string_view name(rest.data(), rest.find_first_of(kSeparators));
+    if (!name.empty()) names.add(Text({name}));
+    rest.remove_prefix(name.size());
+  }
+  return names;
+}
+
+Text file_holding(const void* address) {
+  Dl_info image{};
+  return dladdr(address, &image) != 0 && image.dli_fname != nullptr ? Text({image.dli_fname}) : Text();
+}
+
+bool is_in_shared_object() { return own_file() != nullptr; }
+
+// The reference that this takes is never given back.
+void pin_own_shared_object() {
+  if (const char* file = own_file()) loaded_library(file);
+}
+
+bool has_registered_layer() {
+  const Text chosen = read_variable("OPENCL_LAYER_PATH");
+  DIR* const folder = opendir(chosen.is_empty() ? kLayerFolder : chosen.c_str());
+  if (folder == nullptr) return false;
+  const dirent* entry = readdir(folder);
+  while (entry != nullptr && !ends_with(entry->d_name, ".lay")) entry = readdir(folder);
+  const bool is_found = entry != nullptr;
+  closedir(folder);
+  return is_found;
+}
+
+}  // namespace clshim_impl::os

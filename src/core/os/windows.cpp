@@ -1,0 +1,165 @@
+#include "core/os/windows.hpp"
+
+#include <cstdio>
+
+namespace clshim_impl::os {
+namespace {
+
+using core::List;
+using core::Text;
+
+class Utf16 {
+ public:
+  explicit Utf16(const char* text) {
+    const int length = MultiByteToWideChar(CP_UTF8, 0, text, -1, nullptr, 0);
+    if (units_.add_zeros(length)) MultiByteToWideChar(CP_UTF8, 0, text, -1, units_.begin(), length);
+  }
+  operator const wchar_t*() const { return units_.is_empty() ? L"" : units_.begin(); }
+
+ private:
+  List<wchar_t> units_;
+};
+
+// For the calls that fill a buffer with UTF-16 and return its length.
+template <class Fill>
+Text text_from(Fill fill) {
+  List<wchar_t> units;
+  const DWORD length = units.add_zeros(kLongestText) ? fill(units.begin(), kLongestText) : 0;
+  List<char> letters;
+  if (length == 0 || length >= kLongestText || !letters.add_zeros(3 * length + 1)) return {};
+  WideCharToMultiByte(CP_UTF8, 0, units.begin(), static_cast<int>(length), letters.begin(),
+                      static_cast<int>(letters.size()), nullptr, nullptr);
+  return Text(std::move(letters));
+}
+
+HMODULE module_at(const void* address, DWORD reference = GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT) {
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | reference, static_cast<LPCWSTR>(address), &module);
+  return module;
+}
+
+Text file_of(HMODULE module) {
+  return text_from([&](wchar_t* to, DWORD room) { return GetModuleFileNameW(module, to, room); });
+}
+
+// A bare name is sought in the system's folder and then beside the program. Empty if it is in neither.
+Text full_path_of_library(const char* name, bool is_bare) {
+  if (!is_bare) {
+    return text_from([&](wchar_t* to, DWORD room) { return GetFullPathNameW(Utf16(name), room, to, nullptr); });
+  }
+  const Text program = file_of(nullptr);
+  const std::string_view program_folder(program.c_str(), std::string_view(program).rfind('\\') + 1);
+  const Text folders({text_from(&GetSystemDirectoryW), ";", program_folder});
+  return text_from([&](wchar_t* to, DWORD room) {
+    return SearchPathW(Utf16(folders.c_str()), Utf16(name), nullptr, room, to, nullptr);
+  });
+}
+
+}  // namespace
+
+Text message_of_error(DWORD code) {
+  const Text message = text_from([&](wchar_t* to, DWORD room) {
+    return FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr, code, 0, to, room / 2,
+                          nullptr);
+  });
+  char number[16];
+  std::snprintf(number, sizeof number, "%lu", code);
+  return Text({{message.c_str(), std::string_view(message).find_last_not_of(". \r\n") + 1}, " (error ", number, ")"});
+}
+
+HMODULE load_quietly(const wchar_t* name, DWORD flags) {
+  DWORD mode = 0;
+  SetThreadErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX, &mode);
+  HMODULE module = LoadLibraryExW(name, nullptr, flags);
+  const DWORD error = GetLastError();
+  SetThreadErrorMode(mode, nullptr);
+  SetLastError(error);
+  return module;
+}
+
+Text read_variable(const char* name) {
+  if (GetEnvironmentVariableA(name, nullptr, 0) == 0) return {};
+  return text_from([&](wchar_t* to, DWORD room) { return GetEnvironmentVariableW(Utf16(name), to, room); });
+}
+
+bool is_privileged() {
+  // Wine calls every process elevated, and has no boundary to guard.
+  if (GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != nullptr) return false;
+  HANDLE token = nullptr;
+  if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) == 0) return true;
+  TOKEN_ELEVATION elevation{};
+  DWORD size = 0;
+  const bool is_known = GetTokenInformation(token, TokenElevation, &elevation, sizeof elevation, &size) != 0;
+  CloseHandle(token);
+  return !is_known || elevation.TokenIsElevated != 0;
+}
+
+unsigned long process_id() { return GetCurrentProcessId(); }
+
+bool is_readable(const void* address) {
+  MEMORY_BASIC_INFORMATION page{};
+  return VirtualQuery(address, &page, sizeof page) != 0 && page.State == MEM_COMMIT &&
+         (page.Protect & (PAGE_NOACCESS | PAGE_GUARD)) == 0;
+}
+
+std::chrono::milliseconds steady_time() { return std::chrono::milliseconds(GetTickCount64()); }
+
+void yield() { SwitchToThread(); }
+
+void sleep_briefly() { Sleep(1); }
+
+int put_off_cancellation() { return 0; }
+void resume_cancellation(int /*earlier*/) {}
+
+bool is_fully_static() { return false; }
+
+// Neither the current folder nor PATH is ever searched for the library itself.
+void* open_library(const char* name, Text& error) {
+  const bool is_bare = std::string_view(name).find_first_of("/\\:") == std::string_view::npos;
+  const Text path = full_path_of_library(name, is_bare);
+  const Utf16 wide_name(is_bare ? name : path.c_str());
+  HMODULE module = is_bare ? load_quietly(wide_name, LOAD_LIBRARY_SEARCH_SYSTEM32) : nullptr;
+  const DWORD own_folder = is_bare ? 0 : LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR;
+  if (module == nullptr) module = load_quietly(wide_name, own_folder | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+  const DWORD code = GetLastError();
+
+  // As a last resort, what it needs may be on PATH. Windows 7 without its updates does not know the flags above.
+  const bool may_need_path = module == nullptr && (code == ERROR_MOD_NOT_FOUND || code == ERROR_INVALID_PARAMETER);
+  if (may_need_path && !path.is_empty() && !is_privileged()) {
+    module = load_quietly(Utf16(path.c_str()), LOAD_WITH_ALTERED_SEARCH_PATH);
+  }
+  if (module == nullptr) error = message_of_error(code);
+  return module;
+}
+
+void* library_symbol(void* library, const char* name) {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
+}
+
+void* loaded_library(const char* name) { return GetModuleHandleW(Utf16(name)); }
+
+// Windows binds each reference to one DLL, so it has neither global symbols nor preloading.
+void make_global(const char* /*name*/) {}
+void* global_symbol(const char* /*name*/) { return nullptr; }
+List<Text> preloaded_libraries() { return {}; }
+
+Text file_holding(const void* address) {
+  HMODULE module = address != nullptr ? module_at(address) : nullptr;
+  return module != nullptr ? file_of(module) : Text();
+}
+
+bool is_in_shared_object() { return module_at(reinterpret_cast<void*>(&module_at)) != GetModuleHandleW(nullptr); }
+
+void pin_own_shared_object() { module_at(reinterpret_cast<void*>(&module_at), GET_MODULE_HANDLE_EX_FLAG_PIN); }
+
+bool has_registered_layer() {
+  DWORD count = 0;
+  if (HKEY key = nullptr; RegOpenKeyExW(HKEY_LOCAL_MACHINE, kLayersKey, 0, KEY_READ, &key) == ERROR_SUCCESS) {
+    RegQueryInfoKeyW(key, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, &count, nullptr, nullptr, nullptr,
+                     nullptr);
+    RegCloseKey(key);
+  }
+  return count > 0;
+}
+
+}  // namespace clshim_impl::os

@@ -1,0 +1,23 @@
+// <windows.h>, and what the core shares with the other libraries there.
+#pragma once
+
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+
+#include "core/os/os.hpp"
+
+namespace clshim_impl::os {
+
+inline constexpr wchar_t kLayersKey[] = L"SOFTWARE\\Khronos\\OpenCL\\Layers";
+
+// No path or variable is longer.
+inline constexpr DWORD kLongestText = 32768;
+
+core::Text message_of_error(DWORD code);
+
+// LoadLibraryExW, but Windows shows no dialog meanwhile.
+HMODULE load_quietly(const wchar_t* name, DWORD flags);
+
+}  // namespace clshim_impl::os
