@@ -9,7 +9,7 @@ namespace {
 
 template <Fn F, FallbackFor<F>* Implementation>
 constexpr Fallback serving(clshim_support level, const char* note = "") {
-  return {F, [] { return reinterpret_cast<void*>(Implementation); }, level, note};
+  return {F, level, [] { return reinterpret_cast<void*>(Implementation); }, note};
 }
 
 using Needs = bool (*)(const Driver& driver);

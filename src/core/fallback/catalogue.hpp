@@ -7,8 +7,8 @@ namespace clshim_impl::core {
 
 struct Fallback {
   Fn function;
-  void* (*address)();    // of the implementation, whose type is FallbackFor<function>
   clshim_support level;  // native for one that goes on to the driver's own function
+  void* (*address)();    // of the implementation, whose type is FallbackFor<function>
   const char* note;      // how it differs from the native function
 
   // An emulation serves a function that the driver lacks, if the driver has what it needs.
