@@ -39,7 +39,9 @@ install_subdir('include/clshim', install_dir: get_option('includedir'))
 install_data('LICENSE', install_dir: get_option('datadir') / 'licenses/clshim')
 
 # Projects build their own clshim-helper from this, to ship it beside their library.
-helper_source = meson.current_source_dir() / 'tools/helper/helper.c'
+# Meson lets a parent project take a subproject's file only through a variable that names its folder.
+helper_folder = meson.current_source_dir() / 'tools/helper'
+helper_source = helper_folder / 'helper.c'
 install_data(helper_source, install_dir: get_option('datadir') / 'clshim')
 
 subdir('src')

@@ -112,7 +112,7 @@ libraries_for = {'clshim': runtime_libraries, 'clshim-kit': runtime_libraries, '
 hooks_symbol = (cxx.symbols_have_underscore_prefix() ? '_' : '') + 'clshimWithHooks'
 ask_for_hooks = cxx.get_argument_syntax() == 'gcc' ? ['-Wl,-u,' + hooks_symbol] : []
 
-usage = {'include_directories': public_headers, 'dependencies': [opencl_headers, threads], 'variables': {'helper_source': helper_source}}
+usage = {'include_directories': public_headers, 'dependencies': [opencl_headers, threads], 'variables': {'helper_folder': helper_folder}}
 static_dep = declare_dependency(link_with: libclshim, link_args: runtime_libraries + ask_for_hooks, kwargs: usage)
 kit_dep = declare_dependency(link_with: archives['clshim-kit'], link_args: runtime_libraries, kwargs: usage)
 core_dep = declare_dependency(link_with: archives['clshim-core'], link_args: system_libraries, kwargs: usage)

@@ -26,7 +26,7 @@ foreach name, about : {
     libraries: ['-L${libdir}', '-l' + name, flags],
     requires: requires,
     subdirs: ['.', 'clshim/compat'],
-    variables: name == 'clshim' ? ['helper_source=' + package['PC_DATADIR'] / 'clshim/helper.c'] : [],
+    variables: name == 'clshim' ? ['helper_folder=' + package['PC_DATADIR'] / 'clshim'] : [],
   )
 
   folder = get_option('libdir') / about['folder']
