@@ -4,8 +4,10 @@
 #include "kit/os/windows/win32.hpp"
 #elif defined(__APPLE__)
 #include <crt_externs.h>
+#elif defined(__linux__)
+#include <unistd.h>
 #else
-extern "C" char** environ;  // NOLINT(readability-redundant-declaration): not every <unistd.h> has it
+extern "C" [[gnu::visibility("default")]] char** environ;  // the vendored file hides what it declares
 #endif
 
 namespace clshim_impl::os {
