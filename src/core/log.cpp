@@ -13,8 +13,8 @@ namespace {
 constexpr std::chrono::milliseconds kWaitForCallback{100};
 
 struct Line {
-  clshim_log_level level;
   core::Text text;
+  clshim_log_level level = CLSHIM_LOG_OFF;
   Line* next = nullptr;
 };
 
@@ -57,8 +57,9 @@ void deliver_and_unlock() {
 void emit(clshim_log_level level, TextParts message) {
   if (is_in_callback) return;  // a callback that calls OpenCL would log without end
   core::Text text = core::escaped(core::Text(message));
-  Line* const line = text.is_empty() ? nullptr : core::make<Line>(level, std::move(text)).release();
+  Line* const line = text.is_empty() ? nullptr : core::make<Line>(std::move(text)).release();
   if (line == nullptr) return;
+  line->level = level;
   const bool is_locked =
       sink.lock.try_lock_for(level == CLSHIM_LOG_CALLS ? std::chrono::milliseconds::max() : kWaitForCallback);
   while (!sink.waiting.compare_exchange_weak(line->next, line)) {
