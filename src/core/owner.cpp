@@ -42,16 +42,11 @@ cl_context context_behind(const Queries& cl) {
   }
 }
 
-// Null for an object that belongs to a whole context, as does a user event.
+// Null for an object that belongs to a whole context.
 cl_device_id single_device_behind(const Queries& cl) {
   if (cl.handle.type == HandleType::device) return static_cast<cl_device_id>(cl.handle.pointer);
-  cl_command_queue queue = nullptr;
-  if (cl.handle.type == HandleType::queue) queue = static_cast<cl_command_queue>(cl.handle.pointer);
-  if (cl.handle.type == HandleType::event) {
-    queue = cl.ask<cl_command_queue, Fn::clGetEventInfo, cl_event>(CL_EVENT_COMMAND_QUEUE);
-  }
-  if (queue == nullptr) return nullptr;
-  return query_value<cl_device_id>(cl.get<Fn::clGetCommandQueueInfo>(), queue, CL_QUEUE_DEVICE);
+  if (cl.handle.type != HandleType::queue) return nullptr;
+  return cl.ask<cl_device_id, Fn::clGetCommandQueueInfo, cl_command_queue>(CL_QUEUE_DEVICE);
 }
 
 List<cl_device_id> devices_behind(const Queries& cl) {

@@ -119,6 +119,24 @@ TEST_P(Gate, MaxVersionHidesNewerCallsAndLeavesTheReportedVersion) {
   EXPECT_STREQ(version, "OpenCL 3.0 fake");
 }
 
+TEST_P(Gate, MaxVersionHidesNewerFlagsToo) {
+  set_variable("CLSHIM_MAX_VERSION", "1.1");
+  const Fake fake = Fake::registered("New");
+  const Objects cl;
+  fake.take_calls();
+  clCreateBuffer(cl.context, CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS, 8, nullptr, nullptr);
+  EXPECT_THAT(fake.take_calls(), ElementsAre(HasSubstr(' ' + std::to_string(CL_MEM_READ_ONLY) + " 8 ")));
+}
+
+TEST_P(Gate, ABarrierStandsInForWaitingOnANewDriverThatHasTheOldCall) {
+  const Fake fake = Fake::registered("New");
+  const Objects cl;
+  cl_event event = clCreateUserEvent(cl.context, nullptr);
+  fake.take_calls();
+  EXPECT_EQ(clEnqueueWaitForEvents(cl.queue, 1, &event), CL_SUCCESS);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clEnqueueBarrierWithWaitList"));
+}
+
 TEST_P(Gate, DevicesAreListedOnlyForThePlatformThatIsUsed) {
   set_variable("OCL_ICD_PLATFORM_SORT", "none");
   const Fake used = Fake::registered("Used", {{"version", "2.0"}, {"devices", "1.1"}});
@@ -139,6 +157,24 @@ TEST_P(Gate, TwoPlatformsThatShareATableEachGetTheirOwnCalls) {
   fake.take_calls();
   for (const Objects& cl : both) EXPECT_EQ(create_image(cl.context), CL_SUCCESS);
   EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateImage", "clCreateImage2D"));
+}
+
+TEST_P(Gate, AKernelTellsItsPlatformWhereTwoShareATable) {
+  Fake::registered("Shared", {{"devices", "3.0,1.1"}, {"twin", "1.1"}});
+  const auto ask_about_a_kernel = [](const Objects& cl) {
+    const char* source = "kernel";
+    cl_program program = clCreateProgramWithSource(cl.context, 1, &source, nullptr, nullptr);
+    return clSetKernelArgSVMPointer(clCreateKernel(program, "kernel", nullptr), 0, nullptr);
+  };
+  EXPECT_EQ(ask_about_a_kernel(Objects("Shared")), CL_SUCCESS);
+  EXPECT_EQ(ask_about_a_kernel(Objects("Shared twin")), CL_INVALID_OPERATION);
+}
+
+TEST_P(Gate, AnUnknownPlatformIsNotTakenForTheDefault) {
+  Fake::registered("Old", {{"version", "1.1"}});
+  int stranger = 0;
+  EXPECT_EQ(clUnloadPlatformCompiler(platform_named("Old")), CL_SUCCESS);
+  EXPECT_EQ(clUnloadPlatformCompiler(reinterpret_cast<cl_platform_id>(&stranger)), CL_INVALID_PLATFORM);
 }
 
 TEST_P(Gate, ADeviceIsNoNewerThanItsPlatform) {
@@ -204,6 +240,18 @@ TEST(SystemLayers, OneSuppliesAFunctionThatThePlatformLacks) {
   const Objects cl;
   auto* const kernel = reinterpret_cast<cl_kernel>(cl.buffer);  // the layer hands back whatever it gets
   EXPECT_EQ(clCloneKernel(kernel, nullptr), kernel);
+}
+
+TEST(SystemLayers, AFallbackDoesNotCountOnOne) {
+  const Fake fake = Fake::registered("Old", {{"version", "1.1"}});
+  set_variable("OPENCL_LAYERS", Fake("layer", "a.so", {{"name", "a"}}).file);
+  const Objects cl;
+  cl_image_desc description{};
+  description.image_type = CL_MEM_OBJECT_IMAGE2D;
+  description.image_width = description.image_height = 4;
+  fake.take_calls();
+  clCreateImageWithProperties(cl.context, nullptr, 0, &kFormat, &description, nullptr, nullptr);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateImage2D"));
 }
 
 TEST(ForeignHandles, TheFirstCallMayCarryAnotherLibrarysHandle) {
