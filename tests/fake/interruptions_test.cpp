@@ -121,6 +121,7 @@ TEST_P(Interruptions, AnInterruptDuringTrialsDoesNotEndThemForGood) {
 TEST_P(Interruptions, ATrialThatLackedMemoryConvictsNobody) {
   for (const Config& trouble : {Config{{"fault", "kill"}}, Config{{"fault", "abort"}, {"says", "std::bad_alloc"}},
                                 Config{{"fault", "throw"}, {"says", "Resource temporarily unavailable"}}}) {
+    if (trouble.at("fault") == "throw" && !kReadsExceptionsOfDrivers) continue;
     Config config = {{"only", "trial"}};
     config.insert(trouble.begin(), trouble.end());
     bad_driver("clGetDeviceIDs", config, "Needy");
