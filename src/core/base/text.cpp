@@ -1,6 +1,5 @@
 #include "core/base/text.hpp"
 
-#include <charconv>
 #include <cstdio>
 
 namespace clshim_impl {
@@ -64,10 +63,16 @@ std::string_view unquoted(std::string_view text) {
   return is_quoted ? trim({&text[1], text.size() - 2}) : text;
 }
 
+// Not std::from_chars: GCC exports its table as a unique symbol, and a plugin with one can never be unloaded.
 std::optional<std::uint64_t> parse_number(std::string_view text) {
+  if (text.empty()) return std::nullopt;
   std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  for (const char letter : text) {
+    if (letter < '0' || letter > '9') return std::nullopt;
+    const auto digit = static_cast<std::uint64_t>(letter - '0');
+    if (value > (UINT64_MAX - digit) / 10) return std::nullopt;
+    value = value * 10 + digit;
+  }
   return value;
 }
 
