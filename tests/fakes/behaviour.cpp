@@ -194,10 +194,19 @@ bool does_machine_suit() {
   return !hiding.empty() && std::none_of(hiding.begin(), hiding.end(), is_set);
 }
 
+// Without opening it, since Windows would then not let the test remove it.
+bool exists(const std::string& file) {
+#ifdef _WIN32
+  return GetFileAttributesW(std::filesystem::u8path(file).c_str()) != INVALID_FILE_ATTRIBUTES;
+#else
+  return access(file.c_str(), F_OK) == 0;
+#endif
+}
+
 bool is_due() {
   if (does_machine_suit()) return false;
   if (!setting("only").empty() && (setting("only") == "trial") != is_in_trial()) return false;
-  return setting("while").empty() || std::ifstream(std::filesystem::u8path(setting("while"))).good();
+  return setting("while").empty() || exists(setting("while"));
 }
 
 void wait_while_due() {
