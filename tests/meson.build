@@ -40,6 +40,7 @@ programs = {
   'HELPER': helper,
   'STATIC_CLIENT': executable('static_client', 'support/static_client.cpp', dependencies: static_dep),
   'START_CLIENT': executable('start_client', 'support/start_client.cpp', dependencies: [static_dep, threads], build_rpath: '$ORIGIN/own'),
+  'CACHE_CLIENT': executable('cache_client', 'support/cache_client.cpp', include_directories: test_headers, dependencies: static_dep),
   'SETTINGS_DIALOG': executable('settings_dialog', '../docs/examples/settings_dialog.c', dependencies: static_dep),
   'PORTED_APPLICATION': executable('ported_application', '../docs/examples/ported_application.c', dependencies: static_dep),
   'IMAGE_KERNEL': image_kernel,
@@ -124,6 +125,7 @@ quick_to_build = ['optimization=0', 'unity=on']
 for_both = static_library('for_both', 'fake/entry_points_test.cpp', 'fake/fallback_test.cpp', 'fake/gate_test.cpp', 'fake/loading_test.cpp', 'fake/versions_test.cpp', kwargs: support_options + {'override_options': quick_to_build})
 fake_tests = executable(
   'fake_tests',
+  'fake/cache_test.cpp',
   'fake/choice_test.cpp',
   'fake/dialog_test.cpp',
   'fake/drivers_test.cpp',

@@ -50,6 +50,17 @@ typedef struct clshim_build_request {
   cl_bitfield flags; /* CLSHIM_CACHE_... */
   /* Unless NULL, it receives the reason why the cache does not hold the program, for clshim_free_text, or NULL. */
   char** why_not_stored;
+
+  /* With either of these, the application keeps the entries and no folder is used. Without `store`, it only reads.
+   * `name` is a plain file name, which differs for each program and device. An application that keeps a single entry
+   * may ignore it, since clshim checks what it is given.
+   * `load` copies up to `room` bytes of the entry, and returns its whole size, or 0 if there is none. It is called with
+   * a `room` of 0 first. `store` returns whether it succeeded. */
+  size_t (*load)(const char* name, void* bytes, size_t room, void* user_data);
+  cl_bool (*store)(const char* name, const void* bytes, size_t size, void* user_data);
+  /* Unless NULL, it is called when the cache cannot help, just before the slow build from source. */
+  void (*before_compiling)(void* user_data);
+  void* user_data; /* for these three, which run on the caller's thread */
 } clshim_build_request;
 
 /* Builds for `device`, from a cached binary where there is a sound one. After a failed build the program is still

@@ -68,8 +68,7 @@ bool check_and_list_platforms(Source& source, const char* name, const SearchObse
     observer.on_outcome(name, source.file.c_str(), Outcome::lacks_function, function_of(id).name());
     return false;
   }
-  const bool has_layer = !os::read_variable("OPENCL_LAYERS").is_empty() || os::has_registered_layer();
-  source.is_behind_layer = source.is_behind_layer || has_layer;
+  source.is_behind_layer = source.is_behind_layer || has_layers();
   if (!observer.take_step(LibraryStep::list_platforms, name, [&] { list_platforms(source); })) {
     source.platforms = {};
     return false;
@@ -119,6 +118,8 @@ void put_preloaded_first(Source& source, const char* library) {
 }
 
 }  // namespace
+
+bool has_layers() { return !os::read_variable("OPENCL_LAYERS").is_empty() || os::has_registered_layer(); }
 
 const char* default_library_names(os::Family family) {
   switch (family) {

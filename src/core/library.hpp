@@ -53,6 +53,9 @@ struct Search {
   bool has_opaque_handles = os::kFamily == os::Family::apple || os::kFamily == os::Family::android;
 };
 
+// Whether the user or the system asks for a layer.
+bool has_layers();
+
 // A packed table, which ends with an empty name.
 const char* default_library_names(os::Family family);
 

@@ -14,13 +14,17 @@ namespace {
 // A program that was built with an earlier header lacks our last members. One with a later header may have more, which
 // it must leave unset.
 std::optional<clshim_build_request> read_request(const clshim_build_request* given) {
-  constexpr std::size_t kFirstSize = offsetof(clshim_build_request, key);
-  if (given == nullptr || given->size < kFirstSize) return std::nullopt;
+  std::size_t known = 0;
+  for (const std::size_t size_in_a_release :
+       {offsetof(clshim_build_request, key), offsetof(clshim_build_request, load), sizeof(clshim_build_request)}) {
+    if (given != nullptr && given->size >= size_in_a_release) known = size_in_a_release;
+  }
+  if (known == 0) return std::nullopt;
   clshim_build_request request{};
-  const std::size_t known = given->size < sizeof request ? kFirstSize : sizeof request;
   std::memcpy(&request, given, known);
   const auto* const bytes = reinterpret_cast<const char*>(given);
-  const bool sets_more = std::any_of(bytes + known, bytes + given->size, [](char byte) { return byte != 0; });
+  const auto is_set = [](char byte) { return byte != 0; };
+  const bool sets_more = given->size > sizeof request && std::any_of(bytes + known, bytes + given->size, is_set);
   return sets_more ? std::nullopt : std::optional(request);
 }
 
@@ -53,7 +57,12 @@ cl_program clshim_build_program(cl_context context, cl_device_id device, const c
 
 cl_program clshim_build_cached(cl_context context, cl_device_id device, const char* source, const char* options,
                                const char* folder, cl_ulong max_bytes, cl_bool* from_cache, cl_int* errcode_ret) {
-  const clshim_build_request request = {sizeof request, 1,         &source, nullptr, options,
-                                        folder,         max_bytes, nullptr, 0,       nullptr};
+  clshim_build_request request{};
+  request.size = sizeof request;
+  request.source_count = 1;
+  request.sources = &source;
+  request.options = options;
+  request.folder = folder;
+  request.max_bytes = max_bytes;
   return clshim_build_program(context, device, &request, from_cache, errcode_ret);
 }

@@ -133,9 +133,10 @@ cl_int query(const void* asked, cl_uint name, Answer answer) {
     case CL_IMAGE_FORMAT:
       return answer.number(cl_image_format{CL_RGBA, CL_UNORM_INT8});
     case CL_PROGRAM_BINARY_SIZES:
-      return answer.number<size_t>(6);
+      return answer.number(setting("binary", "binary").size());
     case CL_PROGRAM_BINARIES:
-      return std::memcpy(*static_cast<char**>(answer.value), "binary", 6) != nullptr ? CL_SUCCESS : CL_INVALID_VALUE;
+      setting("binary", "binary").copy(*static_cast<char**>(answer.value), std::string::npos);
+      return CL_SUCCESS;
     default:
       return CL_INVALID_VALUE;
   }

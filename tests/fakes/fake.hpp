@@ -1,7 +1,7 @@
 // A fake OpenCL implementation. Each copy of a library made from it reads key=value lines from <its path>.conf:
 //
 //   name, version, driver_version, extensions, type (gpu or cpu)
-//   device_name, build_log, vendor, board_name, device_version_text
+//   device_name, build_log, binary, vendor, board_name, device_version_text
 //   memory    in MiB; unified, claims_images: "1" for shared memory and for images
 //   uuids     a text of up to 16 letters for each device, separated by commas; buses: the same, with PCI bus numbers
 //   devices   the versions of its devices, separated by commas; empty for none

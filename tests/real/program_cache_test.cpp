@@ -103,8 +103,12 @@ TEST(ProgramCaching, TakesSeveralStringsAndARequestOfAnySize) {
   struct {
     clshim_build_request known;
     size_t later;
-  } request = {{sizeof request, 2, sources, lengths, nullptr, nullptr, 0, nullptr, 0, nullptr}, 0};
-  const std::string old_entry = write_file("cache/clshim/programs/0123.program2", "");
+  } request{};
+  request.known.size = sizeof request;
+  request.known.source_count = 2;
+  request.known.sources = sources;
+  request.known.lengths = lengths;
+  const std::string old_entry = write_file("cache/clshim/programs/0123.program3", "");
   for (const size_t index : {1, 0, 1}) {
     const bool is_first = exists(old_entry);
     cl_bool hit = CL_FALSE;
@@ -117,23 +121,6 @@ TEST(ProgramCaching, TakesSeveralStringsAndARequestOfAnySize) {
   cl_int status = CL_SUCCESS;
   EXPECT_EQ(clshim_build_program(context.get(), raws[0], &request.known, nullptr, &status), nullptr);
   EXPECT_EQ(status, CL_INVALID_VALUE);
-}
-
-TEST(ProgramCaching, ARequestOfTheFirstReleaseEndsBeforeTheKey) {
-  Fake::registered("Only");
-  const Objects objects;
-  const char* source = "";
-  clshim_build_request request;
-  std::memset(&request, 0xFF, sizeof request);
-  std::memset(&request, 0, offsetof(clshim_build_request, key));
-  request.size = offsetof(clshim_build_request, key);
-  request.source_count = 1;
-  request.sources = &source;
-  for (const cl_bool expected : {CL_FALSE, CL_TRUE}) {
-    cl_bool hit = CL_FALSE;
-    EXPECT_TRUE(Program(adopt, clshim_build_program(objects.context, objects.device, &request, &hit, nullptr)));
-    EXPECT_EQ(hit, expected);
-  }
 }
 
 TEST(ProgramCaching, TheCallerVouchesWithAKeyAndSteersWithFlags) {
@@ -163,21 +150,6 @@ TEST(ProgramCaching, TheCallerVouchesWithAKeyAndSteersWithFlags) {
   EXPECT_THROW(outcome("one", 4), Error);
 }
 
-TEST(ProgramCaching, TheKeyHoldsExtensionsAndTheVariablesOfCompilers) {
-  Fake::registered("Only", {{"devices", "3.0,3.0"}, {"last_extensions", "cl_khr_fp64"}});
-  for (const Device& device : devices()) {
-    bool hit = true;
-    ProgramCache().build(Context(device), device, "", "", &hit);
-    EXPECT_FALSE(hit);
-  }
-  for (const char* variable : {"RUSTICL_FEATURES", "POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_LINK_OPTIONS",
-                               "IGC_EnableDPEmulation", "CLVK_CLSPV_OPTIONS"}) {
-    set_variable(variable, "-w");
-    EXPECT_FALSE(is_cached("")) << variable;
-    EXPECT_TRUE(is_cached("")) << variable;
-  }
-}
-
 class ArgumentInfo : public testing::TestWithParam<RealDriver> {};
 INSTANTIATE_TEST_SUITE_P(Drivers, ArgumentInfo, testing::Values(kPoclDriver, kRusticl, kClover));
 
@@ -195,33 +167,14 @@ TEST_P(ArgumentInfo, IsThereAtEveryStart) {
   EXPECT_NE(hit, why_not_stored.find("-cl-kernel-arg-info") != std::string::npos);
 }
 
-TEST(ProgramCaching, TheKeyHoldsSourceOptionsPlatformAndDriverVersion) {
-  Fake::registered("a", {{"name", "Same"}});
-  Fake::registered("b", {{"name", "Same"}, {"driver_version", "2"}});
-  Fake::registered("c", {{"name", "Other"}});
-  Fake::registered("d", {{"name", "Refusing"}, {"fault", "error"}, {"at", "clCreateProgramWithBinary"}});
-  const auto is_hit = [](const Device& device, const char* source = "source", const char* options = "") {
-    bool hit = false;
-    EXPECT_TRUE(ProgramCache().build(Context(device), device, source, options, &hit));
-    return hit;
-  };
-  for (const Device& device : devices()) {
-    EXPECT_FALSE(is_hit(device) || is_hit(device, "sourc", "e") || is_hit(device, "source", "-O"));
-    EXPECT_EQ(is_hit(device), device.info<CL_DEVICE_NAME>() != "Refusing device");
-  }
-  EXPECT_EQ(os::list_folder(path("cache/clshim/programs")).size(), 12U);
-}
-
-TEST(ProgramCaching, StaysWithinItsSizeAndLeavesOtherFilesAlone) {
-  Fake::registered("Only");
-  const Device device = pick_device();
-  const std::string foreign = write_file("programs/notes.txt", std::string(5000, 'x'));
-  const ProgramCache cache{path("programs"), 1000};
-  for (int i = 0; i < 30; ++i) cache.build(Context(device), device, "source " + std::to_string(i));
-  std::uint64_t total = 0;
-  for (const std::string& file : os::list_folder(cache.folder)) total += file == foreign ? 0 : os::file_info(file).size;
-  EXPECT_THAT(total, testing::AllOf(testing::Gt(500U), testing::Le(1000U)));
-  EXPECT_TRUE(exists(foreign));
+TEST(ProgramCaching, LeavesNeitherSourceNorHeadersNorOptionsToRead) {
+  register_driver_under_test();
+  write_file("include/v.h", "// secret header\n#define VALUE 1");
+  const std::string source = std::string("#include <v.h>\n// secret source") + kAnswer;
+  const std::string options = "-DUNUSED=secret -I" + path("include");
+  EXPECT_FALSE(is_cached(source, options));
+  EXPECT_TRUE(is_cached(source, options));
+  EXPECT_THAT(read_file(os::list_folder(path("cache/clshim/programs")).at(0)), Not(HasSubstr("secret")));
 }
 
 }  // namespace

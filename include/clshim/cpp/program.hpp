@@ -73,9 +73,16 @@ struct ProgramCache {
                 std::string* why_not_stored = nullptr) const {
     const char* text = source.c_str();
     detail::OwnedText reason;
-    const clshim_build_request request = {
-        sizeof request, 1,           &text, nullptr,     options.c_str(), folder.empty() ? nullptr : folder.c_str(),
-        max_bytes,      key.c_str(), flags, &reason.text};
+    clshim_build_request request{};
+    request.size = sizeof request;
+    request.source_count = 1;
+    request.sources = &text;
+    request.options = options.c_str();
+    request.folder = folder.empty() ? nullptr : folder.c_str();
+    request.max_bytes = max_bytes;
+    request.key = key.c_str();
+    request.flags = flags;
+    request.why_not_stored = &reason.text;
     cl_bool hit = CL_FALSE;
     cl_int status = CL_SUCCESS;
     Program program(adopt, clshim_build_program(context.get(), device.get(), &request, &hit, &status));

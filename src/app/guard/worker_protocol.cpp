@@ -6,6 +6,7 @@
 #include "app/guard/stamps.hpp"
 #include "app/os/libraries.hpp"
 #include "app/os/processes.hpp"
+#include "kit/os/loaded_libraries.hpp"
 
 namespace clshim_impl::guard {
 namespace {
@@ -46,7 +47,9 @@ TranscriptWriter::TranscriptWriter() : started_ns_(now_ns()) { os::send_to_paren
 // At every step, since a driver may unload what it used. What the trial itself made, such as a compiled kernel, is
 // no part of the driver.
 void TranscriptWriter::note_loaded_files() {
-  for (const std::string& file : os::loaded_files()) {
+  std::vector<std::string> loaded = {os::executable_path()};
+  for (const os::LoadedLibrary& library : os::loaded_libraries()) loaded.push_back(library.file);
+  for (const std::string& file : loaded) {
     if (std::find(files_.begin(), files_.end(), file) != files_.end()) continue;
     const os::FileInfo info = os::file_info(file);
     const bool is_new = info.modified_ns > started_ns_ && info.modified_ns <= now_ns();

@@ -27,9 +27,6 @@ std::string name_for_helper(const std::string& name, std::vector<std::string>& f
 // What LD_LIBRARY_PATH must be in another program for it to find `files` as we would; empty if it will anyway.
 std::string search_path_for_helper(const std::vector<std::string>& files);
 
-// The program and every library in the process.
-std::vector<std::string> loaded_files();
-
 // The library that `file` needs and that made opening it fail with `error`, or empty.
 std::string missing_dependency(const std::string& file, const std::string& error);
 

@@ -11,8 +11,6 @@
 
 namespace clshim_impl::os {
 
-inline constexpr char kListSeparator = kFamily == Family::windows ? ';' : ':';
-
 void set_variable(const char* name, const std::string& value);
 void unset_variable(const char* name);
 

@@ -1,10 +1,13 @@
-// An entry is: the checksum of the rest in hexadecimal, a line feed, the key's size, a line feed, the key, the content.
 #include "kit/cache/cache_file.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <limits>
+#include <map>
 
+#include "core/base/lock.hpp"
 #include "core/settings.hpp"
+#include "kit/cache/entry.hpp"
 #include "kit/order.hpp"
 #include "kit/os/environment.hpp"
 #include "kit/os/files.hpp"
@@ -13,8 +16,23 @@
 namespace clshim_impl::store {
 namespace {
 
-// An entry holds its whole key, so two keys with one checksum do no harm.
-std::string heading(std::string_view key) { return (decimal(key.size()) + '\n').append(key); }
+// Looking at a folder's size takes as long as the folder is large. So each look makes room for a sixteenth of the
+// limit, and this process looks again only when it has filled that.
+constexpr std::uint64_t kLooksPerFilling = 16;
+
+os::Lock lock_of_rooms;
+
+// The bytes that may be added before the next look. Hold the lock.
+std::uint64_t& room_in(const std::string& folder) {
+  static auto* const rooms = new std::map<std::string, std::uint64_t>;  // never freed, for calls at exit
+  return (*rooms)[folder];
+}
+
+// A writer renames its temporary file within moments, so an old one is that of a writer that died.
+bool is_abandoned(const os::FileInfo& temporary) {
+  constexpr std::int64_t kHourInSeconds = 3600;
+  return std::time(nullptr) - temporary.modified_ns / 1'000'000'000 > kHourInSeconds;
+}
 
 // As after `sudo -E`. The owner of that home could not remove what we would leave there.
 bool is_in_home_of_another_user(const std::string& folder) {
@@ -55,47 +73,55 @@ bool has_older_format(std::string_view path, std::string_view format) {
 }
 
 CacheFolder::CacheFolder(std::string folder, std::string format, std::uint64_t max_bytes)
-    : folder_(std::move(folder)), format_('.' + std::move(format)), max_bytes_(max_bytes) {}
+    : folder_(std::move(folder)), format_(std::move(format)), max_bytes_(max_bytes) {}
 
 std::string CacheFolder::path_of(std::string_view key) const {
-  return folder_.empty() ? folder_ : concat({folder_, "/", hex(checksum(key)), format_});
+  return folder_.empty() ? folder_ : concat({folder_, "/", name_of_entry(key, format_)});
 }
 
 std::optional<std::string> CacheFolder::read(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
   const auto limit = static_cast<std::size_t>(std::min<std::uint64_t>(max_bytes_, std::numeric_limits<int>::max()));
-  const std::string entry = os::read_file(path_of(key), limit).value_or("");
-  const std::size_t line_end = entry.find('\n');
-  if (line_end == std::string::npos) return std::nullopt;
-  const std::string_view body = std::string_view(entry).substr(line_end + 1);
-  const std::string expected = heading(key);
-  if (entry.compare(0, line_end, hex(checksum(body))) != 0 || !starts_with(body, expected)) return std::nullopt;
-  return std::string(body.substr(expected.size()));
+  return content_of_entry(os::read_file(path_of(key), limit).value_or(""), key);
 }
 
 void CacheFolder::mark_used(std::string_view key) const { os::touch_file(path_of(key)); }
 
 bool CacheFolder::write(std::string_view key, std::string_view content) const {
-  const std::string body = heading(key).append(content);
-  const std::string entry = hex(checksum(body)) + '\n' + body;
-  if (folder_.empty() || !has_room_for(key, content) || !os::write_atomically(path_of(key), entry)) return false;
-  trim(max_bytes_);
+  const std::string entry = make_entry(key, content);
+  if (folder_.empty() || entry.size() > max_bytes_ || !os::write_atomically(path_of(key), entry)) return false;
+  make_room_after_writing(entry.size());
   return true;
 }
 
+void CacheFolder::make_room_after_writing(std::uint64_t bytes) const {
+  const os::Locked locked(lock_of_rooms);
+  std::uint64_t& room = room_in(concat({folder_, "/", format_, "/", decimal(max_bytes_)}));
+  if (bytes <= room) {
+    room -= bytes;
+    return;
+  }
+  const std::uint64_t wanted_room = std::min(max_bytes_ / kLooksPerFilling, max_bytes_ - bytes);
+  trim(max_bytes_ - wanted_room);
+  room = wanted_room;
+}
+
 void CacheFolder::trim(std::uint64_t max_bytes) const {
-  // Only our own files count, with the temporaries of writers that died: the folder may hold the user's.
   std::vector<std::string> entries;
   std::vector<std::int64_t> ages;
-  std::vector<std::int64_t> sizes;
+  std::vector<std::uint64_t> sizes;
   for (const std::string& path : os::list_folder(folder_)) {
-    const std::string_view name = std::string_view(path).substr(folder_.size());
-    if (contains(name, format_)) {
-      const os::FileInfo info = os::file_info(path);
+    // The folder may hold the user's files. Ours are <digits>.<format>, and temporary ones have a third part.
+    const std::vector<std::string> parts = split(os::file_name(path), '.');
+    if (parts.size() < 2 || parts[0].find_first_not_of("0123456789abcdef") != std::string::npos) continue;
+    if (has_older_format(parts[1], format_)) os::remove_file(path);
+    if (parts[1] != format_) continue;
+    const os::FileInfo info = os::file_info(path);
+    if (parts.size() == 2) {
       entries.push_back(path);
       ages.push_back(-info.modified_ns);
-      sizes.push_back(static_cast<std::int64_t>(info.size));
-    } else if (has_older_format(name, format_)) {
+      sizes.push_back(info.size);
+    } else if (is_abandoned(info)) {
       os::remove_file(path);
     }
   }

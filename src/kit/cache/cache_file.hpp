@@ -1,4 +1,4 @@
-// Cache entries that are either whole and for the right key, or count as absent.
+// clshim's folders, and one that holds cache entries.
 #pragma once
 
 #include <cstdint>
@@ -32,10 +32,6 @@ class CacheFolder {
 
   // Makes room by dropping the entries of older versions, and those that were used least recently.
   bool write(std::string_view key, std::string_view content) const;
-  bool has_room_for(std::string_view key, std::string_view content) const {
-    constexpr std::size_t kHeadingBytes = 40;
-    return kHeadingBytes + key.size() + content.size() <= max_bytes_;
-  }
   void clear() const { trim(0); }
 
   // Empty where nothing is cached.
@@ -43,6 +39,7 @@ class CacheFolder {
 
  private:
   void trim(std::uint64_t max_bytes) const;
+  void make_room_after_writing(std::uint64_t bytes) const;
 
   std::string folder_;
   std::string format_;

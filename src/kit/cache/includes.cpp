@@ -1,6 +1,7 @@
 #include "kit/cache/includes.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "kit/os/environment.hpp"
 #include "kit/os/files.hpp"
@@ -170,9 +171,9 @@ class IncludeReader {
     }
     // A link keeps its own folder, where its includes are sought.
     const std::string file = concat({os::real_path(os::parent_folder(path)), "/", os::file_name(path)});
-    const auto number = static_cast<std::size_t>(std::find(files_.begin(), files_.end(), file) - files_.begin());
-    if (number == files_.size()) files_.push_back(file);
-    found_.contents += decimal(number) + ' ';
+    const auto [numbered, is_new] = numbers_.emplace(file, files_.size());
+    if (is_new) files_.push_back(file);
+    found_.contents += decimal(numbered->second) + ' ';
     return true;
   }
 
@@ -186,6 +187,7 @@ class IncludeReader {
 
   std::vector<std::string> folders_ = {"."};
   std::vector<std::string> files_;
+  std::map<std::string, std::uint64_t> numbers_;  // each file's place in that list
   std::string unclear_option_;
   Includes found_;
 };

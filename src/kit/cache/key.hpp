@@ -1,17 +1,15 @@
-// What a built program depends on.
+// What a built program depends on, apart from the libraries that build it.
 #pragma once
 
 #include <CL/cl.h>
 
 #include <string>
 
+#include "core/base/text.hpp"
+
 namespace clshim_impl::cache {
 
-// With those that drivers add from the environment.
-std::string all_options(std::string options);
-
-// `includes` stands for the contents of the included files.
-std::string key_of(cl_device_id device, const std::string& source, const std::string& options,
-                   const std::string& includes);
+// A digest of `inputs`, and of all that the device and its platform say that could change a build.
+std::string key_of(cl_device_id device, TextParts inputs);
 
 }  // namespace clshim_impl::cache

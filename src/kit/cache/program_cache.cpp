@@ -3,18 +3,23 @@
 #include <cstring>
 
 #include "core/log.hpp"
+#include "core/owner.hpp"
 #include "kit/cache/binaries.hpp"
-#include "kit/cache/cache_file.hpp"
+#include "kit/cache/driver_variables.hpp"
 #include "kit/cache/includes.hpp"
 #include "kit/cache/key.hpp"
+#include "kit/cache/library_stamps.hpp"
+#include "kit/cache/sha256.hpp"
+#include "kit/cache/storage.hpp"
 #include "kit/opencl.hpp"
 #include "kit/os/files.hpp"
+#include "kit/queries.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl::cache {
 namespace {
 
-constexpr cl_ulong kDefaultMaxBytes = cl_ulong{256} << 20;
+using Cause = Uncached::Cause;
 
 // Nothing if a string is missing.
 std::optional<std::string> joined_sources(const clshim_build_request& request) {
@@ -28,6 +33,14 @@ std::optional<std::string> joined_sources(const clshim_build_request& request) {
   return source;
 }
 
+// A layer has settings of its own, so there is no telling what it does to a build.
+bool is_behind_layer(cl_device_id device) {
+  const core::Platform* const platform =
+      core::find_platform(query_value<cl_platform_id>(opencl().clGetDeviceInfo, device, CL_DEVICE_PLATFORM));
+  return core::has_layers() || (platform != nullptr && platform->source.is_behind_layer);
+}
+
+// An entry's content is the stamps of the libraries that built it, a zero byte, and the binary.
 class CachedBuild {
  public:
   CachedBuild(cl_context context, cl_device_id device, const clshim_build_request& request, std::string source)
@@ -36,57 +49,56 @@ class CachedBuild {
         request_(request),
         source_(std::move(source)),
         options_(request.options != nullptr ? request.options : ""),
-        folder_(request.folder != nullptr ? request.folder : store::own_folder(store::chosen_cache_dir(), "programs")),
-        max_bytes_(request.max_bytes != 0 ? request.max_bytes : kDefaultMaxBytes),
-        cache_(folder_, "program3", max_bytes_),
+        variables_(read_driver_variables()),
         includes_(current_includes()),
-        key_(key_of(device, source_, options_, includes_.contents)) {}
+        doubt_(is_behind_layer(device) ? Uncached{Cause::behind_layer} : includes_.doubt),
+        key_(key_of(device,
+                    {os::file_name(clshim_library_path()), variables_.all, options_, source_, includes_.contents})),
+        storage_(request) {}
 
   // Null unless there is a sound entry.
   cl_program from_cache() const {
-    const auto binary = includes_.doubt || request_.flags != 0 ? std::nullopt : cache_.read(key_);
-    if (binary) cache_.mark_used(key_);
-    return binary ? from_binary(context_, device_, *binary, options_.c_str()) : nullptr;
+    const std::string content = doubt_ || request_.flags != 0 ? "" : storage_.read(key_).value_or("");
+    const std::size_t stamps_end = content.find('\0');
+    if (stamps_end == std::string::npos || !are_libraries_unchanged(content.c_str())) return nullptr;
+    return from_binary(context_, device_, content.substr(stamps_end + 1), options_.c_str());
   }
 
   cl_program from_source(cl_int& status) const {
     // A driver's own cache may know the source and the options alone.
-    const std::string options = includes_.contents.empty()
-                                    ? options_
-                                    : concat({options_, " -DCLSHIM_INCLUDES_", hex(checksum(includes_.contents))});
+    const std::string options =
+        includes_.contents.empty() ? options_ : concat({options_, " -DCLSHIM_INCLUDES_", sha256(includes_.contents)});
     cl_program program = opencl().clCreateProgramWithSource(
         context_, request_.source_count, const_cast<const char**>(request_.sources), request_.lengths, &status);
-    if (status == CL_SUCCESS) status = opencl().clBuildProgram(program, 1, &device_, options.c_str(), nullptr, nullptr);
+    if (status != CL_SUCCESS) return program;
+    if (request_.before_compiling != nullptr) request_.before_compiling(request_.user_data);
+    status = opencl().clBuildProgram(program, 1, &device_, options.c_str(), nullptr, nullptr);
     return program;
   }
 
   std::optional<Uncached> keep(cl_program program) const {
-    using Cause = Uncached::Cause;
     if ((request_.flags & CLSHIM_CACHE_BYPASS) != 0) return {{Cause::bypassed}};
-    if (includes_.doubt) return includes_.doubt;
-    if (folder_.empty()) return {{Cause::no_folder}};
+    if (auto reason = storage_.why_read_only()) return reason;
+    if (doubt_) return doubt_;
     if (current_includes().contents != includes_.contents) return {{Cause::changed}};
     const std::string binary = binary_of(program, device_);
     if (binary.empty()) return {{Cause::no_binary}};
+    if (contains(source_, "kernel") && contains(binary, source_)) return {{Cause::binary_holds_source}};
     if (loses_argument_info(program, binary)) return {{Cause::loses_argument_info}};
-    if (cache_.write(key_, binary)) return std::nullopt;
-    if (!cache_.has_room_for(key_, binary)) return {{Cause::too_large, decimal(max_bytes_)}};
-    const std::string nearest = store::nearest_existing(folder_);
-    if (os::file_info(nearest).kind == os::FileKind::regular) return {{Cause::not_a_folder, nearest}};
-    return {{Cause::unwritable, folder_}};
+    return storage_.write(key_, stamp_loaded_libraries() + '\0' + binary);
   }
 
  private:
   Includes current_includes() const {
     const bool has_key = request_.key != nullptr && *request_.key != '\0';
     return has_key ? Includes{concat({"key ", request_.key}), std::nullopt}
-                   : read_includes(source_, all_options(options_));
+                   : read_includes(source_, options_ + variables_.options);
   }
 
   // OpenCL promises it only for a program from source. Some drivers' binaries keep it all the same, so this one is
   // tried.
   bool loses_argument_info(cl_program program, const std::string& binary) const {
-    if (!contains(all_options(options_), "-cl-kernel-arg-info") || !has_argument_info(program)) return false;
+    if (!contains(options_ + variables_.options, "-cl-kernel-arg-info") || !has_argument_info(program)) return false;
     cl_program copy = from_binary(context_, device_, binary, options_.c_str());
     const bool is_lost = copy == nullptr || !has_argument_info(copy);
     if (copy != nullptr) opencl().clReleaseProgram(copy);
@@ -98,11 +110,11 @@ class CachedBuild {
   const clshim_build_request& request_;
   std::string source_;
   std::string options_;
-  std::string folder_;
-  cl_ulong max_bytes_;
-  store::CacheFolder cache_;
+  DriverVariables variables_;
   Includes includes_;
+  std::optional<Uncached> doubt_;
   std::string key_;
+  Storage storage_;
 };
 
 }  // namespace
@@ -124,7 +136,7 @@ void build_program(cl_context context, cl_device_id device, const clshim_build_r
   built.program = build.from_source(built.status);
   if (built.status != CL_SUCCESS) return;
   built.uncached = build.keep(built.program);
-  if (built.uncached && built.uncached->cause != Uncached::Cause::bypassed) {
+  if (built.uncached && !built.uncached->is_asked_for()) {
     log(CLSHIM_LOG_WARN, {"the program is not cached: ", sentence_of(*built.uncached)});
   }
 }

@@ -1,4 +1,4 @@
-// Built programs, kept on disk.
+// Built programs, kept for the next start.
 #pragma once
 
 #include <clshim/kit.h>

@@ -19,6 +19,14 @@ const char* sentence_for(Uncached::Cause cause) {
       return "an included file changed during the build";
     case Uncached::Cause::bypassed:
       return "the request bypasses the cache";
+    case Uncached::Cause::read_only:
+      return "the request has no store callback";
+    case Uncached::Cause::store_failed:
+      return "the request's store callback failed";
+    case Uncached::Cause::behind_layer:
+      return "a layer or a preloaded library may change what is built";
+    case Uncached::Cause::binary_holds_source:
+      return "the driver's binary holds the source";
     case Uncached::Cause::not_built:
       return "it did not build";
     case Uncached::Cause::loses_argument_info:

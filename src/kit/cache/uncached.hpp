@@ -13,14 +13,20 @@ struct Uncached {
     unreadable,
     changed,
     bypassed,
+    read_only,
+    behind_layer,
     not_built,
     no_binary,
+    binary_holds_source,
     loses_argument_info,
     no_folder,
     not_a_folder,
     too_large,
+    store_failed,
     unwritable
   };
+  bool is_asked_for() const { return cause == Cause::bypassed || cause == Cause::read_only; }
+
   Cause cause;
   std::string subject = {};
 };

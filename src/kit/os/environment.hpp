@@ -8,6 +8,9 @@
 
 namespace clshim_impl::os {
 
+// Between the items of a variable such as PATH.
+inline constexpr char kListSeparator = kFamily == Family::windows ? ';' : ':';
+
 std::string variable(const char* name);
 
 // For variables that name code to load or files to write.

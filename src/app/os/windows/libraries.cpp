@@ -1,11 +1,6 @@
 #include "app/os/libraries.hpp"
 
-#include <algorithm>
-
 #include "kit/os/windows/win32.hpp"
-
-// Only after <windows.h>.
-#include <psapi.h>
 
 namespace clshim_impl::os {
 namespace {
@@ -79,16 +74,6 @@ std::string name_for_helper(const std::string& name, std::vector<std::string>& f
 }
 
 std::string search_path_for_helper(const std::vector<std::string>& /*files*/) { return {}; }
-
-std::vector<std::string> loaded_files() {
-  std::vector<HMODULE> modules(4096);
-  DWORD size = 0;
-  EnumProcessModules(GetCurrentProcess(), modules.data(), static_cast<DWORD>(modules.size() * sizeof(HMODULE)), &size);
-  modules.resize(std::min<std::size_t>(modules.size(), size / sizeof(HMODULE)));
-  std::vector<std::string> files(modules.size());
-  std::transform(modules.begin(), modules.end(), files.begin(), &module_path);
-  return files;
-}
 
 // Windows does not say which one is missing.
 std::string missing_dependency(const std::string& file, const std::string& /*error*/) {

@@ -1,34 +1,14 @@
-// The libraries of this process, as a trial must know them.
+// Lets a helper find the libraries that this process would.
 #include <dlfcn.h>
-
-#include <cstdint>
 
 #include "app/os/libraries.hpp"
 #include "app/os/posix/library_search.hpp"
 
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#else
+#ifdef __linux__
 #include <link.h>
 #endif
 
 namespace clshim_impl::os {
-
-std::vector<std::string> loaded_files() {
-  std::vector<std::string> files = {executable_path()};
-#ifdef __APPLE__
-  for (std::uint32_t i = 0; i < _dyld_image_count(); ++i) files.emplace_back(_dyld_get_image_name(i));
-#else
-  const auto add = [](dl_phdr_info* image, std::size_t /*size*/, void* to) {
-    // The kernel's own library has a bare name, and no file.
-    if (image->dlpi_name != nullptr && !is_bare_name(image->dlpi_name))
-      static_cast<std::vector<std::string>*>(to)->push_back(image->dlpi_name);
-    return 0;
-  };
-  dl_iterate_phdr(add, &files);
-#endif
-  return files;
-}
 
 std::string name_for_helper(const std::string& name, std::vector<std::string>& files) {
   std::string given = name;
