@@ -91,7 +91,7 @@ typedef struct clshim_device_report {
   const char* hidden;        /* why programs do not see it, or "" */
   const char* same_hardware; /* the IDs that other drivers have for it, separated by commas */
   const char* product;       /* the name to show to people: "AMD Radeon RX 7900 XTX" where `name` is "gfx1100" */
-  cl_bool integrated;        /* it is a GPU that shares the host's memory */
+  cl_bool integrated;        /* it is a GPU inside the processor, or shares the host's memory */
 } clshim_device_report;
 
 typedef struct clshim_function_report {

@@ -80,6 +80,9 @@ const char* clshim_status_text(void);
 /* The file of the loaded library, or "" where functions come from drivers, a resolver or nowhere. */
 const char* clshim_library_path(void);
 
+/* A symbol of that library, such as a vendor's own function that no lookup of OpenCL gives. NULL if there is none. */
+void* clshim_library_symbol(const char* name);
+
 /* One member for each entry point, none of them NULL: symbols->clFinish(queue) does what clFinish(queue) does.
  * A member may change to a faster function as devices become known; a copy of it stays right. */
 typedef struct clshim_symbols {

@@ -29,6 +29,24 @@ cl_device_id clshim_pick_device(const char* selector, char** why_not);
  * for a malformed selector, with `why_not` as above. */
 cl_int clshim_pick_devices(const char* selector, cl_uint room, cl_device_id* devices, cl_uint* count, char** why_not);
 
+/* Returns NULL if the device will do, and otherwise the reason why not. clshim copies that at once. */
+typedef const char* (*clshim_device_check)(cl_device_id device, void* user_data);
+
+/* The same for requirements that a selector cannot state. `check` is called on this thread for the devices that match,
+ * the best first, and may call OpenCL. With a NULL `count`, the search ends as soon as `devices` is full. */
+cl_int clshim_pick_devices_if(const char* selector, clshim_device_check check, void* user_data, cl_uint room,
+                              cl_device_id* devices, cl_uint* count, char** why_not);
+
+/* ---- Queries. Text is for clshim_free_text, and is NULL if the query fails. ---- */
+
+/* The answer to a query for text, such as CL_DEVICE_NAME. A CL_PLATFORM_... query asks the device's platform. */
+char* clshim_device_text(cl_device_id device, cl_uint query);
+
+/* Whether the device lists exactly this extension. */
+cl_bool clshim_has_extension(cl_device_id device, const char* extension);
+
+char* clshim_build_log(cl_program program, cl_device_id device);
+
 /* ---- Program cache ---- */
 
 #define CLSHIM_CACHE_REBUILD 1 /* build from source, and replace the entry */

@@ -15,6 +15,7 @@
 #include "app/state.hpp"
 #include "core/loading.hpp"
 #include "core/status.hpp"
+#include "kit/choice/product.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl::app {
@@ -42,8 +43,9 @@ std::vector<std::string> settings_in_force(const std::vector<std::string>& given
   std::vector<std::string> in_force;
   for (auto setting = given.begin(); setting != given.end(); ++setting) {
     const auto replaces_it = [&](const std::string& later) { return option_of(later) == option_of(*setting); };
-    const bool is_last = std::none_of(setting + 1, given.end(), replaces_it) || starts_with(*setting, "disable=1");
-    if (is_last && setting->back() != '=') in_force.push_back(*setting);
+    const bool holds_beside_variable = starts_with(*setting, "disable=1") || starts_with(*setting, "devices=");
+    const bool counts = holds_beside_variable || std::none_of(setting + 1, given.end(), replaces_it);
+    if (counts && setting->back() != '=') in_force.push_back(*setting);
   }
   std::vector<std::string> environment = os::environment();
   std::sort(environment.begin(), environment.end());
@@ -135,10 +137,10 @@ class ReportView : public clshim_report {
                                   d.memory,
                                   cl_bool{d.has_images},
                                   text(d.extensions),
-                                  text(why_hidden(d)),
+                                  text(d.refusal),
                                   text(same_hardware(platform, d, whole)),
                                   text(d.product.empty() ? d.name : d.product),
-                                  cl_bool{d.is_gpu() && d.shares_host_memory}};
+                                  cl_bool{choice::is_integrated(d)}};
     };
     const auto function = [&](const FunctionReport& support, std::size_t index) {
       const Function& f = kFunctions[index];

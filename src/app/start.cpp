@@ -106,7 +106,7 @@ class Start {
   void log_what_was_set_up() {
     for (const Finding& finding : of_layers_.findings) finding_log().on_finding(finding);
     for (const trace::Injection& injection : state().settings.injections) trace::log_injection(injection);
-    if (!state().settings.preferences.selector.empty()) choice::arranged_report();  // which reports a wrong selector
+    if (state().settings.preferences.has_selector()) choice::arranged_report();  // which reports a wrong selector
   }
 
   std::unique_ptr<State> made_ = std::make_unique<State>();

@@ -40,6 +40,11 @@ const char* clshim_status_text() { return core::status_sentence(); }
 
 const char* clshim_library_path() { return core::load() ? core::loaded().source.file.c_str() : ""; }
 
+void* clshim_library_symbol(const char* name) {
+  void* const library = core::load() ? core::loaded().source.library : nullptr;
+  return library != nullptr && name != nullptr ? core::function_in_library(library, name) : nullptr;
+}
+
 const clshim_symbols* clshim_get_symbols() {
   core::load();
   return &core::symbols();

@@ -77,19 +77,20 @@ bool check_and_list_platforms(Source& source, const char* name, const SearchObse
   return true;
 }
 
+// Google's Pixel library exports these two in place of the cl* names.
+constexpr char kPixelEnable[] = "enableOpenCL";
+constexpr char kPixelLookup[] = "loadOpenCLPointer";
+
 void take_exports(Source& source, void* library) {
-  // Google's Pixel library exports these two in place of the cl* names.
-  const auto pixel_enable = reinterpret_cast<void (*)()>(os::library_symbol(library, "enableOpenCL"));
-  void* const pixel_lookup = os::library_symbol(library, "loadOpenCLPointer");
-  if (pixel_lookup == nullptr) {
-    resolve_exports(source, [&](const char* name) { return os::library_symbol(library, name); });
-  } else {
-    if (pixel_enable != nullptr) pixel_enable();
-    resolve_exports(source,
-                    [&](const char* name) { return reinterpret_cast<void* (*)(const char*)>(pixel_lookup)(name); });
+  void* const pixel_lookup = os::library_symbol(library, kPixelLookup);
+  if (pixel_lookup != nullptr) {
+    if (void* enable = os::library_symbol(library, kPixelEnable)) reinterpret_cast<void (*)()>(enable)();
     source.has_opaque_handles = true;
   }
+  const auto find = pixel_lookup != nullptr ? &function_in_library : &os::library_symbol;
+  resolve_exports(source, [&](const char* name) { return find(library, name); });
   source.origin = Origin::library;
+  source.library = library;
   source.file = os::file_holding(pixel_lookup != nullptr ? pixel_lookup : get(source.exports, Fn::clGetPlatformIDs));
 }
 
@@ -118,6 +119,11 @@ void put_preloaded_first(Source& source, const char* library) {
 }
 
 }  // namespace
+
+void* function_in_library(void* library, const char* name) {
+  const auto pixel_lookup = reinterpret_cast<void* (*)(const char*)>(os::library_symbol(library, kPixelLookup));
+  return pixel_lookup != nullptr ? pixel_lookup(name) : os::library_symbol(library, name);
+}
 
 bool has_layers() { return !os::read_variable("OPENCL_LAYERS").is_empty() || os::has_registered_layer(); }
 

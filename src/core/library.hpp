@@ -31,6 +31,7 @@ struct Source {
   bool is_direct() const { return origin == Origin::drivers; }
 
   Origin origin = Origin::none;
+  void* library = nullptr;
   Text file;                 // of the library
   clshim_symbols exports{};  // null where the library or the resolver lacks a function
   List<FoundPlatform> platforms;
@@ -52,6 +53,9 @@ struct Search {
   bool lets_preloaded_come_first = true;
   bool has_opaque_handles = os::kFamily == os::Family::apple || os::kFamily == os::Family::android;
 };
+
+// Null if the library has none of that name.
+void* function_in_library(void* library, const char* name);
 
 // Whether the user or the system asks for a layer.
 bool has_layers();

@@ -1,6 +1,7 @@
 // Device IDs and the selector in the C API.
 #include <clshim/kit.h>
 
+#include "kit/choice/identity.hpp"
 #include "kit/choice/product.hpp"
 #include "kit/choice/selector.hpp"
 #include "kit/exceptions.hpp"
@@ -26,12 +27,24 @@ Inventory offered_devices() {
   return offered;
 }
 
-// GPUs come first. Among those the order of CLSHIM_DEVICES stands, and then a card's own driver is preferred.
+// GPUs come first, and emulators last unless CLSHIM_DEVICES names them. Among GPUs the order of that variable stands,
+// and then a card's own driver is preferred.
 void rank_without_selector(PlatformReport& alone) {
   DeviceReport& device = alone.devices[0];
   const Rank by_driver = choice::is_translation_layer(alone, device) ? 1 : 0;
-  device.rank = device.is_gpu() ? std::min(2 * device.rank + by_driver, kHidden - 2) : kHidden - 1;
+  if (choice::is_emulator(device) && !device.is_named) {
+    device.rank = kHidden - 1;
+  } else {
+    device.rank = device.is_gpu() ? std::min(2 * device.rank + by_driver, kHidden - 3) : kHidden - 2;
+  }
 }
+
+struct Wish {
+  std::string selector;
+  clshim_device_check check;
+  void* user_data;
+  std::size_t most_devices;
+};
 
 struct Picked {
   std::vector<cl_device_id> devices;  // the best first
@@ -39,52 +52,54 @@ struct Picked {
   std::string why_none = {};
 };
 
-// A clause for each device that the guard hides, since that may be the one that was wanted.
-std::string failed_devices() {
-  std::string text;
-  for (const PlatformReport& platform : choice::inventory()->platforms) {
-    for (const DeviceReport& device : platform.devices) {
-      if (device.has_failed())
-        text += concat({"; ", device.title(), " is hidden: in its trial, the driver ", device.failure});
+// Those that the program cannot see count too, since one of them may be the one that was wanted.
+std::string all_refusals(const Inventory& offered) {
+  std::vector<std::string> refusals;
+  for (const Inventory* inventory : {&offered, choice::inventory()}) {
+    for (const PlatformReport& platform : inventory->platforms) {
+      for (const DeviceReport& device : platform.devices) {
+        if (!device.refusal.empty()) refusals.push_back(choice::describe_with_refusal(device));
+      }
     }
   }
-  return text;
+  return join(refusals, "; ");
 }
 
-Picked nothing_picked(std::string_view selector, const choice::SelectorFault& fault) {
-  if (!fault.malformed_term) {
-    return {{},
-            CL_DEVICE_NOT_FOUND,
-            concat({"no device matches \"", selector, "\" among ", fault.devices, failed_devices()})};
-  }
-  return {{},
-          CL_INVALID_VALUE,
-          concat({"the selector is \"", selector, "\"; expected ", choice::kExpectedTerm, " in place of \"",
-                  *fault.malformed_term, "\"; the devices are ", fault.devices})};
+// Null if the device will do.
+const char* last_objection(const DeviceReport& device, const Wish& wish) {
+  if (!device.is_usable()) return "it is not available";
+  return wish.check != nullptr ? wish.check(device.handle, wish.user_data) : nullptr;
 }
 
-Picked pick(std::string_view selector) {
+Picked pick(const Wish& wish) {
   Inventory offered = offered_devices();
   if (offered.platforms.empty()) return {{}, CL_DEVICE_NOT_FOUND, clshim_status_text()};
-  if (selector.empty()) {
+  if (wish.selector.empty()) {
     std::for_each(offered.platforms.begin(), offered.platforms.end(), rank_without_selector);
-  } else if (const auto fault = choice::rank_devices(offered, selector)) {
-    return nothing_picked(selector, *fault);
+  } else if (const auto fault = choice::rank_devices(offered, {wish.selector}); fault && fault->malformed_term) {
+    return {{},
+            CL_INVALID_VALUE,
+            concat({"the selector is \"", wish.selector, "\"; expected ", choice::kExpectedTerm, " in place of \"",
+                    *fault->malformed_term, "\"; the devices are ", fault->devices})};
   }
 
   std::vector<std::int64_t> ranks;
-  for (const PlatformReport& alone : offered.platforms)
+  for (const PlatformReport& alone : offered.platforms) {
     ranks.push_back(static_cast<std::int64_t>(alone.devices[0].rank));
-  const std::vector<std::size_t> order = ascending_order(ranks);
+  }
   Picked picked{{}, CL_SUCCESS};
-  for (const std::size_t i : order) {
-    const DeviceReport& device = offered.platforms[i].devices[0];
-    if (device.rank != kHidden && device.is_usable()) picked.devices.push_back(device.handle);
+  for (const std::size_t i : ascending_order(ranks)) {
+    DeviceReport& device = offered.platforms[i].devices[0];
+    if (device.rank == kHidden || picked.devices.size() == wish.most_devices) break;
+    if (const char* objection = last_objection(device, wish)) {
+      device.refusal = *objection != '\0' ? objection : "the application refuses it";
+    } else {
+      picked.devices.push_back(device.handle);
+    }
   }
   if (!picked.devices.empty()) return picked;
-  return {{},
-          CL_DEVICE_NOT_FOUND,
-          concat({"the best match, ", offered.platforms[order[0]].devices[0].title(), ", is not available"})};
+  const std::string wanted = wish.selector.empty() ? "" : concat({" \"", wish.selector, "\""});
+  return {{}, CL_DEVICE_NOT_FOUND, concat({"no device matches", wanted, " among ", all_refusals(offered)})};
 }
 
 }  // namespace
@@ -101,22 +116,26 @@ const char* clshim_device_id(cl_device_id device) try {
 
 cl_device_id clshim_find_device(const char* id) try {
   const std::string wanted = lower_case(unquoted(id != nullptr ? id : ""));
-  cl_device_id by_alias = nullptr;
+  cl_device_id found = nullptr;
+  auto best = choice::IdMatch::none;
   for (const ShownDevice& shown : wanted.empty() ? std::vector<ShownDevice>() : shown_devices()) {
-    if (shown.device->id == wanted) return shown.handle;
-    if (by_alias == nullptr && has_token(shown.device->aliases, wanted)) by_alias = shown.handle;
+    const choice::IdMatch match = choice::match_id(wanted, *shown.device);
+    if (match > best) found = shown.handle;
+    best = std::max(best, match);
   }
-  return by_alias;
+  return found;
 } catch (const std::exception&) {
   note_caught_exception();
   return nullptr;
 }
 
-cl_int clshim_pick_devices(const char* selector, cl_uint room, cl_device_id* devices, cl_uint* count,
-                           char** why_not) try {
+cl_int clshim_pick_devices_if(const char* selector, clshim_device_check check, void* user_data, cl_uint room,
+                              cl_device_id* devices, cl_uint* count, char** why_not) try {
   if (count != nullptr) *count = 0;
   if (why_not != nullptr) *why_not = nullptr;
-  const Picked picked = pick(unquoted(selector != nullptr ? selector : ""));
+  const std::size_t most_devices = count != nullptr ? SIZE_MAX : std::max(room, 1U);
+  const Picked picked =
+      pick({std::string(unquoted(selector != nullptr ? selector : "")), check, user_data, most_devices});
   if (devices != nullptr)
     std::copy_n(picked.devices.begin(), std::min<std::size_t>(room, picked.devices.size()), devices);
   if (count != nullptr) *count = static_cast<cl_uint>(picked.devices.size());
@@ -125,6 +144,10 @@ cl_int clshim_pick_devices(const char* selector, cl_uint room, cl_device_id* dev
 } catch (const std::exception&) {
   note_caught_exception();
   return CL_OUT_OF_HOST_MEMORY;
+}
+
+cl_int clshim_pick_devices(const char* selector, cl_uint room, cl_device_id* devices, cl_uint* count, char** why_not) {
+  return clshim_pick_devices_if(selector, nullptr, nullptr, room, devices, count, why_not);
 }
 
 cl_device_id clshim_pick_device(const char* selector, char** why_not) {

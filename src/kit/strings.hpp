@@ -10,6 +10,7 @@
 namespace clshim_impl {
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+inline bool has_digit(std::string_view text) { return text.find_first_of(kDigits) != std::string_view::npos; }
 
 std::string lower_case(std::string_view text);
 

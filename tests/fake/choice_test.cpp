@@ -14,8 +14,8 @@ using clshim_impl::query_handles;
 using clshim_impl::query_list;
 using testing::AllOf;
 
-constexpr char kFirst[] = "green-gpu-pci-0000-01-00-0";
-constexpr char kSecond[] = "green-gpu-pci-0000-02-00-0";
+constexpr char kFirst[] = "green-gpu-rtx-4090-pci-0000-01-00-0";
+constexpr char kSecond[] = "green-gpu-rtx-4090-pci-0000-02-00-0";
 constexpr char kRed[] = "red-gpu-radeon-6600";
 constexpr char kCpu[] = "soft-cpu";
 
@@ -195,6 +195,41 @@ TEST_P(Choice, AFaultySelectorIsNamedWithTheDevices) {
   }
 }
 
+TEST_P(Choice, ARefusalNamesWhatEachDeviceMissedAndWhatItHas) {
+  Fake::registered("Small", {{"type", "gpu"}, {"claims_images", "1"}, {"memory", "256"}, {"driver_version", "390.1"}});
+  Fake::registered("Old", {{"devices", "1.0"}});
+  EXPECT_THAT(picked("gpu&has=images&memory>=512M&version>=1.1"),
+              AllOf(HasSubstr("(ID small-gpu-small-device): the selector asks for memory>=512M (it has 256 MiB);"),
+                    HasSubstr("(ID old-cpu): the selector asks for gpu (it is of the type cpu) and has=images (it "
+                              "lacks that) and version>=1.1 (it has 1.0)")));
+  EXPECT_THAT(picked("discrete,1&has=images,-small&driver<470"),
+              AllOf(HasSubstr("has \"-small&driver<470\" (it has 390.1)"),
+                    HasSubstr("discrete (it is of the type cpu), or has=images")));
+}
+
+// A value of CLSHIM_DEVICES, and the devices that are then shown.
+class AllowedByApplication : public testing::TestWithParam<std::pair<const char*, Strings>> {};
+INSTANTIATE_TEST_SUITE_P(
+    Variables, AllowedByApplication,
+    testing::Values(std::pair{"gpu", Strings{"good-gpu-arc"}}, std::pair{"gpu,cpu", Strings{"good-gpu-arc", kCpu}},
+                    std::pair{"-nothing", Strings{kCpu, "good-gpu-arc"}},
+                    std::pair{"memory>lots", Strings{kCpu, "good-gpu-arc"}}, std::pair{"geforce,nvidia", Strings{}},
+                    std::pair{"plain-gpu-plain-device", Strings{}},
+                    std::pair{"gtx680", Strings{"bad-gpu-nvidia-geforce-gtx-680"}},
+                    std::pair{"bad-gpu-nvidia-geforce-gtx-680,cpu", Strings{"bad-gpu-nvidia-geforce-gtx-680", kCpu}}));
+
+TEST_P(AllowedByApplication, IsWhatTheUserChoosesAmong) {
+  Fake::registered("Bad", {{"type", "gpu"}, {"claims_images", "1"}, {"device_name", "NVIDIA GeForce GTX 680"}});
+  Fake::registered("Plain", {{"type", "gpu"}});
+  Fake::registered("Good", {{"type", "gpu"}, {"claims_images", "1"}, {"device_name", "Arc"}});
+  Fake::registered("Soft", {{"claims_images", "1"}});
+  ASSERT_EQ(clshim_set_option("devices", "cpu,has=images,-nvidia"), CL_SUCCESS);
+  set_variable("CLSHIM_DEVICES", GetParam().first);
+  EXPECT_EQ(listed(), GetParam().second);
+  if (!GetParam().second.empty()) return;
+  EXPECT_THAT(picked(""), HasSubstr("the option devices"));
+}
+
 TEST_P(Choice, TheVariableFiltersAndOrders) {
   register_four_devices();
   set_variable("CLSHIM_DEVICES", std::string("cpu,") + kSecond + ",gpu,-radeon");
@@ -262,7 +297,7 @@ TEST_F(Guard, ADeviceThatFailedItsTrialIsUnusableInEveryReportAndIsNotPicked) {
   Fake::registered("Wrong", {{"type", "gpu"}, {"wrong", "1"}});
   Fake::registered("Soft");
   EXPECT_EQ(picked(""), kCpu);
-  EXPECT_THAT(picked("gpu"), HasSubstr("Wrong device is hidden: in its trial"));
+  EXPECT_THAT(picked("gpu"), HasSubstr("Wrong device (ID wrong-gpu-wrong-device): in its trial"));
   for (const auto kind : {CLSHIM_REPORT_LOADED, CLSHIM_REPORT_LAST_SEEN, CLSHIM_REPORT_DIAGNOSIS}) {
     const Seen seen = report(kind);
     ASSERT_THAT(seen.platforms, ElementsAre("Soft", "Wrong"));

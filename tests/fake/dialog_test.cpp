@@ -72,12 +72,14 @@ TEST_F(Guard, GivingUpSparesLaterTrials) {
 TEST_F(Guard, TheTextHasTheVersionAndTheSettingsInForce) {
   Fake::registered("Good");
   clshim_set_option("max_version", "1.1");
-  clshim_set_option("devices", "gpu");
+  clshim_set_option("devices", "-gpu");
   set_variable("CLSHIM_DEVICES", "cpu");
-  EXPECT_THAT(
-      text_of(clshim_create_report(CLSHIM_REPORT_LOADED)),
-      AllOf(HasSubstr(std::string("clshim ") + clshim_version()), HasSubstr("max_version=1.1"),
-            HasSubstr("CLSHIM_DEVICES=cpu"), Not(HasSubstr("devices=gpu")), HasSubstr("ID good-cpu, 1024 MiB")));
+  clshim_set_option("recover", "1");
+  set_variable("CLSHIM_RECOVER", "0");
+  EXPECT_THAT(text_of(clshim_create_report(CLSHIM_REPORT_LOADED)),
+              AllOf(HasSubstr(std::string("clshim ") + clshim_version()), HasSubstr("max_version=1.1"),
+                    HasSubstr("CLSHIM_DEVICES=cpu"), HasSubstr("devices=-gpu"), Not(HasSubstr("recover=1")),
+                    HasSubstr("ID good-cpu, 1024 MiB")));
 }
 
 TEST_F(Guard, ADiagnosisCanBeForcedWhileOpenClIsOff) {

@@ -1,4 +1,4 @@
-// Device IDs. Applications store them, so none of the expected values here may ever change.
+// Device IDs. Applications store them, so each value here must find its device for ever.
 #include "kit/choice/identity.hpp"
 
 #include "support/sandbox.hpp"
@@ -12,9 +12,10 @@ struct Hardware {
   const char* name;
   const char* pci_address = "";
   const char* uuid = "";
+  const char* product = "";
 };
 
-Strings ids_of(const std::vector<Hardware>& machine) {
+clshim_impl::Inventory inventory_of(const std::vector<Hardware>& machine) {
   clshim_impl::Inventory report;
   for (const Hardware& hardware : machine) {
     report.platforms.emplace_back().name = hardware.platform;
@@ -23,11 +24,28 @@ Strings ids_of(const std::vector<Hardware>& machine) {
     device.name = hardware.name;
     device.pci_address = hardware.pci_address;
     device.uuid = hardware.uuid;
+    device.product = hardware.product;
   }
   clshim_impl::choice::assign_ids(report);
+  return report;
+}
+
+Strings ids_of(const std::vector<Hardware>& machine) {
   Strings ids;
-  for (const auto& platform : report.platforms) ids.push_back(platform.devices[0].id);
+  for (const auto& platform : inventory_of(machine).platforms) ids.push_back(platform.devices[0].id);
   return ids;
+}
+
+// The positions of the devices that answer to `id`.
+std::string found_by(const std::string& id, const std::vector<Hardware>& machine) {
+  using clshim_impl::choice::IdMatch;
+  const clshim_impl::Inventory inventory = inventory_of(machine);
+  std::string positions;
+  for (std::size_t i = 0; i < machine.size(); ++i) {
+    if (clshim_impl::choice::match_id(id, inventory.platforms[i].devices[0]) != IdMatch::none)
+      positions += std::to_string(i);
+  }
+  return positions;
 }
 
 constexpr cl_device_type kGpu = CL_DEVICE_TYPE_GPU;
@@ -41,9 +59,9 @@ TEST(Ids, TheirFormIsPinned) {
                       {"Intel(R) FPGA Emulation", CL_DEVICE_TYPE_ACCELERATOR, "Intel(R) FPGA Emulation Device"},
                       {"", CL_DEVICE_TYPE_CUSTOM, ""},
                       {"Moore", kGpu, "摩尔线程"}}),
-              ElementsAre("nvidia-gpu-716e2f35", "amd-gpu-pci-0000-03-00-0", "pocl-cpu", "apple-gpu-apple-m2-pro",
-                          "intel-fpga-emulation-accelerator-intel-fpga-emulation-device", "opencl-other",
-                          "moore-gpu-6d21bfc9"));
+              ElementsAre("nvidia-gpu-716e2f35", "amd-gpu-gfx1030-pci-0000-03-00-0", "pocl-cpu",
+                          "apple-gpu-apple-m2-pro", "intel-fpga-emulation-accelerator-intel-fpga-emulation-device",
+                          "opencl-other", "moore-gpu-6d21bfc9"));
 }
 
 TEST(Ids, OutliveAnUpdate) {
@@ -59,6 +77,38 @@ TEST(Ids, OutliveAnUpdate) {
   for (const auto& [before, after] : updates) EXPECT_EQ(ids_of({before}), ids_of({after}));
 }
 
+Hardware radeon(const char* chip, const char* product, const char* address) {
+  return {"AMD Accelerated Parallel Processing", kGpu, chip, address, "", product};
+}
+
+TEST(Ids, FollowACardToAnotherAddressAndNeverFindAnotherModel) {
+  const std::string id = "amd-gpu-gfx1100-radeon-rx-7900-xtx-pci-0000-04-00-0";
+  const Hardware card = radeon("gfx1100", "AMD Radeon RX 7900 XTX", "0000:04:00.0");
+  const Hardware moved = radeon("gfx1100", "Radeon RX 7900 XTX", "0000:05:00.0");
+  EXPECT_THAT(ids_of({card}), ElementsAre(id));
+  for (const Hardware& other : {radeon("gfx1034", "AMD Radeon RX 6400", "0000:04:00.0"),
+                                radeon("gfx1100", "AMD Radeon RX 7900 XT", "0000:04:00.0")}) {
+    EXPECT_EQ(found_by(id, {other}), "");
+    EXPECT_EQ(found_by(id, {other, moved}), "1");
+  }
+  EXPECT_EQ(found_by(id, {moved, card}), "1");
+  EXPECT_EQ(found_by(ids_of({radeon("gfx1100", "AMD Radeon Graphics", "0000:04:00.0")})[0], {card}), "0");
+}
+
+TEST(Ids, AUuidThatOnlyRepeatsTheAddressFindsNoOtherModel) {
+  const char* const uuid = "00000000-0400-0000-0000-000000000000";
+  const std::string id = ids_of({{"rusticl", kGpu, "AMD Radeon RX 6600 (navi23)", "0000:04:00.0", uuid}})[0];
+  EXPECT_EQ(found_by(id, {{"rusticl", kGpu, "AMD Radeon RX 6400 (navi24)", "0000:04:00.0", uuid}}), "");
+}
+
+TEST(Ids, ThoseOfEarlierReleasesStillFindTheirDevices) {
+  const Hardware card = radeon("gfx1030", "AMD Radeon RX 6800", "0000:03:00.0");
+  EXPECT_EQ(found_by("amd-gpu-pci-0000-03-00-0", {card, card}), "0");
+  EXPECT_EQ(found_by("amd-gpu-pci-0000-03-00-0.2", {card, card}), "1");
+  const Hardware on_mesa = {"rusticl", kGpu, "RX 6800", "0000:04:00.0", "00000000-0400-0000-0000-000000000000"};
+  EXPECT_EQ(found_by("rusticl-gpu-9debdc6d", {on_mesa}), "0");
+}
+
 TEST(Ids, TwinsThatGiveNoAddressAreNumbered) {
   EXPECT_THAT(ids_of({{"Clover", kGpu, "R9"}, {"Clover", kGpu, "R9"}}),
               ElementsAre("clover-gpu-r9", "clover-gpu-r9.2"));
@@ -70,7 +120,7 @@ TEST_P(Identity, GoesFromADeviceToItsIdAndBack) {
   const Fake fake = Fake::registered(
       "Twins", {{"type", "gpu"}, {"devices", "3.0,3.0"}, {"buses", "101,3"}, {"extensions", "cl_khr_pci_bus_info"}});
   const Objects second("Twins", 1);
-  EXPECT_STREQ(clshim_device_id(second.device), "twins-gpu-pci-0000-03-00-0");
+  EXPECT_STREQ(clshim_device_id(second.device), "twins-gpu-twins-device-pci-0000-03-00-0");
   EXPECT_EQ(clshim_find_device("twins-gpu-pci-0000-03-00-0"), second.device);
   EXPECT_EQ(clshim_find_device("twins-gpu-pci-0000-65-00-0"), Objects("Twins", 0).device);
   EXPECT_THAT(std::vector({clshim_find_device("twins"), clshim_find_device(""), clshim_find_device(nullptr)}),
@@ -101,7 +151,8 @@ TEST_P(Identity, TwoDriversForOneCardArePointedOutAndNotMerged) {
   Fake::registered(
       "B", {{"type", "gpu"}, {"devices", "3.0,3.0"}, {"buses", "3,4"}, {"extensions", "cl_nv_device_attribute_query"}});
   const Seen seen = report();
-  ASSERT_THAT(seen.ids(), ElementsAre("b-gpu-pci-0000-03-02-1", "b-gpu-pci-0000-04-02-1", "a-gpu-pci-0000-03-02-1"));
+  ASSERT_THAT(seen.ids(), ElementsAre("b-gpu-b-device-pci-0000-03-02-1", "b-gpu-b-device-pci-0000-04-02-1",
+                                      "a-gpu-a-device-pci-0000-03-02-1"));
   EXPECT_EQ(seen.devices[2].pci_address, "0000:03:02.1");
   EXPECT_THAT(Strings({seen.devices[0].same_hardware, seen.devices[1].same_hardware, seen.devices[2].same_hardware}),
               ElementsAre(seen.devices[2].id, "", seen.devices[0].id));

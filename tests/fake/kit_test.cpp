@@ -25,6 +25,57 @@ TEST(Kit, SaysWhyItPicksNothing) {
   clshim_free_text(why_not);
 }
 
+TEST(Kit, ACheckOfTheApplicationRefusesDevicesWithItsOwnReason) {
+  Fake::registered("Card", {{"type", "gpu"}, {"devices", "3.0,3.0,3.0"}, {"last_extensions", "cl_khr_fp64"}});
+  Fake::registered("Plain", {{"extensions", "cl_khr_fp64"}});
+  const clshim_device_check has_doubles = [](cl_device_id device, void* calls) -> const char* {
+    ++*static_cast<int*>(calls);
+    return clshim_has_extension(device, "cl_khr_fp64") != CL_FALSE ? nullptr : "no doubles\x1b";
+  };
+  int calls = 0;
+  cl_device_id best = nullptr;
+  EXPECT_EQ(clshim_pick_devices_if("", has_doubles, &calls, 1, &best, nullptr, nullptr), CL_SUCCESS);
+  EXPECT_EQ(best, Objects("Card", 2).device);
+  EXPECT_EQ(calls, 3);
+  cl_uint count = 0;
+  EXPECT_EQ(clshim_pick_devices_if("", has_doubles, &calls, 0, nullptr, &count, nullptr), CL_SUCCESS);
+  EXPECT_EQ(count, 2U);
+  char* why_not = nullptr;
+  EXPECT_EQ(clshim_pick_devices_if("0", has_doubles, &calls, 1, &best, nullptr, &why_not), CL_DEVICE_NOT_FOUND);
+  EXPECT_THAT(why_not, HasSubstr("(ID card-gpu-card-device): no doubles\\x1b;"));
+  clshim_free_text(why_not);
+}
+
+std::string taken(char* text) {
+  std::string copy = text != nullptr ? text : "null";
+  clshim_free_text(text);
+  return copy;
+}
+
+TEST(Kit, AnswersQueriesForText) {
+  Fake::registered("Good", {{"extensions", "cl_khr_fp16 cl_khr_fp64"}, {"build_log", "a warning"}});
+  const Objects cl;
+  EXPECT_EQ(taken(clshim_device_text(cl.device, CL_DEVICE_NAME)), "Good device");
+  EXPECT_EQ(taken(clshim_device_text(cl.device, CL_PLATFORM_NAME)), "Good");
+  EXPECT_EQ(taken(clshim_device_text(cl.device, CL_DEVICE_BUILT_IN_KERNELS)), "null");
+  EXPECT_EQ(taken(clshim_device_text(nullptr, CL_PLATFORM_NAME)), "null");
+  EXPECT_TRUE(clshim_has_extension(cl.device, "cl_khr_fp16"));
+  for (const char* other : std::vector<const char*>{"cl_khr_fp", "", nullptr}) {
+    EXPECT_FALSE(clshim_has_extension(cl.device, other));
+  }
+  const char* source = "";
+  cl_program program = clCreateProgramWithSource(cl.context, 1, &source, nullptr, nullptr);
+  EXPECT_EQ(taken(clshim_build_log(program, cl.device)), "a warning");
+  EXPECT_EQ(taken(clshim_build_log(nullptr, cl.device)), "null");
+}
+
+TEST(Kit, GivesAnySymbolOfTheLibrary) {
+  const Fake library = Fake::chosen();
+  EXPECT_EQ(clshim_library_symbol("fake_live_objects"), library.symbol("fake_live_objects"));
+  EXPECT_EQ(clshim_library_symbol("absent"), nullptr);
+  EXPECT_EQ(clshim_library_symbol(nullptr), nullptr);
+}
+
 TEST(Kit, CachesProgramsInTheFolderOfTheSetting) {
   Fake::registered("Good");
   clshim_set_option("cache_dir", path("chosen").c_str());

@@ -98,12 +98,68 @@ TEST(Products, IntelAndNvidia) {
       {{"intel", "iris arc clvk runtime"},
        {"Intel Iris Xe", "iris"},
        {"intel arc a770", "arc"},
-       {"intel&integrated", "iris"},
-       {"intel&discrete", "arc clvk"},
+       {"intel&integrated", "iris clvk"},
+       {"intel&discrete", "arc"},
        {"driver=31.0.101.4502,driver=23.43.27642", "iris arc"},
        {"nvidia", "rtx gtx"},
        {"rtx3060", "rtx"},
        {"geforce,-nvidia&driver<470", "rtx"}});
+}
+
+TEST(Products, AModelNumberIsWhole) {
+  expect_picks({{"5700", "rusticl", "AMD", "AMD Radeon RX 5700 XT", "1"},
+                {"570", "rusticl", "AMD", "Radeon RX 570 Series", "1"},
+                {"vega", "rusticl", "AMD", "AMD Radeon Vega 10", "1"},
+                {"xtx", "rusticl", "AMD", "AMD Radeon RX 7900 XTX", "1"},
+                {"t400", "NVIDIA CUDA", "NVIDIA", "NVIDIA T400", "1"},
+                {"t4", "NVIDIA CUDA", "NVIDIA", "Tesla T4", "1"},
+                {"a100", "NVIDIA CUDA", "NVIDIA", "NVIDIA A100-PCIE-40GB", "1"},
+                {"a10g", "NVIDIA CUDA", "NVIDIA", "NVIDIA A10G", "1"},
+                {"960m", "NVIDIA CUDA", "NVIDIA", "GeForce GTX 960M", "1"}},
+               {{"rx570", "570"},
+                {"RX 5700", "5700"},
+                {"rx5700xt", "5700"},
+                {"700", ""},
+                {"rx7900xt", ""},
+                {"t4", "t4"},
+                {"a10", ""},
+                {"a10g", "a10g"},
+                {"a100", "a100"},
+                {"960", "960m"},
+                {"nvidia,-t4,-a10", "t400 a100 a10g 960m"}});
+}
+
+TEST(Products, WordsMatchTheVersionText) {
+  expect_picks({{"beignet", "Intel Gen OCL Driver", "Intel", "Haswell", "1.3", with_version("OpenCL 1.2 beignet 1.3")},
+                {"neo", "Intel(R) OpenCL Graphics", "Intel", "Arc", "23.43", with_version("OpenCL 3.0 NEO ")},
+                {"pocl", "PoCL", "Arm", "cpu", "5.0", with_version("OpenCL 3.0 PoCL HSTR: cpu-aarch64-neoverse-n1")}},
+               {{"neo", "neo"}, {"beignet", "beignet"}, {"-beignet,-neo", "pocl"}});
+}
+
+TEST(Products, EmulatorsComeLastUnlessTheyAreNamed) {
+  expect_picks(
+      {{"fpga", "Intel(R) FPGA Emulation Platform", "Intel(R) Corporation", "Intel(R) FPGA Emulation Device", "1"},
+       {"warp", "OpenCLOn12", "Microsoft", "Microsoft Basic Render Driver", "1"},
+       {"pipe", "rusticl", "Mesa", "llvmpipe (LLVM 15.0.6, 256 bits)", "1", processor()},
+       {"real", "Intel(R) OpenCL", "Intel(R) Corporation", "Intel(R) Core(TM) i9-13900K", "1", processor()}},
+      {{"", "real fpga warp pipe"},
+       {"intel", "real fpga"},
+       {"cpu", "real pipe"},
+       {"gpu,cpu", "real fpga warp pipe"},
+       {"-nothing", "real fpga warp pipe"},
+       {"microsoft,cpu", "real warp pipe"},
+       {"llvmpipe,cpu", "pipe real"},
+       {"fpga,cpu", "fpga real pipe"},
+       {"discrete", ""}});
+}
+
+TEST(Products, AGpuInsideTheProcessorIsNotDiscreteWhateverItSaysOfItsMemory) {
+  expect_picks({{"rocm", "AMD", "AMD", "gfx90c:xnack-", "1"},
+                {"mesa", "Clover", "AMD", "AMD Radeon Graphics (renoir, LLVM 15.0.6, DRM 3.49)", "1"},
+                {"uhd", "rusticl", "Intel", "Mesa Intel(R) UHD Graphics 620 (KBL GT2)", "1"},
+                {"dg1", "Intel", "Intel", "Intel(R) Iris(R) Xe MAX Graphics", "1"},
+                {"mi", "AMD", "AMD", "gfx90a:sramecc+:xnack-", "1"}},
+               {{"discrete", "dg1 mi"}, {"integrated", "rocm mesa uhd"}});
 }
 
 TEST(Products, Apple) {

@@ -229,8 +229,8 @@ TEST_F(Gpus, AreMatchedWithTheirDevicesByAddressOrElseByMaker) {
   EXPECT_THAT(text(report["summary"]), HasSubstr("2 devices. But the AMD GPU at 0000:03:00.0 is not used"));
   EXPECT_EQ(gpus[1].dump(),
             R"({"name":"AMD GPU at 0000:04:00.0","address":"0000:04:00.0","vendor_id":4098,"model_id":4660,)"
-            R"("kernel_driver":"amdgpu","devices":["red-gpu-pci-0000-04-00-0"],"broken_link":"",)"
-            R"("detail":"is the device red-gpu-pci-0000-04-00-0","remedy":""})");
+            R"("kernel_driver":"amdgpu","devices":["red-gpu-red-device-pci-0000-04-00-0"],"broken_link":"",)"
+            R"("detail":"is the device red-gpu-red-device-pci-0000-04-00-0","remedy":""})");
   EXPECT_THAT(text(gpus[2]["devices"][0]), StartsWith("blue-gpu"));
   EXPECT_EQ(gpus[3]["broken_link"], "");
 }

@@ -259,7 +259,7 @@ TEST(Picking, PassesOverEmptyAndFailingPlatforms) {
               Each("RTX 4090 device"));
   EXPECT_THAT(Strings({picked("cpu"), picked("1"), picked("cess")}), Each("Processor device"));
   EXPECT_THAT([&] { picked("9"); },
-              testing::ThrowsMessage<Error>(HasSubstr("among RTX 4090 device, Processor device")));
+              testing::ThrowsMessage<Error>(testing::ContainsRegex("among RTX 4090 device.*; Processor device")));
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ void trace_served(GpuState& state, const PlacedGpu& placed, const std::vector<Ex
   if (std::any_of(placed.devices.begin(), placed.devices.end(), is_offered)) return;
   const DeviceReport& device = *placed.devices[0];
   if (device.rank == kHidden && !device.has_failed()) {
-    set_broken(state, {{}, Link::variable, ", because " + why_hidden(device), "To use it, change the variable."});
+    set_broken(state, {{}, Link::variable, ", because " + device.refusal, "To use it, change the variable."});
   } else if (!blame_finding(state, findings)) {
     set_broken(state, {{}, Link::driver, concat({", because its device ", device.id, " is not usable"}), ""});
   }

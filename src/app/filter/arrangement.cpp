@@ -3,6 +3,7 @@
 #include "kit/choice/identity.hpp"
 #include "kit/choice/selector.hpp"
 #include "kit/order.hpp"
+#include "kit/os/environment.hpp"
 
 namespace clshim_impl::choice {
 namespace {
@@ -28,19 +29,43 @@ void sort_by_rank(std::vector<Item>& items) {
   items = std::move(sorted);
 }
 
+Finding finding_of(std::string_view setting, const Selector& selector, const SelectorFault& fault) {
+  return {{Subject::Kind::setting, setting},
+          fault.malformed_term ? Verdict::malformed : Verdict::selects_nothing,
+          Step::read,
+          {{"value", selector.text},
+           {"expected", kExpectedTerm},
+           {"wrong_part", fault.malformed_term.value_or("")},
+           {"devices", fault.devices}}};
+}
+
+// False if no selector is in force.
+bool apply_selectors(Report& report, const Preferences& preferences) {
+  const Selector of_user{preferences.of_user, "CLSHIM_DEVICES"};
+  const Selector of_application{preferences.of_application, "the option devices"};
+  if (!of_user.text.empty()) {
+    const auto fault = rank_devices(report, of_user, of_application);
+    if (!fault) return true;
+    report.findings.push_back(finding_of(of_user.setting, of_user, *fault));
+    report.findings.back().notice = fault->malformed_term ? "It is ignored." : "";
+    if (!fault->malformed_term) return true;
+  }
+  if (of_application.text.empty()) return false;
+  // An application's own deny list may well leave no device, and that is no reason to print.
+  const auto fault = rank_devices(report, of_application);
+  if (fault) report.findings.push_back(finding_of("devices", of_application, *fault));
+  return true;
+}
+
 }  // namespace
 
 Preferences read_preferences(SettingsReader& reader) {
-  Preferences preferences;
+  // The variable is judged later, when the message can name the devices.
   reader.read("devices", [&](std::string_view value) {
-    // The variable is judged later, when the message can name the devices.
-    if (const auto term = reader.reads_variables() ? std::nullopt : malformed_term(value))
-      return Parsed{kExpectedTerm, *term};
-    preferences.selector = value;
-    return Parsed{};
+    const auto term = reader.reads_variables() ? std::nullopt : malformed_term(value);
+    return term ? Parsed{kExpectedTerm, *term} : Parsed{};
   });
-  preferences.is_selector_of_user = is_set_by_variable("devices");
-  return preferences;
+  return {std::string(unquoted(os::variable("CLSHIM_DEVICES"))), std::string(unquoted(core::option("devices"))), {}};
 }
 
 bool mark_failures(Report& report, const std::vector<PlatformReport>& failures) {
@@ -54,23 +79,13 @@ bool mark_failures(Report& report, const std::vector<PlatformReport>& failures) 
 bool arrange(Report& report, const Preferences& preferences) {
   assign_ids(report);
   const bool has_failure = mark_failures(report, preferences.failures);
-  bool selects = !preferences.selector.empty();
-  if (const auto fault = selects ? rank_devices(report, preferences.selector) : std::nullopt) {
-    selects = !fault->malformed_term;
-    report.findings.emplace_back(setting_in_force("devices"), selects ? Verdict::selects_nothing : Verdict::malformed,
-                                 Step::read,
-                                 Facts{{"value", preferences.selector},
-                                       {"expected", kExpectedTerm},
-                                       {"wrong_part", fault->malformed_term.value_or("")},
-                                       {"devices", fault->devices}});
-    // An application's own deny list may well leave no device, and that is no reason to print.
-    if (preferences.is_selector_of_user) report.findings.back().notice = selects ? "" : "It is ignored.";
-  }
+  const bool selects = apply_selectors(report, preferences);
   if (!selects && !has_failure) return false;
 
   for (PlatformReport& platform : report.platforms) {
     for (DeviceReport& device : platform.devices) {
       if (device.has_failed() && preferences.hides_failed_devices) device.rank = kHidden;
+      if (device.has_failed() && device.rank == kHidden) device.refusal = "in its trial, the driver " + device.failure;
       if (device.rank != kHidden && !device.is_usable()) device.rank += kUnusable;
     }
     sort_by_rank(platform.devices);

@@ -73,7 +73,7 @@ const ArrangedReport* arranged_report() try {
   const ArrangedReport* sooner = nullptr;
   if (!kept_report.compare_exchange_strong(sooner, made.get())) return sooner;
   const ArrangedReport* const kept = made.release();
-  if (findings.size() > before_selector) drivers::installed_observer().on_finding(findings.back());
+  for (std::size_t i = before_selector; i < findings.size(); ++i) drivers::installed_observer().on_finding(findings[i]);
   return kept;
 } catch (const std::exception&) {
   note_caught_exception();

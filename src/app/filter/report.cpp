@@ -1,18 +1,9 @@
 #include "app/filter/report.hpp"
 
-#include "app/findings/settings_reader.hpp"
 #include "app/findings/words.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl {
-
-std::string why_hidden(const DeviceReport& device) {
-  if (device.rank != kHidden) return {};
-  if (device.has_failed()) return "in its trial, the driver " + device.failure;
-  const std::string setting = is_set_by_variable("devices") ? "CLSHIM_DEVICES" : "the option devices";
-  if (device.excluding_term.empty()) return concat({"no term of ", setting, " matches it"});
-  return concat({setting, " has \"", device.excluding_term, "\""});
-}
 
 std::size_t count_offered(const Report& report) {
   std::size_t count = 0;

@@ -12,9 +12,6 @@ struct Report : Inventory {
   std::vector<Finding> findings = {};
 };
 
-// Empty for a device that programs see.
-std::string why_hidden(const DeviceReport& device);
-
 // The devices that are usable and not hidden.
 std::size_t count_offered(const Report& report);
 

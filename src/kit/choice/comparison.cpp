@@ -89,4 +89,12 @@ std::optional<bool> comparison_holds(std::string_view comparison, const DeviceRe
   }
 }
 
+std::string own_value(std::string_view comparison, const DeviceReport& device) {
+  if (starts_with(comparison, "memory")) return decimal(device.memory >> 20U) + " MiB";
+  if (starts_with(comparison, "version")) return version_text(device.api_version);
+  if (!starts_with(comparison, "driver")) return {};
+  const std::string_view release = release_of(device, trim(comparison.substr(comparison.find_last_of(kSigns) + 1)));
+  return release.empty() ? device.driver_version : std::string(release);
+}
+
 }  // namespace clshim_impl::choice

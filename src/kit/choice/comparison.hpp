@@ -14,4 +14,7 @@ inline bool is_comparison(std::string_view condition) {
 // `comparison` is in lower case. The result is nothing if it is malformed, whatever the device.
 std::optional<bool> comparison_holds(std::string_view comparison, const DeviceReport& device);
 
+// What the device has for the comparison's property, such as "256 MiB". Empty for has=.
+std::string own_value(std::string_view comparison, const DeviceReport& device);
+
 }  // namespace clshim_impl::choice

@@ -10,7 +10,7 @@ std::string short_hash(std::string_view text) { return hex(checksum(text) & UINT
 
 // The words of a name that outlive an update, in lower case and joined by dashes. Mesa puts versions in parentheses,
 // ROCm puts features after a colon, and Intel has dropped "HD" from its platform's name.
-std::string lasting_words(std::string_view name) {
+std::string lasting_words(std::string_view name, std::string_view dropped = "opencl hd") {
   std::string outside;
   int depth = 0;
   bool is_ascii = true;
@@ -26,7 +26,7 @@ std::string lasting_words(std::string_view name) {
     const std::size_t dot = word.find('.');
     const bool is_version = dot != std::string::npos && is_digit(word[dot + 1]);
     const std::string plain = replace_all(word, ".", "");
-    if (!is_version && !plain.empty() && !has_token("opencl hd", word)) words += '-' + plain;
+    if (!is_version && !plain.empty() && !has_token(dropped, word)) words += '-' + plain;
   }
   constexpr std::size_t kLongest = 40;
   if (is_ascii && words.size() <= kLongest) return words;
@@ -41,26 +41,62 @@ std::string driver_word(const PlatformReport& platform) {
   return words.empty() ? "opencl" : words.substr(1);
 }
 
-// The ID comes from the UUID, or else the PCI address, or else the name. The forms that are not used become aliases,
-// since an older driver may have given one of them as the ID.
-void name_by_itself(const PlatformReport& platform, DeviceReport& device) {
+// Updates have added and removed these words, and they tell no two models apart.
+std::string model_words(std::string_view name) { return lasting_words(name, "amd ati intel nvidia graphics series"); }
+
+// Mesa makes up a Radeon's UUID from the four numbers of its PCI address.
+bool is_only_an_address(std::string_view uuid) { return matches_pattern("????0000-??00-0000-??00-0000??000000", uuid); }
+
+// The IDs that could stand for a device, each list from the worst to the best. Drivers gain UUIDs and addresses with
+// updates, so an application may have stored any of them.
+struct Forms {
+  std::vector<std::string> plain;       // from the name, the PCI address and the UUID
+  std::vector<std::string> with_model;  // for an address, which may pass to another card
+  bool has_own_uuid = false;
+
+  const std::string& best() const { return has_own_uuid || with_model.empty() ? plain.back() : with_model.back(); }
+};
+
+Forms forms_of(const PlatformReport& platform, const DeviceReport& device) {
   const std::string kind = concat({driver_word(platform), "-", type_word(device.type)});
   // A processor's name and UUID follow the compiler's version, and a machine has one kind of processor.
-  const bool is_processor = ends_with(kind, "-cpu");
-  device.id = is_processor ? kind : kind + lasting_words(device.name);
-  device.aliases = concat({device.uuid, " ", device.pci_address});
-  const auto improve = [&](std::string_view hardware) {
-    device.aliases += ' ' + device.id;
-    device.id = concat({kind, "-", hardware});
-  };
-  if (is_processor) return;
-  if (!device.pci_address.empty()) improve("pci-" + replace_all(replace_all(device.pci_address, ":", "-"), ".", "-"));
-  if (!device.uuid.empty()) improve(short_hash(device.uuid));
+  if (ends_with(kind, "-cpu")) return {{kind}, {}};
+  Forms forms{{kind + lasting_words(device.name)}, {}};
+  if (!device.pci_address.empty()) {
+    const std::string address = "-pci-" + replace_all(replace_all(device.pci_address, ":", "-"), ".", "-");
+    const std::string chip = kind + model_words(device.name);
+    forms.plain.push_back(kind + address);
+    forms.with_model.push_back(chip + address);
+    // Until a driver knows the board, it calls it "Radeon Graphics".
+    if (has_digit(device.product)) forms.with_model.push_back(concat({chip, model_words(device.product), address}));
+  }
+  if (!device.uuid.empty()) forms.plain.push_back(concat({kind, "-", short_hash(device.uuid)}));
+  forms.has_own_uuid = !device.uuid.empty() && !is_only_an_address(device.uuid);
+  return forms;
 }
 
-// Devices that would share an ID are numbered in the order of this text, and then of their position.
-std::string tie_breaker(const PlatformReport& platform, const DeviceReport& device) {
-  return concat({device.pci_address, " ", device.uuid, " ", platform.file});
+struct Unnamed {
+  DeviceReport* device;
+  Forms forms;
+  std::string tie_breaker;
+};
+
+// Devices that would share an ID are numbered in the order of their tie breakers, and then of their positions.
+// The first has no number.
+std::string number_suffix(std::size_t index, const std::vector<Unnamed>& all) {
+  const Unnamed& one = all[index];
+  std::size_t number = 1;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const bool is_earlier = all[i].tie_breaker != one.tie_breaker ? all[i].tie_breaker < one.tie_breaker : i < index;
+    if (all[i].forms.plain.back() == one.forms.plain.back() && is_earlier) ++number;
+  }
+  return number == 1 ? "" : '.' + decimal(number);
+}
+
+// Empty for a device without an address.
+std::string id_before_address(const Unnamed& one) {
+  const std::string id = one.forms.with_model.empty() ? "" : one.forms.with_model.back();
+  return id.substr(0, id.empty() ? 0 : id.rfind("-pci-") + std::strlen("-pci-"));
 }
 
 }  // namespace
@@ -107,26 +143,33 @@ void ask_for_addresses(GetDeviceInfo get_info, DeviceReport& device) {
 }
 
 void assign_ids(Inventory& inventory) {
-  for (PlatformReport& platform : inventory.platforms) {
-    for (DeviceReport& device : platform.devices) name_by_itself(platform, device);
-  }
-  const std::vector<PlatformReport> unnumbered = inventory.platforms;
-  std::string taken;
+  std::vector<Unnamed> all;
   for (PlatformReport& platform : inventory.platforms) {
     for (DeviceReport& device : platform.devices) {
-      std::size_t number = 1;
-      for (const PlatformReport& other_platform : unnumbered) {
-        for (const DeviceReport& other : other_platform.devices) {
-          if (other.id == device.id && tie_breaker(other_platform, other) < tie_breaker(platform, device)) ++number;
-        }
-      }
-      const std::string plain = device.id;
-      const auto numbered = [&] { return number == 1 ? plain : concat({plain, ".", decimal(number)}); };
-      while (has_token(taken, numbered())) ++number;
-      device.id = numbered();
-      taken += ' ' + device.id;
+      all.push_back(
+          {&device, forms_of(platform, device), concat({device.pci_address, " ", device.uuid, " ", platform.file})});
     }
   }
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    DeviceReport& device = *all[i].device;
+    const Forms& forms = all[i].forms;
+    const std::string suffix = number_suffix(i, all);
+    device.id = forms.best() + suffix;
+    device.aliases = concat({device.uuid, " ", device.pci_address});
+    for (const std::string& form : forms.plain) device.aliases += concat({" ", form, suffix});
+    for (const std::string& form : forms.with_model) device.aliases += concat({" ", form, suffix});
+
+    const std::string start = id_before_address(all[i]);
+    const auto is_same_model = [&](const Unnamed& other) { return id_before_address(other) == start; };
+    device.id_anywhere = std::count_if(all.begin(), all.end(), is_same_model) == 1 ? start : "";
+  }
+}
+
+IdMatch match_id(std::string_view id, const DeviceReport& device) {
+  if (id.empty()) return IdMatch::none;
+  if (id == device.id) return IdMatch::exact;
+  if (has_token(device.aliases, id)) return IdMatch::alias;
+  return !device.id_anywhere.empty() && starts_with(id, device.id_anywhere) ? IdMatch::moved : IdMatch::none;
 }
 
 }  // namespace clshim_impl::choice

@@ -42,9 +42,11 @@ struct DeviceReport {
   cl_device_id handle = nullptr;  // in this process
 
   std::string id;
-  std::string aliases;  // other words that stand for it, separated by spaces
+  std::string aliases;      // other words that stand for it, separated by spaces
+  std::string id_anywhere;  // how its ID starts at any PCI address; empty unless it is the only one of its model
   Rank rank = 0;
-  std::string excluding_term;
+  std::string refusal;    // why it is hidden, or empty
+  bool is_named = false;  // by the selector that ranked it
 };
 
 struct FunctionReport {

@@ -1,9 +1,19 @@
 #include "kit/choice/product.hpp"
 
+#include "kit/choice/names.hpp"
 #include "kit/queries.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl::choice {
+namespace {
+
+// Commas separate the `names`.
+bool has_any_of(std::string_view name, std::string_view names) {
+  const std::vector<std::string> all = split(names, ',');
+  return std::any_of(all.begin(), all.end(), [&](const std::string& one) { return is_whole_in_name(one, name); });
+}
+
+}  // namespace
 
 std::string ask_for_product(GetDeviceInfo get_info, const DeviceReport& device) {
   constexpr cl_device_info kAmdBoardName = 0x4038;
@@ -19,15 +29,22 @@ bool is_translation_layer(const PlatformReport& platform, const DeviceReport& de
   return platform.name == "OpenCLOn12" || platform.name == "clvk" || starts_with(device.name, "zink ");
 }
 
-std::string plain_words(std::string_view name) {
-  std::string words;
-  for (const char letter : replace_all(replace_all(lower_case(name), "(r)", " "), "(tm)", " ")) {
-    const bool separates = letter == ' ' || letter == '-' || letter == '_';
-    const bool is_in_word = !words.empty() && words.back() != ' ';
-    if (is_in_word && (separates || is_digit(letter) != is_digit(words.back()))) words += ' ';
-    if (!separates) words += letter;
-  }
-  return words;
+bool is_emulator(const DeviceReport& device) {
+  return has_any_of(device.name, "emulation,emulator,simulator,llvmpipe,softpipe,swiftshader,basic render driver");
+}
+
+// Older drivers deny sharing the memory, since the firmware sets a part of it aside for the GPU.
+bool is_integrated(const DeviceReport& device) {
+  constexpr char kInsideAProcessor[] =
+      // AMD's chips, as ROCm, Mesa and Catalyst call them
+      "gfx700,gfx703,gfx801,gfx810,gfx902,gfx909,gfx90c,gfx1033,gfx1035,gfx1036,gfx1037,gfx1103,gfx1150,gfx1151,"
+      "gfx1152,gfx1153,palm,sumo,aruba,kaveri,kabini,mullins,carrizo,stoney,raven,picasso,renoir,vangogh,rembrandt,"
+      "yellow carp,mendocino,phoenix,loveland,winterpark,beavercreek,devastator,scrapper,spectre,spooky,kalindi,"
+      // Intel's, and those of phones and boards
+      "hd graphics,uhd graphics,iris,gt1,gt2,gt3,adreno,mali,powervr,videocore,v3d,vivante";
+  const bool is_card_of_that_name = is_whole_in_name("xe max", device.name);
+  return device.is_gpu() &&
+         (device.shares_host_memory || (has_any_of(device.name, kInsideAProcessor) && !is_card_of_that_name));
 }
 
 std::string_view release_of(const DeviceReport& device, std::string_view wanted) {

@@ -11,8 +11,11 @@ std::string ask_for_product(GetDeviceInfo get_info, const DeviceReport& device);
 // Whether the driver translates OpenCL for another driver of the same card.
 bool is_translation_layer(const PlatformReport& platform, const DeviceReport& device);
 
-// A name without what people leave out or type differently: "Intel(R) Arc(TM) A770" gives "intel arc a 770".
-std::string plain_words(std::string_view name);
+// Whether it only imitates a GPU or an accelerator on the processor.
+bool is_emulator(const DeviceReport& device);
+
+// Whether it is a GPU inside the processor, or one that says that it shares the host's memory.
+bool is_integrated(const DeviceReport& device);
 
 // The text that starts with the driver's release, in the numbering that `wanted` uses. Empty if it has none.
 std::string_view release_of(const DeviceReport& device, std::string_view wanted);
