@@ -42,7 +42,7 @@ programs = {
   'START_CLIENT': executable('start_client', 'support/start_client.cpp', dependencies: [static_dep, threads], build_rpath: '$ORIGIN/own'),
   'CACHE_CLIENT': executable('cache_client', 'support/cache_client.cpp', include_directories: test_headers, dependencies: static_dep),
   'SETTINGS_DIALOG': executable('settings_dialog', '../docs/examples/settings_dialog.c', dependencies: static_dep),
-  'PORTED_APPLICATION': executable('ported_application', '../docs/examples/ported_application.c', dependencies: static_dep),
+  'PORTED_APPLICATION': executable('ported_application', '../docs/examples/ported_application.c', dependencies: kit_dep),
   'IMAGE_KERNEL': image_kernel,
   'PLUGIN_HOST': executable('plugin_host', 'support/plugin_host.cpp'),
   'PLUGIN': shared_module('with_clshim', 'support/plugin.c', c_args: '-DWITH_BACKGROUND', dependencies: static_dep),

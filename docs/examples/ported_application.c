@@ -1,77 +1,79 @@
-/* An application that has left its loader, its device choice and its kernel cache to clshim:
+/* ported_application CACHE_FILE [SELECTOR [BUILD_OPTIONS]]
  *
- *   ported_application [PREFERRED_DEVICES]
- *
- * It doubles four numbers on the best device that can do so, or else in plain C. */
-#include <clshim/clshim.h>
-#include <signal.h>
+ * The OpenCL set-up of a video encoder that has left its loader, its device choice and its cache to clshim-kit. */
+#include <clshim/kit.h>
 #include <stdio.h>
-#include <unistd.h>
 
-enum { kCount = 4, kMostDevices = 16 };
-static const char kVersion[] = "example 1.0";
-static const char* const kSource = "__kernel void twice(__global int* x) { x[get_global_id(0)] *= 2; }";
+static const char* const kSource = "__kernel void halve(__read_only image2d_t from, __write_only image2d_t to) {}";
 
-static void report_crash(int signal_number) { _exit(128 + signal_number); }
+static const char* check_image_formats(cl_device_id device, void* unused) {
+  (void)unused;
+  cl_image_format formats[256];
+  cl_uint count = 0;
+  cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, 256, formats, &count);
+  clReleaseContext(context);
+  for (cl_uint i = 0; i < count && i < 256; ++i) {
+    if (formats[i].image_channel_order == CL_RGBA && formats[i].image_channel_data_type == CL_UNSIGNED_INT8)
+      return NULL;
+  }
+  return "it has no RGBA images of 8-bit integers";
+}
 
-static cl_program build(cl_context context, cl_device_id device, cl_int* status) {
-  char* why_not_stored = NULL;
+/* There is one program, so one file will do. clshim notices an entry that is stale, cut short or for another device. */
+static size_t load(const char* name, void* bytes, size_t room, void* path) {
+  (void)name;
+  FILE* file = fopen(path, "rb");
+  if (file == NULL) return 0;
+  const long size = fread(bytes, 1, room, file) == room && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
+  fclose(file);
+  return (size_t)size;
+}
+
+static cl_bool store(const char* name, const void* bytes, size_t size, void* path) {
+  (void)name;
+  FILE* file = fopen(path, "wb");
+  const int is_written = file != NULL && fwrite(bytes, 1, size, file) == size;
+  return file != NULL && fclose(file) == 0 && is_written;
+}
+
+static void announce(void* path) { printf("Compiling the kernels for %s...\n", (char*)path); }
+
+static void say(const char* label, char* text) {
+  if (text != NULL) printf("%s: %s\n", label, text);
+  clshim_free_text(text);
+}
+
+/* `device` is the caller's own, or NULL. Returns NULL if the encoder must do without OpenCL. */
+static cl_program set_up(cl_device_id device, const char* selector, char* cache_file, const char* options) {
+  char* why_not = NULL;
+  if (device == NULL) clshim_pick_devices_if(selector, check_image_formats, NULL, 1, &device, NULL, &why_not);
+  say("No OpenCL", why_not);
+  if (device == NULL) return NULL;
+  say("Device", clshim_device_text(device, CL_DEVICE_NAME));
+  if (clshim_has_extension(device, "cl_arm_import_memory") && clshim_library_symbol("clImportMemoryARM") != NULL) {
+    puts("Frames can be shared without a copy.");
+  }
+
   const clshim_build_request request = {.size = sizeof request,
                                         .source_count = 1,
                                         .sources = &kSource,
-                                        .key = kVersion, /* the kernels' headers change only with the application */
-                                        .why_not_stored = &why_not_stored};
-  cl_bool from_cache = CL_FALSE;
-  cl_program program = clshim_build_program(context, device, &request, &from_cache, status);
-  if (*status == CL_SUCCESS) puts(from_cache ? "the kernel is from the cache" : "the kernel was compiled");
-  if (why_not_stored != NULL) printf("the next start compiles it again: %s\n", why_not_stored);
-  clshim_free_text(why_not_stored);
-  return program;
-}
-
-/* Returns whether it worked. */
-static int double_on(cl_device_id device, cl_int* numbers) {
-  const size_t count = kCount;
-  const size_t bytes = count * sizeof *numbers;
+                                        .options = options,
+                                        .load = load,
+                                        .store = store,
+                                        .before_compiling = announce,
+                                        .user_data = cache_file};
   cl_int status = CL_SUCCESS;
-  cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
-  cl_program program = status == CL_SUCCESS ? build(context, device, &status) : NULL;
-  cl_kernel kernel = status == CL_SUCCESS ? clCreateKernel(program, "twice", &status) : NULL;
-  cl_mem buffer = status == CL_SUCCESS ? clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, numbers, &status) : NULL;
-  cl_command_queue queue =
-      status == CL_SUCCESS ? clCreateCommandQueueWithProperties(context, device, NULL, &status) : NULL;
-  if (status == CL_SUCCESS) status = clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
-  if (status == CL_SUCCESS) status = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, NULL, 0, NULL, NULL);
-  if (status == CL_SUCCESS) status = clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, numbers, 0, NULL, NULL);
-  printf("%s: %s\n", clshim_device_id(device), clshim_error_name(status));
-
-  if (queue != NULL) clReleaseCommandQueue(queue);
-  if (buffer != NULL) clReleaseMemObject(buffer);
-  if (kernel != NULL) clReleaseKernel(kernel);
-  if (program != NULL) clReleaseProgram(program);
-  if (context != NULL) clReleaseContext(context);
-  return status == CL_SUCCESS;
+  cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  cl_program program = clshim_build_program(context, device, &request, NULL, &status);
+  clReleaseContext(context); /* the program keeps it */
+  if (status == CL_SUCCESS) return program;
+  say(clshim_error_name(status), clshim_build_log(program, device));
+  clReleaseProgram(program);
+  return NULL;
 }
 
 int main(int argc, char** argv) {
-  clshim_run_helper();
-  signal(SIGSEGV, report_crash);
-  clshim_set_option("keep_signals", "1");
-  clshim_set_option("devices", "has=images&memory>=128M&version>=1.1"); /* what the application needs */
-
-  cl_device_id devices[kMostDevices];
-  cl_uint count = 0;
-  char* why_not = NULL;
-  const char* preferred = argc > 1 ? argv[1] : "discrete,gpu,cpu"; /* what the user wants */
-  if (clshim_pick_devices(preferred, kMostDevices, devices, &count, &why_not) != CL_SUCCESS && why_not != NULL)
-    puts(why_not);
-  clshim_free_text(why_not);
-
-  cl_int numbers[kCount] = {1, 2, 3, 4};
-  int is_done = 0;
-  for (cl_uint i = 0; i < count && i < kMostDevices && !is_done; ++i) is_done = double_on(devices[i], numbers);
-  for (int i = 0; i < kCount && !is_done; ++i) numbers[i] *= 2;
-  printf("%d %d %d %d, %s\n", numbers[0], numbers[1], numbers[2], numbers[3], is_done ? "with OpenCL" : "in plain C");
-  puts(signal(SIGSEGV, SIG_DFL) == report_crash ? "the crash handler is still ours" : "the crash handler is lost");
-  return 0;
+  cl_program program = argc > 1 ? set_up(NULL, argc > 2 ? argv[2] : "gpu", argv[1], argc > 3 ? argv[3] : "") : NULL;
+  return program != NULL && clReleaseProgram(program) == CL_SUCCESS ? 0 : 1;
 }

@@ -190,16 +190,20 @@ TEST(SettingsDialog, RemembersAChoiceAndABan) {
   EXPECT_THAT(dialog("report"), HasSubstr("provides Portable Computing Language"));
 }
 
-TEST(PortedApplication, ChoosesCachesKeepsItsHandlerAndFallsBack) {
+TEST(PortedApplication, ChoosesADeviceKeepsOneFileAndShowsTheLog) {
   register_pocl();
-  Fake::registered("Small", {{"type", "gpu"}, {"memory", "64"}});
-  const std::string on_pocl = "pocl-cpu: CL_SUCCESS\n2 4 6 8, with OpenCL\nthe crash handler is still ours\n";
-  EXPECT_EQ(run({TEST_PORTED_APPLICATION}).out, "the kernel was compiled\n" + on_pocl);
-  EXPECT_EQ(run({TEST_PORTED_APPLICATION}).out, "the kernel is from the cache\n" + on_pocl);
-  EXPECT_THAT(run({TEST_PORTED_APPLICATION, "gpu"}).out,
-              testing::ContainsRegex("no device matches.*2 4 6 8, in plain C"));
-  set_variable("CLSHIM_KEEP_SIGNALS", "0");
-  EXPECT_THAT(run({TEST_PORTED_APPLICATION}).out, HasSubstr("the crash handler is lost"));
+  Fake::registered("Formatless", {{"type", "gpu"}});
+  const std::string file = path("kernels.bin");
+  const auto start = [&](const char* selector, const char* options = "") {
+    return run({TEST_PORTED_APPLICATION, file, selector, options});
+  };
+  EXPECT_THAT(start("gpu").out, testing::ContainsRegex("No OpenCL: .*Formatless.*it has no RGBA images"));
+  EXPECT_THAT(start("gpu,cpu").out, testing::ContainsRegex("Device: pthread.*Compiling"));
+  const Ran again = start("gpu,cpu");
+  EXPECT_EQ(again.status, 0);
+  EXPECT_THAT(again.out, Not(HasSubstr("Compiling")));
+  EXPECT_THAT(start("cpu", "-Dvoid=typo").out, testing::ContainsRegex("Compiling.*CL_BUILD_PROGRAM_FAILURE: .*typo"));
+  EXPECT_FALSE(exists(path("cache/clshim")));
 }
 
 // In namespaces of its own the test can make /dev/dri, and then gives up the right to override permissions.
