@@ -110,6 +110,14 @@ std::string real_driver() {
 
 void forget_verdicts() { fs::remove_all(scratch() / "cache/clshim/verdicts"); }
 
+constexpr long kMostEntries = 3000;
+
+void forget_programs_and_make_headers() {
+  fs::remove_all(scratch() / "cache/clshim/programs");
+  if (!fs::create_directory(scratch() / "headers")) return;
+  for (long i = 0; i < kMostEntries; ++i) std::ofstream(scratch() / "headers" / (std::to_string(i) + ".h")) << i;
+}
+
 // To a program, a reboot is a new boot ID. Faking one needs user namespaces, or root.
 void enter_own_mounts() {
   if (unshare(CLONE_NEWNS) == 0) return;
@@ -198,6 +206,15 @@ void register_all(const Strings& peers) {
           {linked, "own-two-threads", {vendors(3)}, kCalls});
   compare("marker/gated:own-pointer", {shim, "marker", {vendors(1, true)}, kMarkers},
           {shim, "own-marker", {vendors(1, true)}, kMarkers});
+
+  // These compare the time for each entry or include, so a ratio of 1 is linear growth.
+  for (const long many : {kMostEntries / 10, kMostEntries}) {
+    for (const char* job : {"store", "includes"}) {
+      compare(std::string("cache/") + job + '-' + std::to_string(many) + ':' + std::to_string(many / 10),
+              {shim, job, {vendors(1)}, many, &forget_programs_and_make_headers},
+              {shim, job, {vendors(1)}, many / 10, &forget_programs_and_make_headers});
+    }
+  }
 
   compare("start/library:ocl-icd", {shim, "start", {real}}, {linked, "start", {real}});
   compare("start/direct:ocl-icd", {shim, "start", {real, direct}}, {linked, "start", {real}});

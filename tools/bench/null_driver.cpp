@@ -2,6 +2,7 @@
 #include <CL/cl_icd.h>
 
 #include <cstring>
+#include <tuple>
 
 namespace {
 
@@ -21,6 +22,8 @@ template <class Handle>
 cl_int get_info(Handle /*handle*/, cl_uint name, size_t room, void* value, size_t* size_ret) {
   const cl_device_type type = CL_DEVICE_TYPE_CUSTOM;
   if (name == CL_DEVICE_TYPE) return answer(&type, sizeof type, room, value, size_ret);
+  const void* const platform = &object();
+  if (name == CL_DEVICE_PLATFORM) return answer(&platform, sizeof platform, room, value, size_ret);
   if (name == CL_DEVICE_AVAILABLE) return CL_INVALID_VALUE;
   const char* text = name == CL_PLATFORM_VERSION || name == CL_DEVICE_VERSION ? "OpenCL 1.1 null"
                      : name == CL_PLATFORM_EXTENSIONS                         ? "cl_khr_icd"
@@ -28,12 +31,38 @@ cl_int get_info(Handle /*handle*/, cl_uint name, size_t room, void* value, size_
   return answer(text, std::strlen(text) + 1, room, value, size_ret);
 }
 
-// One object stands for the platform, the device and the kernel.
+// One object stands for the platform, the device and all others.
 template <class Handle>
 cl_int list(cl_uint /*room*/, Handle* to, cl_uint* count) {
   if (to != nullptr) *to = reinterpret_cast<Handle>(const_cast<Object*>(&object()));
   if (count != nullptr) *count = 1;
   return CL_SUCCESS;
+}
+
+// The last argument receives the status.
+template <class Handle, class... Arguments>
+Handle make(Arguments... arguments) {
+  if (cl_int* status = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...))) *status = CL_SUCCESS;
+  return reinterpret_cast<Handle>(const_cast<Object*>(&object()));
+}
+
+template <class... Arguments>
+cl_int succeed(Arguments... /*arguments*/) {
+  return CL_SUCCESS;
+}
+
+// Every program's binary is one byte.
+void add_builds(cl_icd_dispatch& table) {
+  table.clCreateContext = &make;
+  table.clCreateProgramWithSource = &make;
+  table.clCreateProgramWithBinary = &make;
+  table.clBuildProgram = &succeed;
+  table.clReleaseProgram = &succeed;
+  table.clGetProgramInfo = [](cl_program, cl_uint name, size_t room, void* value, size_t* size_ret) {
+    const size_t one = 1;
+    if (name == CL_PROGRAM_BINARY_SIZES) return answer(&one, sizeof one, room, value, size_ret);
+    return name == CL_PROGRAM_BINARIES ? CL_SUCCESS : CL_INVALID_VALUE;
+  };
 }
 
 const Object& object() {
@@ -44,7 +73,8 @@ const Object& object() {
     made.clGetDeviceIDs = [](cl_platform_id, cl_device_type type, cl_uint room, cl_device_id* to, cl_uint* count) {
       return type == CL_DEVICE_TYPE_ALL ? list(room, to, count) : CL_DEVICE_NOT_FOUND;
     };
-    made.clSetKernelArg = [](cl_kernel, cl_uint, size_t, const void*) { return CL_SUCCESS; };
+    made.clSetKernelArg = &succeed;
+    add_builds(made);
     return made;
   }();
   static const Object instance{&table};

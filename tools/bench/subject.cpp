@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 #ifdef BENCH_WITH_CLSHIM
@@ -76,6 +77,30 @@ int time_markers(cl_device_id device, Enqueue enqueue) {
   });
 }
 
+#ifdef BENCH_WITH_CLSHIM
+void build(cl_context context, cl_device_id device, const std::string& source, cl_bool should_hit) {
+  const std::string options = std::string("-I") + std::getenv("HOME");
+  cl_bool hit = CL_FALSE;
+  cl_int status = CL_SUCCESS;
+  cl_program program = clshim_build_cached(context, device, source.c_str(), options.c_str(), nullptr, 0, &hit, &status);
+  if (status != CL_SUCCESS || hit != should_hit) std::exit(EXIT_FAILURE);
+  clReleaseProgram(program);
+}
+
+// A turn stores one program, or reads one include of a hit. Both start with an empty cache.
+int time_cache(std::string_view job, cl_device_id device) {
+  cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  if (job == "store") {
+    long number = 0;
+    return report([&] { repeat([&] { build(context, device, std::to_string(++number), CL_FALSE); }); });
+  }
+  std::string source;
+  for (long i = 0; i < turns; ++i) source += "#include <headers/" + std::to_string(i) + ".h>\n";
+  build(context, device, source, CL_FALSE);
+  return report([&] { build(context, device, source, CL_TRUE); });
+}
+#endif
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -87,6 +112,7 @@ int main(int argc, char** argv) {
     if (clshim_create_report(CLSHIM_REPORT_LAST_SEEN)->status != CLSHIM_STATUS_READY) std::exit(EXIT_FAILURE);
   };
   if (job == "last-seen") return report(recall);
+  if (job == "store" || job == "includes") return time_cache(job, first_device());
 #endif
   if (job == "start") return report(first_device);
   cl_device_id device = first_device();
