@@ -162,6 +162,8 @@ if with_real_drivers
     'real/probe_test.cpp',
     'real/causes_test.cpp',
     'real/program_cache_test.cpp',
+    'real/remedies_test.cpp',
+    'real/repair_test.cpp',
     link_whole: differential,
     dependencies: [with_clshim, spdlog, json, dependency('zlib')],
     override_options: quick_to_build,

@@ -70,7 +70,7 @@ TEST(Cache, ABinaryThatHoldsTheSourceIsNotStored) {
 }
 
 // Each start is a process of its own. Any library stands in for the driver's compiler.
-class Starts : public testing::Test {
+class CachedStarts : public testing::Test {
  protected:
   static bool hits() {
     const Ran ran = run({TEST_CACHE_CLIENT});
@@ -93,7 +93,7 @@ class Starts : public testing::Test {
   const fs::file_time_type time_ = fs::file_time_type::clock::now() - std::chrono::hours(1);
 };
 
-TEST_F(Starts, AReplacedCompilerBuildsAgain) {
+TEST_F(CachedStarts, AReplacedCompilerBuildsAgain) {
   for (const char* when : {"TEST_OPEN_AT_START", "TEST_OPEN_TO_COMPILE"}) {
     set_variable(when, install_compiler(when, "layer"));
     fs::remove_all(fs::u8path(path("cache")));
@@ -106,7 +106,7 @@ TEST_F(Starts, AReplacedCompilerBuildsAgain) {
   }
 }
 
-TEST_F(Starts, ALibraryMayMoveButNotGiveWayToAnother) {
+TEST_F(CachedStarts, ALibraryMayMoveButNotGiveWayToAnother) {
   set_variable("TEST_OPEN_AT_START", install_compiler("first", "layer"));
   EXPECT_FALSE(hits());
   set_variable("TEST_OPEN_AT_START", install_compiler("moved", "layer"));
@@ -116,7 +116,7 @@ TEST_F(Starts, ALibraryMayMoveButNotGiveWayToAnother) {
 }
 
 #ifndef _WIN32
-TEST_F(Starts, ACompilerThatIsNotLoadedYetMayBeShadowed) {
+TEST_F(CachedStarts, ACompilerThatIsNotLoadedYetMayBeShadowed) {
   install_compiler("usual", "layer");
   install_compiler("newer", "newer_layer");
   set_variable("TEST_OPEN_TO_COMPILE", "compiler.so");
@@ -127,7 +127,7 @@ TEST_F(Starts, ACompilerThatIsNotLoadedYetMayBeShadowed) {
   }
 }
 
-TEST_F(Starts, AnUpdateWhileTheProgramRunsDoesNotPassOldCodeOffAsNew) {
+TEST_F(CachedStarts, AnUpdateWhileTheProgramRunsDoesNotPassOldCodeOffAsNew) {
   const std::string compiler = install_compiler("lib", "layer");
   open_library(compiler);
   install_compiler("lib", "newer_layer");
@@ -138,7 +138,7 @@ TEST_F(Starts, AnUpdateWhileTheProgramRunsDoesNotPassOldCodeOffAsNew) {
 }
 #endif
 
-TEST_F(Starts, UnderALayerTheCacheIsLeftAlone) {
+TEST_F(CachedStarts, UnderALayerTheCacheIsLeftAlone) {
   const std::string layer = Fake("layer", "layer" TEST_LIBRARY_SUFFIX, {}).file;
   for (const bool is_stored : {false, true}) {
     set_variable("OPENCL_LAYERS", layer);

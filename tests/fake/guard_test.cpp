@@ -280,7 +280,7 @@ TEST_F(Guard, TheDiagnosisJudgesEachRegistrationAndLoadsNothingHere) {
   EXPECT_EQ(seen.about(good.icd).verdict, "ok");
   EXPECT_EQ(seen.about(twin).detail, "names the same driver as " + good.icd);
   EXPECT_THAT(seen.about(stale).detail, HasSubstr("not on the library search path"));
-  EXPECT_THAT(seen.about(rusticl.icd).remedy, HasSubstr("RUSTICL_ENABLE"));
+  EXPECT_EQ(seen.about(rusticl.icd).verdict, "no-devices");
   EXPECT_THAT(good.take_calls(), IsEmpty());
 }
 

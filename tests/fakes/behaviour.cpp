@@ -188,6 +188,9 @@ bool can_write(const std::string& file, const char* mode) {
 bool does_machine_suit() {
   if (!setting("unless_opens").empty()) return can_write(setting("unless_opens"), "r+");
   if (!setting("unless_creates").empty()) return can_write(setting("unless_creates"), "w");
+#ifndef _WIN32
+  if (!setting("unless_loads").empty()) return dlopen(setting("unless_loads").c_str(), RTLD_NOW) != nullptr;
+#endif
   if (!setting("unless_set").empty()) return std::getenv(setting("unless_set").c_str()) != nullptr;
   const std::vector<std::string> hiding = setting_list("while_set");
   const auto is_set = [](const std::string& name) { return std::getenv(name.c_str()) != nullptr; };

@@ -11,18 +11,6 @@ namespace {
 
 using testing::AllOf;
 
-constexpr char kNvidia[] = "0x10de";
-constexpr char kAmd[] = "0x1002";
-constexpr char kIntel[] = "0x8086";
-
-Json finding_for(const Json& report, const std::string& cause) { return finding_with(report, cause, "cause"); }
-
-void expect_a_working_gpu(const Strings& launcher = {}) {
-  const Json report = probe_json(launcher);
-  EXPECT_EQ(report["summary"], "OpenCL is available, with 1 device.");
-  for (const Json& gpu : report["gpus"]) EXPECT_EQ(gpu["broken_link"], "") << gpu;
-}
-
 using Watching = StagedMachine;
 
 TEST_F(Watching, NamesTheNodeOfAnUnknownVendorWithItsErrorAndLastWords) {
@@ -244,7 +232,7 @@ TEST_F(Gpus, OneThatIsBuiltIntoTheChipIsListedToo) {
   expect_a_working_gpu();
 }
 
-TEST_F(Gpus, ShowABrokenRegistrationLoaderOrVariable) {
+TEST_F(Gpus, ShowABrokenRegistrationOrVariable) {
   add_gpu(kNvidia, "nvidia");
   const Fake driver("driver", "lib/libnvidia-opencl.so.1", {{"type", "gpu"}, {"vendor", "NVIDIA Corporation"}});
   Fake::registered("Processor");
@@ -255,8 +243,14 @@ TEST_F(Gpus, ShowABrokenRegistrationLoaderOrVariable) {
   EXPECT_EQ(probe_json()["gpus"][0]["broken_link"], "");
   EXPECT_EQ(probe_json({"env", "CLSHIM_SKIP_DRIVERS=nvidia"})["gpus"][0]["broken_link"], "variable");
   EXPECT_EQ(probe_json({"env", "CLSHIM_DEVICES=cpu"})["gpus"][0]["broken_link"], "variable");
-  write_file("vendors/nvidia.icd", driver.file + "\r\n");
+}
+
+TEST_F(Gpus, ShowALoaderThatDoesNotListTheDriver) {
+  add_gpu(kNvidia, "nvidia");
+  Fake::registered("Processor");
+  Fake::registered("nvidia", {{"type", "gpu"}, {"vendor", "NVIDIA Corporation"}, {"info", "unlisted"}});
   EXPECT_EQ(probe_json()["gpus"][0]["broken_link"], "loader");
+  EXPECT_EQ(probe_json({"env", "CLSHIM_DRIVERS=registered"})["gpus"][0]["broken_link"], "");
 }
 
 TEST_F(Gpus, TheDriverOfOneThatIsPresentComesBeforeAnyBystander) {

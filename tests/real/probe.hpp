@@ -33,4 +33,11 @@ inline void apply_remedy(const Json& finding, const std::string& stand_ins = "")
   ASSERT_EQ(run({"bash", "-ec", "sudo() { \"$@\"; }; " + stand_ins + remedy.substr(label + 5)}).status, 0);
 }
 
+// A launcher that sets the variable with which a remedy ends, as the user's shell would read it.
+inline Strings with_setting_of(const Json& finding) {
+  const std::string remedy = finding["remedy"];
+  const size_t start = remedy.rfind(' ', remedy.rfind('=')) + 1;
+  return {"sh", "-c", remedy.substr(start) + R"( exec "$@")", "sh"};
+}
+
 }  // namespace test

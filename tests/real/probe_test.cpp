@@ -93,7 +93,7 @@ TEST(Probe, FindsALoaderThatCrashes) {
   set_variable("LD_LIBRARY_PATH", path("opt"));
   const Json report = probe_json();
   EXPECT_EQ(finding_with(report, "crash")["file"], loader.file);
-  EXPECT_THAT(finding_with(report, "shadowed")["remedy"].get<std::string>(), HasSubstr("CLSHIM_LIBRARY=/"));
+  EXPECT_EQ(probe_json(with_setting_of(finding_with(report, "shadowed")))["source"], "library");
   EXPECT_EQ(report["platforms"][0]["name"], "Good");
 }
 
@@ -101,10 +101,12 @@ TEST(Probe, AMisreadFileIsMendedByItsRemedy) {
   Fake::registered("Good");
   write_file("vendors/it's $(odd).icd", Fake("driver", "a 'b' $c.so", {}).file + "\r\n");
   const Json report = probe_json();
-  EXPECT_EQ(finding_with(report, "unseen")["subject"], path("vendors/it's $(odd).icd"));
-  EXPECT_EQ(report["platforms"].size(), 1U);
+  EXPECT_EQ(report["source"], "drivers");
+  EXPECT_EQ(report["platforms"].size(), 2U);
   apply_remedy(finding_with(report, "misread"));
+  EXPECT_EQ(probe_json()["source"], "library");
   EXPECT_EQ(probe_json()["platforms"].size(), 2U);
+  EXPECT_THAT(read_file(path("vendors/it's $(odd).icd.old")), testing::EndsWith("\r\n"));
 }
 
 TEST(Probe, AnUnregisteredDriverIsFoundWithoutLoadingIt) {

@@ -11,6 +11,18 @@
 
 namespace test {
 
+inline constexpr char kNvidia[] = "0x10de";
+inline constexpr char kAmd[] = "0x1002";
+inline constexpr char kIntel[] = "0x8086";
+
+inline Json finding_for(const Json& report, const std::string& cause) { return finding_with(report, cause, "cause"); }
+
+inline void expect_a_working_gpu(const Strings& launcher = {}) {
+  const Json report = probe_json(launcher);
+  EXPECT_EQ(report["summary"], "OpenCL is available, with 1 device.");
+  for (const Json& gpu : report["gpus"]) EXPECT_EQ(gpu["broken_link"], "") << gpu;
+}
+
 class StagedMachine : public testing::Test {
  protected:
   void SetUp() override {
@@ -37,15 +49,30 @@ class StagedMachine : public testing::Test {
   }
 
   // It lies at 0000:0B:00.0, where B is `bus`.
-  static void add_gpu(const std::string& vendor, const std::string& kernel_driver, char bus = '3') {
+  static void add_gpu(const std::string& vendor, const std::string& kernel_driver, char bus = '3',
+                      const std::string& model = "0x1234") {
     const std::string device = std::string("/sys/bus/pci/devices/0000:0") + bus + ":00.0";
     put(device + "/class", "0x030000\n");
     put(device + "/vendor", vendor + '\n');
-    put(device + "/device", "0x1234\n");
+    put(device + "/device", model + '\n');
     std::filesystem::remove(device + "/driver");
     if (kernel_driver.empty()) return;
     std::filesystem::create_directories("/sys/bus/pci/drivers/" + kernel_driver);
     std::filesystem::create_directory_symlink("/sys/bus/pci/drivers/" + kernel_driver, device + "/driver");
+  }
+
+  // The test's own folder of registrations becomes the system's, so that no variable names the drivers.
+  static void register_as_system() {
+    shell("mkdir -p " + path("vendors") + "; mount --bind " + path("vendors") + " /etc/OpenCL/vendors");
+    set_variable("OCL_ICD_VENDORS", "");
+  }
+
+  // A library with that soname, which is linked with the file `needed` if there is one.
+  static void add_library(const std::string& name, const std::string& needed = "") {
+    const std::filesystem::path file = path(name);
+    std::filesystem::create_directories(file.parent_path());
+    shell("cc -shared -o " + file.string() + " -Wl,--no-as-needed,-soname," + file.filename().string() + ' ' + needed +
+          " -x c /dev/null");
   }
 
   // A GPU's driver that lists no platform unless the machine meets the condition in `config`.

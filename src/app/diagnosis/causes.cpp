@@ -4,31 +4,16 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "app/diagnosis/installing.hpp"
 #include "app/diagnosis/refusal_words.hpp"
 #include "app/diagnosis/shell_word.hpp"
+#include "app/diagnosis/situation.hpp"
 #include "app/findings/words.hpp"
 #include "app/os/libraries.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl::diagnosis {
 namespace {
-
-constexpr char kUvmNode[] = "/dev/nvidia-uvm";
-constexpr char kReloadUvm[] = "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm";
-
-struct Situation {
-  bool is_of(const Vendor& wanted) const { return vendor == &wanted; }
-  bool lists_nothing() const {
-    return finding.verdict == Verdict::driver_without_platform || finding.verdict == Verdict::no_devices;
-  }
-
-  const Finding& finding;
-  const Evidence& evidence;
-  const Machine& machine;
-  const Vendor* vendor;
-};
-
-using Found = std::optional<Cause>;
 
 Found broken_images(const Situation& now) {
   if (now.finding.step != Step::images) return std::nullopt;
@@ -55,6 +40,21 @@ Found no_hardware(const Situation& now) {
                keeps_remedy ? "" : remedy_in_container(now.vendor, "")};
 }
 
+// A node that is refused comes first, since any driver needs it.
+Found dropped_by_maker(const Situation& now) {
+  if (now.vendor == nullptr || now.is_of(kMesa) || contains(now.finding.subject.library, "legacy")) return std::nullopt;
+  const std::vector<Refusal>& refusals = now.evidence.refusals;
+  if (!refusals.empty() && is_node(refusals[0]) && refusals[0].error == EACCES) return std::nullopt;
+  Found cause;
+  for (const os::Gpu& gpu : now.machine.unserved_gpus()) {
+    if (!is_meant_for(*now.vendor, gpu)) continue;
+    if (!is_dropped(gpu) || !can_reach(kMesa, gpu)) return std::nullopt;
+    cause = Cause{"dropped", Link::driver, ", and its maker's current releases no longer serve this GPU",
+                  advice_to_install(gpu, now.machine)};
+  }
+  return now.lists_nothing() ? cause : std::nullopt;
+}
+
 Found unusable_kernel_driver(const Situation& now) {
   if (now.vendor == nullptr || !now.lists_nothing()) return std::nullopt;
   Found cause;
@@ -66,51 +66,10 @@ Found unusable_kernel_driver(const Situation& now) {
   return cause;
 }
 
-// The first word such as 580.178.04, or empty.
-std::string version_in(const std::string& text) {
-  for (const std::string& word : split_list(replace_all(text, "\n", " "), ' ')) {
-    if (is_digit(word[0]) && contains(word, ".") && word.find_first_not_of("0123456789.") == std::string::npos)
-      return word;
-  }
-  return {};
-}
-
-Found nvidia_module_of_other_version(const Situation& now) {
-  if (!now.is_of(kNvidia)) return std::nullopt;
-  const std::string library_file = os::file_name(os::real_library_file(now.finding.subject.library));
-  const std::string of_library = version_in(replace_all(library_file, ".so.", " "));
-  const std::string of_module = version_in(text_of_file("/proc/driver/nvidia/version"));
-  if (of_library.empty() || of_module.empty() || of_library == of_module) return std::nullopt;
-  return Cause{"module-version", Link::kernel_driver,
-               concat({", because it has version ", of_library, " and the loaded kernel module has ", of_module}),
-               "Restart the machine, which loads the module that came with the update. If the versions still differ, "
-               "install one version of both."};
-}
-
-Found nvidia_uvm_not_loaded(const Situation& now) {
-  if (!now.is_of(kNvidia) || !exists("/proc/driver/nvidia") || !exists("/dev/nvidiactl") || exists(kUvmNode))
-    return std::nullopt;
-  const bool is_loaded = exists("/sys/module/nvidia_uvm");
-  const bool is_container = now.machine.sandbox == Sandbox::container;
-  if (is_loaded && is_container) return std::nullopt;
-  return Cause{"uvm-missing", is_loaded ? Link::device_node : Link::kernel_driver,
-               is_loaded ? ", because /dev/nvidia-uvm has not been made"
-                         : ", because the kernel module nvidia_uvm is not loaded",
-               concat({is_container ? "On the host, before the container starts, run: " : "Run: ",
-                       "sudo nvidia-modprobe -u -c=0"})};
-}
-
-Found nvidia_uvm_stale(const Situation& now) {
-  const auto is_dead = [](const Refusal& refusal) { return refusal.path == kUvmNode && refusal.error == EIO; };
-  if (std::none_of(now.evidence.refusals.begin(), now.evidence.refusals.end(), is_dead)) return std::nullopt;
-  return Cause{"uvm-stale", Link::kernel_driver,
-               ", because /dev/nvidia-uvm gives input/output errors, as it may after a suspend",
-               concat({"Close the programs that use the GPU, then run: ", kReloadUvm})};
-}
-
 // This one needs no watching, which containers often forbid.
 Found container_without_nodes(const Situation& now) {
-  if (now.machine.sandbox != Sandbox::container || now.vendor == nullptr || !now.lists_nothing()) return std::nullopt;
+  const bool is_container = now.machine.sandbox == Sandbox::container && !now.machine.is_wsl;
+  if (!is_container || now.vendor == nullptr || !now.lists_nothing()) return std::nullopt;
   const std::vector<std::string> nodes = split_list(now.vendor->nodes, ' ');
   const std::string node = nodes.empty() ? "/dev/dri" : nodes[0];
   if (exists(node)) return std::nullopt;
@@ -143,21 +102,38 @@ Found not_found(const Situation& now) {
   // The other verdicts say as much as can be said.
   if (!now.lists_nothing() && now.finding.verdict != Verdict::trial_error) return std::nullopt;
   Cause cause{kUnknownCause, Link::driver, "; the cause was not found"};
-  if (now.vendor == nullptr || now.is_of(kMesa)) return cause;
-  cause.remedy = "Update the driver, and check that its version supports the GPU.";
-  if (now.is_of(kNvidia) && parse_number(text_of_file("/sys/power/suspend_stats/success")).value_or(0) > 0)
-    cause.remedy = concat({"The machine has been suspended. If it worked before that, run: ", kReloadUvm});
+  // NVIDIA's driver looks for many optional files, and a refused node would have been the cause.
+  const bool do_nvidias_nodes_open = now.is_of(kNvidia) && now.lists_nothing() && exists("/dev/nvidia-uvm");
+  const bool is_idle_mesa = now.is_of(kMesa) && now.lists_nothing();
+  if (do_nvidias_nodes_open) {
+    cause.remedy = advice_to_reload_uvm();
+  } else if (!is_idle_mesa) {
+    cause.remedy = advice_on_missing_files(now);
+  }
+  if (!cause.remedy.empty() || now.vendor == nullptr || now.is_of(kMesa)) return cause;
+  cause.remedy = now.machine.is_wsl ? "Under WSL it needs /dev/dxg, and a current driver for the GPU in Windows itself."
+                                    : "Check that this version of the driver supports the GPU, and if not, update it.";
   return cause;
 }
 
 // The first that fits is taken: proof by trial, then what is known of the vendor, then what was watched.
 constexpr Found (*kCausesOfFailedTrials[])(const Situation&) = {
-    broken_images,           hidden_by_variable,
-    nvidia_under_wsl,        no_hardware,
-    unusable_kernel_driver,  nvidia_module_of_other_version,
-    nvidia_uvm_not_loaded,   nvidia_uvm_stale,
-    container_without_nodes, refused,
-    known_only_to_library,   not_found,
+    broken_images,
+    hidden_by_variable,
+    nvidia_under_wsl,
+    no_hardware,
+    dropped_by_maker,
+    unusable_kernel_driver,
+    nvidia_module_of_other_version,
+    nvidia_uvm_not_loaded,
+    nvidia_uvm_stale,
+    container_without_nodes,
+    refused,
+    missing_compiler,
+    missing_program,
+    damaged_cache,
+    known_only_to_library,
+    not_found,
 };
 
 // Where a snap or a Flatpak has the file that lies at `path` on a host, or empty.
@@ -223,7 +199,7 @@ Cause cause_in_wsl() {
 }
 
 Cause find_cause(const Finding& finding, const Evidence& evidence, const Machine& machine) {
-  const Situation now{finding, evidence, machine, vendor_of(finding.subject)};
+  const Situation now{finding, evidence, machine, drivers::vendor_of(finding.subject)};
   if (!is_failed_trial(finding) && weight_of(finding.verdict) != Weight::fatal)
     return path_of_host(now).value_or(Cause());
   for (const auto check : kCausesOfFailedTrials) {

@@ -5,6 +5,7 @@
 
 #include "app/diagnosis/headline.hpp"
 #include "app/diagnosis/judgement.hpp"
+#include "app/diagnosis/new_files.hpp"
 #include "app/diagnosis/unused.hpp"
 #include "app/filter/arrangement.hpp"
 #include "app/findings/words.hpp"
@@ -81,11 +82,12 @@ void add_image_faults(const Retrials& retrials, Report& report) {
 
 Diagnosis unexplained(const Report& report, const Conclusion& conclusion) {
   Diagnosis diagnosis{report, conclusion, {}, {}};
-  for (const Finding& finding : report.findings) diagnosis.findings.push_back({finding});
+  name_new_files(diagnosis.report.findings);
+  for (const Finding& finding : diagnosis.report.findings) diagnosis.findings.push_back({finding});
   return diagnosis;
 }
 
-Diagnosis diagnose(const Circumstances& settings, const Candidates& candidates, Journal& journal) {
+Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal& journal) {
   const guard::Trials trials(guard::Purpose::diagnosis, settings.guard, os::CallOff::from_now(), journal);
   guard::Screening screening = guard::screen(candidates, trials);
   std::vector<Finding> findings = journal.findings;
@@ -104,8 +106,9 @@ Diagnosis diagnose(const Circumstances& settings, const Candidates& candidates, 
                         Step::none,
                         {{"platform", join(own_drivers, " or ")}}});
   }
-  for (const Finding& finding : find_unused(settings.core, settings.drivers)) findings.push_back(finding);
+  for (const Finding& finding : find_unused(settings.core, settings.drivers, findings)) findings.push_back(finding);
   add_left_out(settings, findings);
+  name_new_files(findings);
 
   Diagnosis diagnosis{screening.result, {}, {}, {}};
   Report& report = diagnosis.report;
@@ -116,11 +119,14 @@ Diagnosis diagnose(const Circumstances& settings, const Candidates& candidates, 
 
   const Machine machine = survey(report.platforms);
   const Retrials retrials =
-      retry(first_trials(candidates, screening, !own_drivers.empty()), machine.unserved_gpus(), trials);
+      retry(first_trials(candidates, screening, !own_drivers.empty()), machine, trials, settings.guard.cache_dir);
   add_image_faults(retrials, report);
   diagnosis.findings = explain(report.findings, retrials, machine);
   diagnosis.gpus = trace_gpus(machine, diagnosis.findings);
   diagnosis.conclusion = headline(report, diagnosis.findings, diagnosis.gpus);
+  const auto is_broken = [](const GpuState& gpu) { return gpu.broken != Link::none; };
+  const bool has_broken_gpu = std::any_of(diagnosis.gpus.begin(), diagnosis.gpus.end(), is_broken);
+  if (diagnosis.conclusion.status == CLSHIM_STATUS_READY && !has_broken_gpu) drop_needless_remedies(diagnosis.findings);
   std::string& summary = diagnosis.conclusion.summary;
   if (settings.core.disable) summary = concat({core::sentence_if_disabled(), " If it were on: ", summary});
   return diagnosis;

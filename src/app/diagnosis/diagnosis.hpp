@@ -27,7 +27,7 @@ struct Diagnosis {
 Diagnosis unexplained(const Report& report, const Conclusion& conclusion);
 
 // Tries every library and driver in helpers, and looks for the causes of what does not work.
-Diagnosis diagnose(const Circumstances& settings, const Candidates& candidates, Journal& journal);
+Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal& journal);
 
 // The devices in the guard's cache, however old. Starts nothing.
 Diagnosis last_seen(const Circumstances& settings, const Candidates& candidates, const Journal& journal);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "app/diagnosis/installing.hpp"
 #include "app/findings/words.hpp"
-#include "app/os/system.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl::diagnosis {
@@ -23,11 +23,11 @@ Link link_of(const Explained& explained) {
 
 // The vendor of the driver that the finding is about, or of one that it hides, if that driver is meant for the GPU.
 const Vendor* vendor_for(const os::Gpu& gpu, const Finding& finding) {
-  std::vector<Subject> drivers = {finding.subject};
+  std::vector<Subject> subjects = {finding.subject};
   for (const std::string& hidden : split_list(finding.fact("registrations"), ','))
-    drivers.emplace_back(Subject::Kind::driver, hidden);
-  for (const Subject& driver : drivers) {
-    const Vendor* const vendor = vendor_of(driver);
+    subjects.emplace_back(Subject::Kind::driver, hidden);
+  for (const Subject& driver : subjects) {
+    const Vendor* const vendor = drivers::vendor_of(driver);
     // Mesa is on most machines, so its merely being there explains nothing.
     const bool is_idle_mesa = vendor == &kMesa && !is_failed_trial(finding);
     if (vendor != nullptr && is_meant_for(*vendor, gpu) && !is_idle_mesa) return vendor;
@@ -63,7 +63,7 @@ bool blame_finding(GpuState& state, const std::vector<Explained>& findings) {
 
 bool blame_variable(GpuState& state, const std::vector<Explained>& findings) {
   for (const Explained& explained : findings) {
-    const Vendor* const vendor = vendor_of(explained.finding.subject);
+    const Vendor* const vendor = drivers::vendor_of(explained.finding.subject);
     if (explained.evidence.cure.empty() || vendor == nullptr || !is_meant_for(*vendor, state.gpu)) continue;
     set_broken(state, cause_in_variables(explained.evidence.cure));
     return true;
@@ -71,24 +71,16 @@ bool blame_variable(GpuState& state, const std::vector<Explained>& findings) {
   return false;
 }
 
-Cause lack_of_driver(const os::Gpu& gpu) {
-  const Vendor* const vendor = vendor_of(gpu);
-  Cause cause{{}, Link::driver, ", because no OpenCL driver offers a device for it"};
-  const bool is_known = vendor != nullptr && os::kFamily != os::Family::windows;
-  cause.remedy = is_known ? vendor->install_driver : "Install the GPU's driver from its maker, with OpenCL.";
-  const std::string mesa_driver = mesa_driver_for(gpu);
-  if (!mesa_driver.empty()) cause.remedy += " Mesa's driver needs RUSTICL_ENABLE=" + mesa_driver;
-  return cause;
-}
-
 void trace_unserved(GpuState& state, const Machine& machine, const std::vector<Explained>& findings) {
   const os::Gpu& gpu = state.gpu;
-  const Vendor* const vendor = vendor_of(gpu);
-  const bool is_out_of_reach = vendor != nullptr ? !can_reach(*vendor, gpu) && !can_reach(kMesa, gpu)
-                                                 : gpu.kernel_driver.empty() || gpu.kernel_driver == "vfio-pci";
+  const Vendor* const maker = maker_of(gpu);
   if (machine.is_wsl) return set_broken(state, cause_in_wsl());
-  if (is_out_of_reach) return set_broken(state, cause_in_kernel_driver(vendor, gpu));
-  if (!blame_finding(state, findings) && !blame_variable(state, findings)) set_broken(state, lack_of_driver(gpu));
+  if (maker != nullptr && !can_reach(*maker, gpu) && !can_reach(kMesa, gpu)) {
+    return set_broken(state, cause_in_kernel_driver(maker, gpu));
+  }
+  if (blame_finding(state, findings) || blame_variable(state, findings)) return;
+  set_broken(state,
+             {{}, Link::driver, ", because no OpenCL driver offers a device for it", advice_to_install(gpu, machine)});
 }
 
 void trace_served(GpuState& state, const PlacedGpu& placed, const std::vector<Explained>& findings) {
@@ -109,13 +101,16 @@ void trace_served(GpuState& state, const PlacedGpu& placed, const std::vector<Ex
 std::vector<GpuState> trace_gpus(const Machine& machine, const std::vector<Explained>& findings) {
   std::vector<GpuState> states;
   for (const PlacedGpu& placed : machine.gpus) {
+    // A board's display controller and its neural processor have render nodes too.
+    const bool is_other_part = placed.gpu.vendor_id == 0 && placed.devices.empty() && !has_opencl(placed.gpu);
+    if (is_other_part) continue;
     GpuState& state = states.emplace_back(GpuState{placed.gpu, {}});
     if (!placed.devices.empty()) {
       trace_served(state, placed, findings);
-    } else if (is_only_for_display(placed.gpu)) {
-      state.detail = "only drives a screen, and has no OpenCL";
-    } else {
+    } else if (placed.is_unserved()) {
       trace_unserved(state, machine, findings);
+    } else {
+      state.detail = placed.is_withheld ? "is not given to this system or container" : "has no known OpenCL driver";
     }
   }
   return states;

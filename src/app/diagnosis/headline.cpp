@@ -29,7 +29,7 @@ Relevance relevance_of(const Explained& explained) {
   if (has_found_cause(explained)) return Relevance::failed_with_cause;
   // Mesa is on most machines, whether or not it is meant for them.
   const bool is_idle = explained.is_bystander || finding.verdict == Verdict::no_devices;
-  if (is_idle && vendor_of(finding.subject) == &kMesa) return Relevance::idle_mesa;
+  if (is_idle && drivers::vendor_of(finding.subject) == &kMesa) return Relevance::idle_mesa;
   if (finding.subject.kind != Subject::Kind::driver || finding.step < Step::load) return Relevance::not_tried;
   return explained.is_bystander ? Relevance::without_hardware : Relevance::failed;
 }

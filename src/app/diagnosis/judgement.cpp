@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/drivers/repair.hpp"
 #include "app/os/libraries.hpp"
 
 namespace clshim_impl::diagnosis {
@@ -32,9 +33,25 @@ std::vector<Subject> installed_libraries(const Candidates& candidates) {
   return libraries;
 }
 
-bool is_misread(const Finding& finding) {
-  return finding.step == Step::read && finding.subject.kind == Subject::Kind::driver &&
-         !finding.subject.library.empty();
+// Whether a driver works whose registration any loader would follow.
+bool has_plain_working_driver(const Candidates& candidates, const guard::Screening& screening) {
+  for (std::size_t i = 0; i < candidates.drivers.size(); ++i) {
+    const Subject& driver = candidates.drivers[i];
+    const Report& alone = screening.drivers[i].report;
+    const bool is_plain = driver.repair == Subject::Repair::none && driver.named_by != Subject::NamedBy::other_folder;
+    if (is_plain && !alone.platforms.empty() && !alone.findings.empty() &&
+        alone.findings[0].verdict != Verdict::repaired_dependency)
+      return true;
+  }
+  return false;
+}
+
+// A driver that only a variable names needs no repair if the library follows that variable, or if there is none.
+bool is_repaired(const Subject& driver, std::size_t index, const guard::Screening& screening) {
+  if (screening.drivers[index].report.platforms.empty()) return false;
+  if (driver.repair != Subject::Repair::only_in_variable) return true;
+  return screening.is_missed_by_library(index) && screening.library &&
+         screening.library->report.origin == Origin::library;
 }
 
 bool is_of_registered_driver(const std::string& platform_name, const guard::Screening& screening) {
@@ -83,6 +100,8 @@ void judge_drivers(const Candidates& candidates, const guard::Screening& screeni
     } else {
       for (const Finding& finding : alone.report.findings)
         findings.emplace_back(finding).subject.named_by = driver.named_by;
+      const std::optional<Finding> repair = drivers::repair_finding(driver);
+      if (repair && is_repaired(driver, i, screening)) findings.push_back(*repair);
     }
   }
 }
@@ -108,12 +127,7 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
   if (judged.empty()) judged.emplace_back(candidates.libraries[0], Verdict::no_loader, Step::load);
 
   // A loader that overlooks a sound registration of a working driver does not read registrations at all.
-  const auto is_out_of_its_way = [](const Subject& driver) {
-    return driver.named_by == Subject::NamedBy::other_folder;
-  };
-  const bool overlooks = std::none_of(candidates.drivers.begin(), candidates.drivers.end(), is_out_of_its_way) &&
-                         !screening.result.platforms.empty() &&
-                         std::none_of(findings.begin(), findings.end(), is_misread);
+  const bool overlooks = has_plain_working_driver(candidates, screening);
   std::vector<std::string> tried;
   for (Finding& finding : judged) {
     tried.push_back(os::real_path(finding.subject.file));

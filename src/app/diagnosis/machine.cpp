@@ -17,14 +17,8 @@ Sandbox find_sandbox() {
   return is_container ? Sandbox::container : Sandbox::none;
 }
 
-bool is_made_by(const Vendor& vendor, const DeviceReport& device) {
-  const std::vector<std::string> words = split_list(vendor.device_words, ' ');
-  const std::string maker = lower_case(device.vendor);
-  return std::any_of(words.begin(), words.end(), [&](const std::string& word) { return starts_with(maker, word); });
-}
-
 // Many drivers give no address. Such a device is taken for the first GPU of its maker that its platform has not
-// served yet, and failing that for a GPU whose maker we cannot tell.
+// served yet, and failing that for a GPU whose maker we cannot tell, at best one that is known to have OpenCL.
 PlacedGpu* gpu_of(const DeviceReport& device, std::vector<PlacedGpu>& gpus, const std::vector<PlacedGpu*>& taken) {
   for (PlacedGpu& placed : gpus) {
     if (placed.gpu.address == device.pci_address) return &placed;
@@ -32,21 +26,54 @@ PlacedGpu* gpu_of(const DeviceReport& device, std::vector<PlacedGpu>& gpus, cons
   if ((device.type & CL_DEVICE_TYPE_GPU) == 0) return nullptr;
   PlacedGpu* of_unknown_maker = nullptr;
   for (PlacedGpu& placed : gpus) {
-    if (is_only_for_display(placed.gpu) || std::count(taken.begin(), taken.end(), &placed) != 0) continue;
-    const Vendor* const vendor = vendor_of(placed.gpu);
-    if (vendor != nullptr && is_made_by(*vendor, device)) return &placed;
-    if ((vendor == nullptr || vendor->pci_id == 0) && of_unknown_maker == nullptr) of_unknown_maker = &placed;
+    if (std::count(taken.begin(), taken.end(), &placed) != 0) continue;
+    const Vendor* const maker = maker_of(placed.gpu);
+    if (maker != nullptr && has_opencl(placed.gpu) && is_maker(*maker, device.vendor)) return &placed;
+    const bool is_built_in = placed.gpu.vendor_id == 0;
+    const bool is_better = has_opencl(placed.gpu) ? of_unknown_maker == nullptr || !has_opencl(of_unknown_maker->gpu)
+                                                  : of_unknown_maker == nullptr && is_built_in;
+    if ((maker == nullptr || is_built_in) && is_better) of_unknown_maker = &placed;
   }
   return of_unknown_maker;
 }
 
-void place_devices(const PlatformReport& platform, std::vector<PlacedGpu>& gpus) {
+void place_devices(const PlatformReport& platform, Machine& machine) {
   std::vector<PlacedGpu*> taken;
   for (const DeviceReport& device : platform.devices) {
-    PlacedGpu* const placed = gpu_of(device, gpus, taken);
+    PlacedGpu* const placed = gpu_of(device, machine.gpus, taken);
     if (placed == nullptr) continue;
     placed->devices.push_back(&device);
     taken.push_back(placed);
+    if (platform.name == "rusticl") machine.gpus_of_rusticl.push_back(placed->gpu);
+  }
+}
+
+// sysfs shows a container all of its host's cards, but /dev has only the nodes of those that it was given.
+bool lacks_node(const os::Gpu& gpu, const Machine& machine) {
+  if (gpu.kernel_driver != "nvidia") return !gpu.render_node.empty() && !exists(gpu.render_node);
+  const std::vector<std::string> nodes = os::list_folder("/dev");
+  const auto is_of_a_card = [](const std::string& node) { return parse_number(text_after(node, "/dev/nvidia")); };
+  const auto is_served_card = [](const PlacedGpu& one) {
+    return one.gpu.kernel_driver == "nvidia" && !one.devices.empty();
+  };
+  return std::count_if(nodes.begin(), nodes.end(), is_of_a_card) <=
+         std::count_if(machine.gpus.begin(), machine.gpus.end(), is_served_card);
+}
+
+bool has_a_served_gpu(const Machine& machine) {
+  return std::any_of(machine.gpus.begin(), machine.gpus.end(),
+                     [](const PlacedGpu& one) { return !one.devices.empty(); });
+}
+
+// While no GPU works, each may be the one that the user meant to have.
+void mark_withheld_gpus(Machine& machine) {
+  if (!has_a_served_gpu(machine)) return;
+  for (PlacedGpu& placed : machine.gpus) {
+    const std::string& holder = placed.gpu.kernel_driver;
+    // WSL shows its software renderer as an adapter too.
+    const bool is_set_aside = holder == "vfio-pci" || holder == "pci-stub" || holder == "dxgkrnl";
+    const bool is_outside = machine.sandbox == Sandbox::container && lacks_node(placed.gpu, machine);
+    placed.is_withheld = placed.devices.empty() && (is_set_aside || is_outside);
   }
 }
 
@@ -62,16 +89,18 @@ std::string text_of_file(const std::string& path) {
 std::vector<os::Gpu> Machine::unserved_gpus() const {
   std::vector<os::Gpu> unserved;
   for (const PlacedGpu& placed : gpus) {
-    if (placed.devices.empty() && !is_only_for_display(placed.gpu)) unserved.push_back(placed.gpu);
+    if (placed.is_unserved()) unserved.push_back(placed.gpu);
   }
   return unserved;
 }
 
 bool Machine::has_no_work_for(const Vendor& vendor) const {
+  // WSL does not say who made its GPU, and Intel and AMD have drivers for it.
+  if (is_wsl && (&vendor == &kIntel || &vendor == &kAmd)) return has_a_served_gpu(*this);
   bool has_its_gpu = false;
   for (const PlacedGpu& placed : gpus) {
     if (!is_meant_for(vendor, placed.gpu)) continue;
-    if (placed.devices.empty()) return false;
+    if (placed.is_unserved()) return false;
     has_its_gpu = true;
   }
   const std::vector<std::string> nodes = split_list(vendor.nodes, ' ');
@@ -79,15 +108,27 @@ bool Machine::has_no_work_for(const Vendor& vendor) const {
   return has_its_gpu || (!has_unlisted_gpu && std::none_of(nodes.begin(), nodes.end(), exists));
 }
 
+std::string Machine::rusticl_enable_for(const std::vector<os::Gpu>& wanted) const {
+  std::vector<std::string> enabled = split_list(os::variable("RUSTICL_ENABLE"), ',');
+  for (const std::vector<os::Gpu>* some : {&gpus_of_rusticl, &wanted}) {
+    for (const os::Gpu& gpu : *some) {
+      const std::string word = mesa_driver_for(gpu);
+      if (!word.empty() && std::count(enabled.begin(), enabled.end(), word) == 0) enabled.push_back(word);
+    }
+  }
+  return join(enabled, ",");
+}
+
 Machine survey(const std::vector<PlatformReport>& platforms) {
   Machine machine;
   const os::GpuList list = os::list_gpus();
   machine.are_all_gpus_known = list.is_complete;
   for (const os::Gpu& gpu : list.gpus) machine.gpus.push_back({gpu, {}});
-  for (const PlatformReport& platform : platforms) place_devices(platform, machine.gpus);
+  for (const PlatformReport& platform : platforms) place_devices(platform, machine);
   if (os::kFamily != os::Family::unix_like) return machine;
   machine.is_wsl = contains(lower_case(text_of_file("/proc/sys/kernel/osrelease")), "microsoft");
   machine.sandbox = find_sandbox();
+  mark_withheld_gpus(machine);
   return machine;
 }
 

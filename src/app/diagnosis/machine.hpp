@@ -1,7 +1,7 @@
 // What the diagnosis knows of the machine before it explains anything.
 #pragma once
 
-#include "app/diagnosis/vendors.hpp"
+#include "app/diagnosis/gpu_models.hpp"
 #include "app/filter/report.hpp"
 
 namespace clshim_impl::diagnosis {
@@ -11,6 +11,9 @@ enum class Sandbox { none, container, flatpak, snap };
 struct PlacedGpu {
   os::Gpu gpu;
   std::vector<const DeviceReport*> devices;  // the OpenCL devices that it is, one for each driver that serves it
+  bool is_withheld = false;                  // a container or a virtual machine was given only the other GPUs
+
+  bool is_unserved() const { return devices.empty() && has_opencl(gpu) && !is_withheld; }
 };
 
 struct Machine {
@@ -20,6 +23,11 @@ struct Machine {
   // Whether the system shows that the vendor's driver has nothing to do here.
   bool has_no_work_for(const Vendor& vendor) const;
 
+  // The value of RUSTICL_ENABLE that turns on `wanted`. It replaces the packager's default, so it also names the GPUs
+  // that rusticl serves now.
+  std::string rusticl_enable_for(const std::vector<os::Gpu>& wanted) const;
+
+  std::vector<os::Gpu> gpus_of_rusticl;
   bool are_all_gpus_known = false;
   std::vector<PlacedGpu> gpus;
   bool is_wsl = false;

@@ -12,17 +12,24 @@ namespace {
 
 std::string remedy_for_node(const Refusal& refusal, const Vendor* vendor, Sandbox sandbox) {
   const std::string& node = refusal.path;
+  if (opens_whole_machine(refusal)) {
+    return concat({"Do not open up ", node,
+                   ", which gives control of the whole machine. Ask the driver's maker for "
+                   "a version that does without it."});
+  }
   const bool is_withheld = is_missing(refusal) || refusal.error == EPERM;
   if (is_withheld && sandbox == Sandbox::container) return remedy_in_container(vendor, node);
-  if (is_withheld && sandbox == Sandbox::flatpak) return "Give this Flatpak the permission --device=all.";
+  if (is_withheld && sandbox == Sandbox::flatpak) {
+    return concat({"Give this Flatpak the permission --device=dri.",
+                   node == "/dev/kfd" ? " That covers /dev/kfd from Flatpak 1.18 on." : ""});
+  }
   if (refusal.error == EPERM && sandbox == Sandbox::snap) return "Connect this snap's interface opengl.";
   if (is_missing(refusal))
     return concat({"Load the kernel driver that makes ", node, ", if the machine has that hardware."});
   if (refusal.error == EPERM)
     return concat({"A sandbox or a service's device policy forbids ", node, ": allow it there."});
   if (refusal.error != EACCES) return "The kernel driver fails: see what dmesg says, and restart the machine.";
-  return concat(
-      {"This user cannot open ", node, ": join the group that owns it, usually render or video, and log in again."});
+  return advice_to_open(node);
 }
 
 std::string remedy_for_file(const Refusal& refusal) {
@@ -45,6 +52,12 @@ std::string remedy_for_file(const Refusal& refusal) {
 }  // namespace
 
 std::string reason_of(const Refusal& refusal) { return os::error_text(refusal.error); }
+
+std::string advice_to_open(const std::string& node) {
+  return concat({"This user cannot open ", node,
+                 ". If it belongs to render or video, join the group and log in again. Otherwise give it to one of "
+                 "those with a udev rule."});
+}
 
 std::string list_of_telling(const std::vector<Refusal>& refusals) {
   constexpr std::size_t kMostNamed = 3;

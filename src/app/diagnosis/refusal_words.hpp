@@ -9,6 +9,8 @@ namespace clshim_impl::diagnosis {
 // Such as "Permission denied".
 std::string reason_of(const Refusal& refusal);
 
+std::string advice_to_open(const std::string& node);
+
 // The first few that are telling, such as "/dev/kfd (Permission denied) and /tmp/a (Read-only file system)".
 std::string list_of_telling(const std::vector<Refusal>& refusals);
 

@@ -10,7 +10,10 @@ namespace clshim_impl::diagnosis {
 namespace {
 
 // Other errors, such as "the folder exists already", are part of normal work.
-bool is_refusal(int error) {
+bool is_refusal(const os::FileCall& call) {
+  const int error = call.error;
+  // A kernel driver fails with whatever error it likes. These few only ask for another try, or answer a question.
+  if (is_node(call)) return error != 0 && error != EINTR && error != EAGAIN && error != EEXIST && error != ENOTTY;
 #ifdef EDQUOT
   if (error == EDQUOT) return true;
 #endif
@@ -26,7 +29,7 @@ std::string name_without_number(const std::string& path) {
 
 int rank_of(const Refusal& refusal) {
   if (!is_telling(refusal)) return 0;
-  if (is_missing(refusal)) return 1;
+  if (is_missing(refusal) || opens_whole_machine(refusal)) return 1;
   return is_node(refusal) ? 3 : 2;
 }
 
@@ -47,6 +50,11 @@ bool is_node(const Refusal& refusal) {
 
 bool is_missing(const Refusal& refusal) { return refusal.error == ENOENT || refusal.error == ENOTDIR; }
 
+bool opens_whole_machine(const Refusal& refusal) {
+  const std::string& path = refusal.path;
+  return path == "/dev/mem" || path == "/dev/kmem" || path == "/dev/port" || starts_with(path, "/dev/cpu/");
+}
+
 bool is_telling(const Refusal& refusal) {
   // Drivers do without these. The last two are for a screen and for NVIDIA's administration.
   for (const char* optional : {"/proc/", "/sys/", "/dev/tty", "/dev/char/", "/dev/dri/card", "/dev/nvidia-caps"}) {
@@ -60,7 +68,7 @@ void RefusalLog::add(const os::FileCall& call) {
   if (call.error == 0 && !was_found(call.path)) found_names_.push_back(name_without_number(call.path));
   // Of a run of numbered nodes, the first says most.
   const bool counts_on = is_node(call) && is_missing(call) && !failed_.empty() && is_repeat(call, failed_.back());
-  if (is_refusal(call.error) && !counts_on && failed_.size() < kMostKept) failed_.push_back(call);
+  if (is_refusal(call) && !counts_on && failed_.size() < kMostKept) failed_.push_back(call);
 }
 
 // Whether a file of that name was, in any folder.

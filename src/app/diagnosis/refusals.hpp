@@ -12,6 +12,9 @@ using Refusal = os::FileCall;
 bool is_node(const Refusal& refusal);
 bool is_missing(const Refusal& refusal);
 
+// Whether it is about a node such as /dev/mem, which no user should be given.
+bool opens_whole_machine(const Refusal& refusal);
+
 // Whether it may well be why a driver failed. A missing file is not, since most of those are optional.
 bool is_telling(const Refusal& refusal);
 

@@ -1,12 +1,13 @@
 #include "app/diagnosis/remedies.hpp"
 
+#include "app/diagnosis/new_files.hpp"
+#include "app/diagnosis/refusal_words.hpp"
 #include "app/diagnosis/shell_word.hpp"
-#include "app/diagnosis/unused.hpp"
+#include "app/drivers/dependencies.hpp"
 #include "app/findings/settings_reader.hpp"
 #include "app/findings/words.hpp"
 #include "app/os/gpus.hpp"
-#include "app/os/system.hpp"
-#include "kit/os/files.hpp"
+#include "app/os/libraries.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl::diagnosis {
@@ -24,20 +25,50 @@ const char* remedy_for(Verdict verdict) {
   }
 }
 
-// The command that writes a clean registration.
-std::string register_command(const std::string& library, const std::string& icd_file) {
-  if (icd_file == kVendorsKey)
-    return concat({"As an administrator, run: reg add ", kVendorsKey, " /v \"", library, "\" /t REG_DWORD /d 0"});
-  if (os::kFamily == os::Family::windows) return "Save it as UTF-8 without a mark, holding only: " + library;
-  std::string command = "Run: ";
-  const std::string folder = os::parent_folder(icd_file);
-  if (!folder.empty() && os::file_info(folder).kind != os::FileKind::folder) {
-    command += concat({"sudo mkdir -p ", shell_word(folder), " && "});
+std::string advice_to_secure(const std::string& file) {
+  return concat({"Other users could have changed ", file,
+                 ". If you trust it, let only root write to it and to the folders above it."});
+}
+
+// A bare name outlasts an upgrade.
+std::string name_to_register(const std::string& library) {
+  const std::string bare = os::file_name(library);
+  return os::real_library_file(bare) == os::real_library_file(library) ? bare : library;
+}
+
+std::string advice_to_register_on_windows(const Finding& finding) {
+  const std::string& library = finding.subject.library;
+  if (finding.verdict != Verdict::unregistered) return "Save it as UTF-8 without a mark, holding only: " + library;
+  return concat({R"(As an administrator, run: reg add HKLM\SOFTWARE\Khronos\OpenCL\Vendors /v ")", library,
+                 R"(" /t REG_DWORD /d 0)"});
+}
+
+// The command writes a new registration, or a clean one in place of the subject, which it keeps.
+std::string advice_to_register(const Finding& finding) {
+  if (os::kFamily == os::Family::windows) return advice_to_register_on_windows(finding);
+  const Subject& subject = finding.subject;
+  if (finding.verdict == Verdict::unregistered && !os::is_safe_from_other_users(subject.file)) {
+    return advice_to_secure(subject.file);
   }
+  std::string file = finding.fact("new_file");
+  std::string first_step;
+  if (file.empty()) {
+    file = subject.name;
+    first_step = concat({"sudo mv -n ", shell_word(file), " ", shell_word(free_file_name(file, ".old")), " && "});
+  } else if (os::file_info(os::parent_folder(file)).kind != os::FileKind::folder) {
+    first_step = concat({"sudo mkdir -p ", shell_word(os::parent_folder(file)), " && "});
+  }
+  const bool was_found_by_us = finding.step == Step::register_driver || finding.verdict == Verdict::repaired_path;
+  const std::string library = was_found_by_us ? name_to_register(subject.library) : subject.library;
   // echo would interpret backslashes and a leading dash.
-  const bool plain = shell_word(library) == library && !starts_with(library, "-");
-  return concat(
-      {command, plain ? "echo " : "printf '%s\\n' ", shell_word(library), " | sudo tee ", shell_word(icd_file)});
+  const bool is_plain = shell_word(library) == library && !starts_with(library, "-");
+  return concat({"Run: ", first_step, is_plain ? "echo " : "printf '%s\\n' ", shell_word(library), " | sudo tee ",
+                 shell_word(file)});
+}
+
+std::string advice_to_add_folder(const std::string& folder) {
+  const std::string others = os::variable("LD_LIBRARY_PATH");
+  return "Set LD_LIBRARY_PATH=" + shell_word(others.empty() ? folder : concat({others, ":", folder}));
 }
 
 std::string remedy_for_no_devices(const std::string& platform) {
@@ -46,18 +77,14 @@ std::string remedy_for_no_devices(const std::string& platform) {
     remedies.emplace_back("Set RUSTICL_ENABLE to your GPU's Mesa driver, such as radeonsi or iris.");
   }
   if (const std::vector<std::string> nodes = os::forbidden_gpu_nodes(); !nodes.empty()) {
-    remedies.push_back(concat({"This user cannot open ", join(nodes, " or "),
-                               ": join the group that owns it, usually render or video, and log in again."}));
+    remedies.push_back(advice_to_open(join(nodes, " or ")));
   }
   return remedies.empty() ? "None is needed unless this driver is meant for your hardware." : join(remedies, " ");
 }
 
-std::string remedy_for_wrong_name(const std::string& file) {
-  const std::string name = os::file_name(file);
-  const std::string renamed = concat({os::parent_folder(file), "/", name.substr(0, name.find('.', 1)), ".icd"});
-  if (os::file_info(renamed).kind != os::FileKind::missing) return "None is needed if it is a copy of " + renamed + '.';
+std::string advice_to_rename(const std::string& file, const std::string& renamed) {
   if (os::kFamily == os::Family::windows) return "Rename it to " + renamed;
-  return concat({"Run: sudo mv ", shell_word(file), " ", shell_word(renamed)});
+  return concat({"Run: sudo mv -n ", shell_word(file), " ", shell_word(renamed)});
 }
 
 std::string phrase_of_remedy(std::string_view name, const Finding& finding) {
@@ -66,15 +93,16 @@ std::string phrase_of_remedy(std::string_view name, const Finding& finding) {
   if (name == "file") return shell_word(subject.file);
   if (name == "bits") return sizeof(void*) == 8 ? "64" : "32";
   if (name == "find_devices") return remedy_for_no_devices(finding.fact("platform"));
-  if (name == "register") {
-    const std::string new_file = finding.fact("registration");
-    return register_command(subject.library, new_file.empty() ? subject.name : new_file);
-  }
+  if (name == "register") return advice_to_register(finding);
+  if (name == "for_others") return "Programs without clshim do not get it. ";
+  if (name == "add_folder") return advice_to_add_folder(finding.fact("folder"));
+  if (name == "supply_dependency") return advice_to_supply(finding.fact("dependency"), subject);
   if (name == "rewrite")
     return "Remove it, or replace it with a text file that holds the name of the driver's library.";
   if (name == "install_loader") {
     return os::kFamily == os::Family::unix_like
-               ? "Install an OpenCL loader (Debian, Ubuntu: ocl-icd-libopencl1) and your GPU's OpenCL driver."
+               ? "Install an OpenCL loader (Debian, Ubuntu: ocl-icd-libopencl1; Fedora, Arch: ocl-icd; openSUSE: "
+                 "libOpenCL1) and your GPU's OpenCL driver."
                : "Install your GPU's driver.";
   }
   if (name == "or_add_slash") {
@@ -82,7 +110,7 @@ std::string phrase_of_remedy(std::string_view name, const Finding& finding) {
     const bool lacks_slash = os::file_info(folder).kind == os::FileKind::folder && !ends_with(folder, "/");
     return lacks_slash ? " If it is an older Khronos loader, it needs a slash at the end of OCL_ICD_VENDORS." : "";
   }
-  if (name == "rename") return remedy_for_wrong_name(subject.name);
+  if (name == "rename") return advice_to_rename(subject.name, finding.fact("new_file"));
   if (name == "skip" && subject.kind != Subject::Kind::driver) return "Update it.";
   if (name == "skip")
     return "Update it, or keep it out with CLSHIM_SKIP_DRIVERS=" + shell_word(os::file_name(subject.name));
@@ -109,6 +137,14 @@ const char* word_for(Origin origin) {
   constexpr const char* kWords[] = {"none", "library", "resolver", "drivers"};
   static_assert(std::size(kWords) == static_cast<std::size_t>(Origin::count));
   return kWords[static_cast<std::size_t>(origin)];
+}
+
+std::string advice_to_supply(const std::string& library, const Subject& driver) {
+  const std::string folder = os::kFamily == os::Family::unix_like ? drivers::folder_with(library, driver.library) : "";
+  if (folder.empty()) return concat({"Install the package that provides ", library, "."});
+  const std::string file = concat({folder, "/", library});
+  if (!os::is_safe_from_other_users(file)) return advice_to_secure(file);
+  return concat({library, " lies beside the driver. ", advice_to_add_folder(folder)});
 }
 
 std::string remedy_of(const Finding& finding) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/diagnosis/anonymous.hpp"
 #include "app/filter/report.hpp"
 #include "kit/strings.hpp"
 
@@ -61,7 +62,7 @@ class Page {
   Page(const clshim_report& report, cl_bitfield flags) : report_(report), flags_(flags) {}
 
   std::string write() {
-    line(paint(report_.status == CLSHIM_STATUS_READY ? Colour::green : Colour::red, printable(report_.summary)));
+    line(paint(report_.status == CLSHIM_STATUS_READY ? Colour::green : Colour::red, shown(report_.summary)));
     gpus();
     findings();
     platforms();
@@ -72,7 +73,7 @@ class Page {
     }
     heading(
         concat({"clshim " CLSHIM_VERSION, report_.setting_count > 0 ? ", with these settings" : ", with no settings"}));
-    for (const char* setting : each(report_.settings, report_.setting_count)) line("  " + printable(setting));
+    for (const char* setting : each(report_.settings, report_.setting_count)) line("  " + shown(setting));
     return text_;
   }
 
@@ -89,16 +90,21 @@ class Page {
 
   bool is_verbose() const { return (flags_ & CLSHIM_TEXT_VERBOSE) != 0; }
 
+  // Text from drivers and from the user, made fit for a terminal and for a public bug report.
+  std::string shown(std::string_view text) const {
+    const std::string anonymous = without_home(printable(text));
+    return is_verbose() ? anonymous : without_uuids(anonymous);
+  }
+
   void remark(size_t indent, const char* label, const std::string& text) {
-    if (!text.empty()) line(concat({std::string(indent, ' '), label, printable(text)}));
+    if (!text.empty()) line(concat({std::string(indent, ' '), label, shown(text)}));
   }
 
   void gpus() {
     if (report_.gpu_count > 0) heading("GPUs");
     for (const auto* gpu : each(report_.gpus, report_.gpu_count)) {
       const bool is_broken = *gpu->broken_link != '\0';
-      line(concat(
-          {"  ", paint(is_broken ? Colour::red : Colour::green, printable(gpu->name)), " ", printable(gpu->detail)}));
+      line(concat({"  ", paint(is_broken ? Colour::red : Colour::green, shown(gpu->name)), " ", shown(gpu->detail)}));
       remark(4, "Broken link: ", gpu->broken_link);
       remark(4, "Remedy: ", gpu->remedy);
       if (!is_verbose()) continue;
@@ -125,7 +131,8 @@ class Page {
   void finding(const clshim_finding& finding, size_t width) {
     const std::string verdict = finding.verdict;
     const bool is_ok = verdict == "ok";
-    const bool is_minor = has_token("no-devices shadowed duplicate bypassed skipped hides passed-over", verdict);
+    const bool is_minor =
+        has_token("no-devices shadowed duplicate bypassed skipped hides passed-over repaired", verdict);
     const bool by_file = std::string_view(finding.kind) == "library" && *finding.file != '\0';
     const bool has_plain_origin = *finding.origin == '\0' || std::string_view(finding.origin) == "file";
     const char* const detail = is_ok && !is_verbose() ? finding.brief : finding.detail;
@@ -134,8 +141,8 @@ class Page {
                        : is_minor ? Colour::yellow
                                   : Colour::red,
                        padded(verdict, width)),
-                 printable(by_file ? finding.file : finding.subject), " ",
-                 by_file && is_ok ? "is the library in use" : printable(detail),
+                 shown(by_file ? finding.file : finding.subject), " ",
+                 by_file && is_ok ? "is the library in use" : shown(detail),
                  has_plain_origin ? "" : concat({" (from ", finding.origin, ")"})}));
     evidence(finding, 2 + width);
     if (!is_ok || is_verbose()) remark(2 + width, "Remedy: ", finding.remedy);
@@ -161,25 +168,24 @@ class Page {
     for (size_t index = 0; index < report_.platform_count; ++index) {
       const clshim_platform_report& platform = *report_.platforms[index];
       const std::string version = platform.version;
-      line(concat({"  ", padded(decimal(index), 3), printable(platform.name), ", ",
-                   printable(version.substr(0, version.find(' ', 7))),
-                   platform.device_count == 0 ? ", no devices" : ""}));
+      line(concat({"  ", padded(decimal(index), 3), shown(platform.name), ", ",
+                   shown(version.substr(0, version.find(' ', 7))), platform.device_count == 0 ? ", no devices" : ""}));
       for (const auto* one : each(platform.devices, platform.device_count)) device(*one);
     }
   }
 
   void device(const clshim_device_report& device) {
-    const auto optional = [](const char* before, const char* text) {
-      return *text != '\0' ? before + printable(text) : "";
+    const auto optional = [&](const char* before, const char* text) {
+      return *text != '\0' ? before + shown(text) : "";
     };
-    line(concat({"       ", type_word(device.type), ": ", printable(title_of_device(device.name, device.product)),
-                 ", OpenCL ", version_text(device.api_version), ", driver ", printable(device.driver_version),
+    line(concat({"       ", type_word(device.type), ": ", shown(title_of_device(device.name, device.product)),
+                 ", OpenCL ", version_text(device.api_version), ", driver ", shown(device.driver_version),
                  device.usable != CL_FALSE ? "" : paint(Colour::red, ", not usable"),
                  report_.kind == CLSHIM_REPORT_LAST_SEEN ? ", seen " + age_text(device.age_seconds) + " ago" : ""}));
     line(concat({"         ID ", device.id, ", ", decimal(device.memory_bytes >> 20U), " MiB",
                  device.integrated != CL_FALSE ? ", integrated" : "",
                  device.image_support != CL_FALSE ? "" : ", no images", optional(", PCI ", device.pci_address),
-                 optional(", UUID ", device.uuid)}));
+                 is_verbose() ? optional(", UUID ", device.uuid) : ""}));
     for (const std::string& note :
          {optional("It is the same hardware as ", device.same_hardware), optional("It is hidden: ", device.hidden)}) {
       if (!note.empty()) line("         " + paint(Colour::yellow, note));
@@ -207,7 +213,7 @@ class Page {
   }
 
   void functions(const clshim_platform_report& platform) {
-    heading("Functions of " + printable(platform.name));
+    heading("Functions of " + shown(platform.name));
     for (const std::string& group : groups_of(platform, false)) {
       line((is_digit(group[0]) ? "  OpenCL " : "  ") + group);
       for (const auto* function : each(platform.functions, platform.function_count)) {

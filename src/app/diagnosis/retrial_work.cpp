@@ -1,5 +1,6 @@
 #include "app/diagnosis/retrial_work.hpp"
 
+#include "app/diagnosis/driver_cache.hpp"
 #include "app/diagnosis/image_trial.hpp"
 #include "app/diagnosis/refusals.hpp"
 #include "app/drivers/installed.hpp"
@@ -15,7 +16,11 @@ namespace {
 // It returns in the process that is to run the trial. The watching one ends here.
 void start_watching() {
   RefusalLog log;
-  const os::Watch watch = os::watch_file_calls([&](const os::FileCall& call) { log.add(call); });
+  std::optional<DriverCache> cache;
+  const os::Watch watch = os::watch_file_calls([&](const os::FileCall& call) {
+    log.add(call);
+    if (auto used = call.error == 0 ? cache_holding(call.path) : std::nullopt) cache = used;
+  });
   if (watch == os::Watch::this_is_watched) return;
   if (watch != os::Watch::has_ended) {
     const char* why = watch == os::Watch::not_allowed ? "this system does not allow ptrace" : "that needs Linux 5.3";
@@ -25,6 +30,7 @@ void start_watching() {
     os::send_to_parent(
         guard::line({record::kRefusal, refusal.path, guard::digits(refusal.kind), guard::digits(refusal.error)}));
   }
+  if (cache) os::send_to_parent(guard::line({record::kCache, cache->folder, cache->variable}));
   os::finish_worker();
 }
 
@@ -72,6 +78,7 @@ Report run_retrial(const guard::Job& job, guard::TranscriptWriter& transcript) {
     return report;
   }
   for (std::size_t i = 1; i < lines.size(); ++i) change_variable(lines[i]);
+  if (lines[0] == instruction::kRepeat) return guard::run_trial(job, transcript);
   Journal journal(&transcript);
   Report report = guard::load_for_trial(job, transcript, journal);
   if (lines[0] == instruction::kImages) try_images(report, transcript);

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "app/diagnosis/retrial_work.hpp"
-#include "app/diagnosis/vendors.hpp"
 #include "app/findings/words.hpp"
 #include "app/guard/records.hpp"
 #include "app/guard/screening.hpp"
+#include "app/os/system.hpp"
+#include "app/os/temporary_folder.hpp"
+#include "kit/cache/cache_file.hpp"
 
 namespace clshim_impl::diagnosis {
 namespace {
@@ -33,21 +35,36 @@ std::vector<Changes> ways_to_unhide() {
 }
 
 // Mesa's rusticl lists no GPU until it is asked to.
-std::vector<Changes> ways_to_enable(const Report& report, const std::vector<os::Gpu>& unserved_gpus) {
+std::vector<Changes> ways_to_enable(const Report& report, const Machine& machine) {
   std::vector<Changes> ways;
   if (report.platforms.empty() || report.platforms[0].name != "rusticl") return ways;
-  for (const os::Gpu& gpu : unserved_gpus) {
-    std::vector<std::string> enabled = split_list(os::variable("RUSTICL_ENABLE"), ',');
-    enabled.push_back(mesa_driver_for(gpu));
-    if (!enabled.back().empty()) ways.push_back({"RUSTICL_ENABLE=" + join(enabled, ",")});
-  }
+  const auto add = [&](const std::vector<os::Gpu>& gpus) {
+    const Changes way = {"RUSTICL_ENABLE=" + machine.rusticl_enable_for(gpus)};
+    if (machine.rusticl_enable_for(gpus) != machine.rusticl_enable_for({}) &&
+        std::count(ways.begin(), ways.end(), way) == 0) {
+      ways.push_back(way);
+    }
+  };
+  add(machine.unserved_gpus());
+  for (const os::Gpu& gpu : machine.unserved_gpus()) add({gpu});
   return ways;
 }
 
-std::size_t count_devices(const Report& report) {
-  std::size_t count = 0;
-  for (const PlatformReport& platform : report.platforms) count += platform.devices.size();
-  return count;
+std::vector<std::string> device_names(const Report& report) {
+  std::vector<std::string> names;
+  for (const PlatformReport& platform : report.platforms) {
+    for (const DeviceReport& device : platform.devices) names.push_back(device.name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+// A change that costs a device is no cure, however many it brings.
+bool has_gained_devices(const Report& before, const Report& after) {
+  const std::vector<std::string> old_names = device_names(before);
+  const std::vector<std::string> names = device_names(after);
+  return names.size() > old_names.size() &&
+         std::includes(names.begin(), names.end(), old_names.begin(), old_names.end());
 }
 
 bool has_images_to_try(const Report& report) {
@@ -73,16 +90,16 @@ struct Retrial {
   Changes changes = {};
 };
 
-std::vector<Retrial> plan(const std::vector<FirstTrial>& first_trials, const std::vector<os::Gpu>& unserved_gpus) {
+std::vector<Retrial> plan(const std::vector<FirstTrial>& first_trials, const Machine& machine) {
   std::vector<Retrial> retrials;
   for (const FirstTrial& first : first_trials) {
     const guard::Outcome& outcome = *first.outcome;
     if (has_failed(outcome)) retrials.push_back({&first, instruction::kWatch});
     if (outcome.fault) continue;
     if (has_images_to_try(outcome.report)) retrials.push_back({&first, instruction::kImages});
-    if (!has_failed(outcome) && (unserved_gpus.empty() || outcome.report.platforms.empty())) continue;
+    if (!has_failed(outcome) && (machine.unserved_gpus().empty() || outcome.report.platforms.empty())) continue;
     for (const Changes& way : ways_to_unhide()) retrials.push_back({&first, instruction::kList, way});
-    for (const Changes& way : ways_to_enable(outcome.report, unserved_gpus))
+    for (const Changes& way : ways_to_enable(outcome.report, machine))
       retrials.push_back({&first, instruction::kList, way});
   }
   return retrials;
@@ -112,6 +129,7 @@ void read_watched(const os::Child& child, Evidence& evidence) {
     if (f[0] == record::kRefusal)
       evidence.refusals.push_back({f[1], guard::number<Refusal::Kind>(f[2]), guard::number<int>(f[3])});
     if (f[0] == record::kError && f[1] == evidence.subject_name) evidence.error = f[2];
+    if (f[0] == record::kCache) evidence.cache = {f[1], f[2]};
     if (f[0] == record::kUnwatched) evidence.why_unwatched = f[1];
   }
 }
@@ -135,6 +153,37 @@ void add_image_faults(const Report& first_report, const guard::Outcome& outcome,
   if (fault.subject.name != culprit) fault.subject = {Subject::Kind::driver, culprit};
 }
 
+// All run side by side.
+std::vector<guard::Outcome> run_all(const std::vector<Retrial>& retrials, const guard::Trials& trials,
+                                    std::vector<guard::Errand>& errands) {
+  std::vector<Candidates> sets;
+  for (const Retrial& retrial : retrials) {
+    sets.push_back(retrial.first->candidates);
+    std::string& instructions = errands.emplace_back().instructions = retrial.instruction;
+    for (const std::string& change : retrial.changes) instructions += '\n' + change;
+  }
+  return trials.run(sets, {}, errands.data());
+}
+
+// A driver that lists nothing is usually just idle, so that one is tried only if it was seen to use a cache.
+void try_with_empty_cache(const FirstTrial& first, const guard::Trials& trials, const std::string& cache_dir,
+                          Retrials& results) {
+  const std::vector<std::string> names = subject_names(*first.outcome);
+  const std::string above = store::own_folder(cache_dir, "scratch");
+  if (names.empty() || above.empty()) return;
+  const Evidence& watched = evidence_on(names[0], results.evidence);
+  const bool lists_nothing = !first.outcome->fault && device_names(first.outcome->report).empty();
+  if (watched.cache.folder.empty() && (lists_nothing || watched.why_unwatched.empty())) return;
+
+  const os::TemporaryFolder folder(above);
+  if (folder.path().empty()) return;
+  std::vector<guard::Errand> errands;
+  const guard::Outcome outcome =
+      run_all({{&first, instruction::kRepeat, variables_for_cache_in(folder.path())}}, trials, errands)[0];
+  const bool works = !outcome.fault && !has_failed(outcome) && !device_names(outcome.report).empty();
+  for (const std::string& name : names) evidence_on(name, results.evidence).works_with_empty_cache = works;
+}
+
 }  // namespace
 
 bool is_failed_trial(const Finding& finding) {
@@ -154,29 +203,26 @@ bool is_failed_trial(const Finding& finding) {
   }
 }
 
-Retrials retry(const std::vector<FirstTrial>& first_trials, const std::vector<os::Gpu>& unserved_gpus,
-               const guard::Trials& trials) {
-  const std::vector<Retrial> retrials = plan(first_trials, unserved_gpus);
-  std::vector<Candidates> sets;
+Retrials retry(const std::vector<FirstTrial>& first_trials, const Machine& machine, const guard::Trials& trials,
+               const std::string& cache_dir) {
+  const std::vector<Retrial> retrials = plan(first_trials, machine);
   std::vector<guard::Errand> errands;
-  for (const Retrial& retrial : retrials) {
-    sets.push_back(retrial.first->candidates);
-    std::string& instructions = errands.emplace_back().instructions = retrial.instruction;
-    for (const std::string& change : retrial.changes) instructions += '\n' + change;
-  }
-  const std::vector<guard::Outcome> outcomes = trials.run(sets, {}, errands.data());
+  const std::vector<guard::Outcome> outcomes = run_all(retrials, trials, errands);
 
   Retrials results;
   for (std::size_t i = 0; i < retrials.size(); ++i) {
     const guard::Outcome& first = *retrials[i].first->outcome;
     const std::string_view kind = retrials[i].instruction;
     if (kind == instruction::kImages) add_image_faults(first.report, outcomes[i], results);
-    const bool is_cure = kind == instruction::kList && count_devices(outcomes[i].report) > count_devices(first.report);
+    const bool is_cure = kind == instruction::kList && has_gained_devices(first.report, outcomes[i].report);
     for (const std::string& name : subject_names(first)) {
       Evidence& evidence = evidence_on(name, results.evidence);
       if (kind == instruction::kWatch) read_watched(errands[i].child, evidence);
       if (is_cure && evidence.cure.empty()) evidence.cure = retrials[i].changes;
     }
+  }
+  for (const FirstTrial& first : first_trials) {
+    if (has_failed(*first.outcome)) try_with_empty_cache(first, trials, cache_dir, results);
   }
   return results;
 }

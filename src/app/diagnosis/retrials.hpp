@@ -1,9 +1,10 @@
 // Second trials, which gather evidence on the drivers that failed and try images on those that passed.
 #pragma once
 
+#include "app/diagnosis/driver_cache.hpp"
+#include "app/diagnosis/machine.hpp"
 #include "app/diagnosis/refusals.hpp"
 #include "app/guard/trials.hpp"
-#include "app/os/gpus.hpp"
 
 namespace clshim_impl::diagnosis {
 
@@ -15,6 +16,8 @@ struct Evidence {
   std::string why_unwatched;
   // The driver has more devices after these changes to variables. NAME=value sets one, and NAME unsets it.
   std::vector<std::string> cure;
+  DriverCache cache;  // the one that it was seen to use; its folder may be empty
+  bool works_with_empty_cache = false;
 };
 
 // A driver or the library, and what its first trial showed.
@@ -32,8 +35,8 @@ struct Retrials {
 // Whether the driver was loaded and then did not deliver. A hang is left out, since a retrial would take as long again.
 bool is_failed_trial(const Finding& finding);
 
-// All run side by side. `unserved_gpus` are those for which no driver has listed a device.
-Retrials retry(const std::vector<FirstTrial>& first_trials, const std::vector<os::Gpu>& unserved_gpus,
-               const guard::Trials& trials);
+// `cache_dir` is the setting.
+Retrials retry(const std::vector<FirstTrial>& first_trials, const Machine& machine, const guard::Trials& trials,
+               const std::string& cache_dir);
 
 }  // namespace clshim_impl::diagnosis

@@ -2,31 +2,17 @@
 
 #include <algorithm>
 
-#include "app/drivers/registrations.hpp"
+#include "app/drivers/icd_file.hpp"
+#include "app/drivers/repair.hpp"
 #include "app/os/libraries.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl::diagnosis {
 namespace {
 
-struct KnownDriver {
-  const char* library;
-  const char* icd_name;
-};
-
-constexpr KnownDriver kKnownDrivers[] = {
-    {"libnvidia-opencl.so.1", "nvidia.icd"},
-    {"libamdocl64.so", "amdocl64.icd"},
-    {"/opt/rocm/lib/libamdocl64.so", "amdocl64.icd"},
-    {"/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so", "intel.icd"},
-    {"/usr/lib64/intel-opencl/libigdrcl.so", "intel.icd"},
-    {"libRusticlOpenCL.so.1", "rusticl.icd"},
-    {"libpocl.so.2", "pocl.icd"},
-};
-
 // False if the driver's file is among `files` already.
 bool add_new(std::vector<std::string>& files, const std::string& library) {
-  const std::string file = os::real_library_file(library);
+  const std::string file = library.empty() ? library : os::real_library_file(library);
   const bool is_new = !file.empty() && std::find(files.begin(), files.end(), file) == files.end();
   if (is_new) files.push_back(file);
   return is_new;
@@ -36,14 +22,6 @@ std::string hiding_variable(const DriverSettings& settings) {
   if (!settings.chosen.empty() && std::count(settings.chosen.begin(), settings.chosen.end(), "registered") == 0)
     return setting_in_force("drivers").name;
   return os::trusted_variable("OCL_ICD_VENDORS").empty() ? "OPENCL_VENDOR_PATH" : "OCL_ICD_VENDORS";
-}
-
-std::string folder_for_new_registrations() {
-  for (const char* variable : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
-    std::string chosen = os::trusted_variable(variable);
-    if (os::file_info(chosen).kind == os::FileKind::folder) return chosen;
-  }
-  return drivers::kSystemVendorFolder;
 }
 
 // AMD's files lie one folder deeper than the others.
@@ -73,28 +51,42 @@ void find_in_driver_store(const std::vector<std::string>& registered_files, std:
       if (has_the_name(file) && os::file_info(file).modified_ns > os::file_info(newest).modified_ns) newest = file;
     }
     if (newest.empty()) continue;
-    findings.push_back({{Subject::Kind::driver, newest, newest, newest},
-                        Verdict::unregistered,
-                        Step::register_driver,
-                        {{"registration", kVendorsKey}}});
+    findings.push_back({{Subject::Kind::driver, newest, newest, newest}, Verdict::unregistered, Step::register_driver});
+  }
+}
+
+// One copy of each is enough.
+void find_unregistered(const drivers::Vendor* vendor, const char* libraries, std::vector<std::string>& files,
+                       std::vector<Finding>& findings) {
+  for (const std::string& name : split_list(libraries, ' ')) {
+    const std::vector<std::string> copies = drivers::installed_copies(name, vendor);
+    if (copies.empty() || !add_new(files, copies[0])) continue;
+    const Subject driver(Subject::Kind::driver, copies[0], copies[0], copies[0]);
+    findings.emplace_back(driver, Verdict::unregistered, Step::register_driver);
   }
 }
 
 }  // namespace
 
-std::vector<Finding> find_unused(const Settings& core, const DriverSettings& settings) {
+std::vector<Finding> find_unused(const Settings& core, const DriverSettings& settings,
+                                 const std::vector<Finding>& earlier) {
   std::vector<Finding> findings;
   if (!core.library.empty()) return findings;
   Observer ignoring;
   const drivers::Registrations in_use = settings.chosen.empty() ? drivers::registered_drivers(ignoring)
                                                                 : drivers::chosen_drivers(settings.chosen, ignoring);
-  for (const std::string& file : in_use.passed_over) {
-    if (os::file_info(file).kind != os::FileKind::regular || starts_with(os::file_name(file), ".")) continue;
-    findings.emplace_back(Subject(Subject::Kind::driver, file), Verdict::passed_over, Step::register_driver);
-  }
-
   std::vector<std::string> files;
   for (const Subject& driver : in_use.drivers) add_new(files, driver.library);
+  for (const Finding& finding : earlier) {
+    if (finding.subject.kind == Subject::Kind::driver) add_new(files, finding.subject.library);
+  }
+  // A note, or the copy of a registration that is in use, is of no interest.
+  for (const std::string& file : in_use.passed_over) {
+    const std::string library = drivers::read_icd_file(file).library;
+    if (starts_with(os::file_name(file), ".") || library.empty() || !add_new(files, library)) continue;
+    findings.emplace_back(Subject(Subject::Kind::driver, file, library), Verdict::passed_over, Step::register_driver);
+  }
+
   std::vector<std::string> hidden;
   for (const Subject& driver : drivers::system_drivers(ignoring).drivers) {
     if (add_new(files, driver.library)) hidden.push_back(driver.name);
@@ -108,14 +100,10 @@ std::vector<Finding> find_unused(const Settings& core, const DriverSettings& set
 
   if (settings.chosen.empty() && os::kFamily == os::Family::windows) find_in_driver_store(files, findings);
   if (!settings.chosen.empty() || os::kFamily != os::Family::unix_like) return findings;
-  for (const KnownDriver& known : kKnownDrivers) {
-    if (!add_new(files, known.library)) continue;
-    const Subject driver(Subject::Kind::driver, known.library, known.library, files.back());
-    findings.push_back({driver,
-                        Verdict::unregistered,
-                        Step::register_driver,
-                        {{"registration", folder_for_new_registrations() + '/' + known.icd_name}}});
-  }
+  for (const drivers::Vendor* vendor : drivers::kGpuMakers)
+    find_unregistered(vendor, vendor->libraries, files, findings);
+  find_unregistered(nullptr, drivers::kMesa.libraries, files, findings);
+  find_unregistered(nullptr, "libpocl.so.2", files, findings);
   return findings;
 }
 

@@ -5,9 +5,8 @@
 
 namespace clshim_impl::diagnosis {
 
-inline constexpr char kVendorsKey[] = R"(HKLM\SOFTWARE\Khronos\OpenCL\Vendors)";
-
-// Drivers and registrations that are installed and that loading never comes to. It loads nothing.
-std::vector<Finding> find_unused(const Settings& core, const DriverSettings& settings);
+// Drivers and registrations that are installed, and that none of the `earlier` findings is about. It loads nothing.
+std::vector<Finding> find_unused(const Settings& core, const DriverSettings& settings,
+                                 const std::vector<Finding>& earlier);
 
 }  // namespace clshim_impl::diagnosis

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/drivers/libraries.hpp"
-#include "app/drivers/registrations.hpp"
+#include "app/drivers/repair.hpp"
 #include "app/form.hpp"
 #include "app/os/libraries.hpp"
 #include "kit/strings.hpp"
@@ -20,8 +20,10 @@ bool would_block_a_loader(const Registrations& registered) {
 
 // The pattern that fits the file name of the registration or its library, with or without its suffix; or empty.
 std::string pattern_for(const Subject& driver, const std::string& patterns) {
+  const std::string usual_registration = is_spare(driver) ? concat({vendor_of(driver)->registration, ".icd"}) : "";
   for (const std::string& pattern : split_typed_list(patterns, os::kFamily == os::Family::windows ? ",;" : ",;:")) {
-    for (const std::string* path : {&driver.name, &driver.library}) {
+    for (const std::string* path : {&driver.name, &driver.library, &driver.gone, &usual_registration}) {
+      if (path->empty()) continue;
       const std::string name = lower_case(os::is_bare_name(pattern) ? os::file_name(*path) : *path);
       if (matches_pattern(lower_case(pattern), name) || matches_pattern(lower_case(pattern) + ".*", name))
         return pattern;
@@ -35,9 +37,10 @@ void bypass_library(Candidates& candidates, Verdict why, Observer& observer) {
   candidates.libraries.clear();
 }
 
-// If a pattern fits one registration of a driver, its other registrations are skipped too.
+// If a pattern fits one registration of a driver, its other registrations and its spare are skipped too.
 void skip_drivers(Candidates& candidates, const std::string& patterns, Observer& observer) {
   std::vector<Subject> others;
+  bool would_library_load_one = false;
   for (const Subject& driver : candidates.drivers) {
     std::string pattern;
     for (const Subject& twin : candidates.drivers) {
@@ -45,17 +48,27 @@ void skip_drivers(Candidates& candidates, const std::string& patterns, Observer&
       const std::string file = fitting.empty() ? "" : os::real_library_file(twin.library);
       const bool is_same =
           twin.library == driver.library || (!file.empty() && file == os::real_library_file(driver.library));
-      if (is_same && !fitting.empty()) pattern = fitting;
+      const bool stands_in = is_spare(driver) && vendor_of(twin) == vendor_of(driver);
+      if ((is_same || stands_in) && !fitting.empty()) pattern = fitting;
     }
     if (pattern.empty()) {
       others.push_back(driver);
     } else {
       observer.found(driver, Verdict::skipped, Step::none,
                      {{"setting", setting_in_force("skip_drivers").name}, {"pattern", pattern}});
+      would_library_load_one = would_library_load_one || !is_spare(driver);
     }
   }
-  if (others.size() < candidates.drivers.size()) bypass_library(candidates, Verdict::bypassed_for_driver, observer);
+  if (would_library_load_one) bypass_library(candidates, Verdict::bypassed_for_driver, observer);
   candidates.drivers.swap(others);
+}
+
+void repair(Registrations& found, const DriverSettings& settings) {
+  follow_moved_libraries(found.drivers);
+  const bool has_user_chosen = !settings.chosen.empty() || !os::trusted_variable("OCL_ICD_VENDORS").empty() ||
+                               !os::trusted_variable("OPENCL_VENDOR_PATH").empty();
+  if (has_user_chosen) return;
+  for (const Subject& spare : find_spares(found)) found.drivers.push_back(spare);
 }
 
 }  // namespace
@@ -107,12 +120,13 @@ Candidates find_candidates(const Settings& core, const DriverSettings& settings,
       settings.chosen.empty() ? registered_drivers(observer) : chosen_drivers(settings.chosen, observer);
   // For the drop-in, the system's library is by name this very library.
   if (settings.chosen.empty() && kForm != Form::drop_in) candidates.libraries = default_libraries();
-  if (!settings.chosen.empty() && found.drivers.empty() && !found.has_unusable_file) {
+  if (!settings.chosen.empty() && found.drivers.empty() && found.unusable_files.empty()) {
     observer.found({Subject::Kind::driver_list, join(settings.chosen, ", ")}, Verdict::list_is_empty, Step::read);
   }
   if (platform_listing.was_held_at_fork()) bypass_library(candidates, Verdict::bypassed_after_fork, observer);
   if (!candidates.libraries.empty() && would_block_a_loader(found))
     bypass_library(candidates, Verdict::bypassed_for_fifo, observer);
+  if (os::kFamily == os::Family::unix_like) repair(found, settings);
   candidates.drivers.swap(found.drivers);
   if (!settings.skipped.empty()) skip_drivers(candidates, settings.skipped, observer);
   return candidates;

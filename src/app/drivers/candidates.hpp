@@ -5,7 +5,8 @@
 
 namespace clshim_impl {
 
-// The functions come from the first library that has a platform, or else from all of the drivers.
+// The functions come from the first library that has a platform, or else from all of the drivers. They also come from
+// the drivers if the library misses one that has a device.
 struct Candidates {
   std::vector<Subject> libraries;
   std::vector<Subject> drivers;

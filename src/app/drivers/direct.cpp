@@ -1,5 +1,6 @@
 #include "app/drivers/direct.hpp"
 
+#include "app/drivers/dependencies.hpp"
 #include "app/drivers/libraries.hpp"
 #include "app/drivers/open_failure.hpp"
 #include "core/gate.hpp"
@@ -101,12 +102,12 @@ void* drivers_own_function(const FoundPlatform& platform, Fn id, void* entry) {
 std::vector<DirectPlatform> open_directly(const std::vector<Subject>& drivers, Observer& observer) {
   std::vector<DirectPlatform> all;
   for (const Subject& candidate : drivers) {
-    std::string error;
-    void* library = nullptr;
-    const auto open = [&] { library = os::open_driver(candidate.library, error); };
-    if (!observer.survives_step(Step::load, candidate, open)) continue;
+    OpenedLibrary opened;
+    if (!observer.survives_step(Step::load, candidate, [&] { opened = open_with_dependencies(candidate); })) continue;
+    if (opened.repair) observer.on_finding(*opened.repair);
+    void* const library = opened.library;
     if (library == nullptr) {
-      observer.on_finding(explain_failure(candidate, error, &os::driver_files));
+      observer.on_finding(explain_failure(candidate, opened.error, &os::driver_files));
       continue;
     }
     const auto exported = [&](Fn id) { return unless_own(id, os::library_symbol(library, function_of(id).name())); };

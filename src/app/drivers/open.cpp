@@ -2,8 +2,10 @@
 
 #include <mutex>
 
-#include "app/drivers/direct.hpp"
+#include "app/drivers/dependencies.hpp"
 #include "app/drivers/libraries.hpp"
+#include "app/drivers/missed.hpp"
+#include "app/drivers/repair.hpp"
 #include "core/base/query.hpp"
 #include "kit/order.hpp"
 
@@ -64,6 +66,34 @@ void describe_one(Opened& opened, const core::FoundPlatform& found, Subject subj
   loaded.platforms.add(std::move(platform));
 }
 
+// They replace whatever platforms there were.
+void use_platforms(Opened& opened, const std::vector<DirectPlatform>& direct, VersionSettings versions,
+                   Observer& observer) {
+  if (direct.empty()) return;
+  opened.loaded->platforms = {};
+  opened.notes.clear();
+  use_directly(direct, opened.loaded->source);
+  for (const DirectPlatform& platform : direct) {
+    describe_one(opened, platform.found, platform.subject, versions, observer);
+  }
+}
+
+std::vector<DirectPlatform> open_registered(std::vector<Subject> drivers, Observer& observer) {
+  drivers.erase(std::remove_if(drivers.begin(), drivers.end(), is_spare), drivers.end());
+  std::vector<DirectPlatform> direct = open_directly(drivers, observer);
+  for (const DirectPlatform& platform : direct) {
+    const std::optional<Finding> finding = repair_finding(platform.subject);
+    if (finding && finding->verdict == Verdict::repaired_path) observer.on_finding(*finding);
+  }
+  return direct;
+}
+
+void supply_all_compilers(Opened& opened, Observer& observer) {
+  for (const auto& platform : opened.loaded->platforms) {
+    supply_compilers(opened.notes_on(*platform).subject, core::file_of_driver(*platform).c_str(), observer);
+  }
+}
+
 }  // namespace
 
 Opened::Opened() : loaded(core::make<core::Loaded>()) {
@@ -94,11 +124,11 @@ void open_candidates(Opened& opened, const Candidates& candidates, VersionSettin
   core::Source& source = opened.loaded->source;
   open_library(source, candidates, observer);
   describe_platforms(opened, versions, observer);
-  const std::vector<DirectPlatform> direct =
-      source.platforms.is_empty() ? open_directly(candidates.drivers, observer) : std::vector<DirectPlatform>();
-  if (!direct.empty()) use_directly(direct, source);
-  for (const DirectPlatform& platform : direct)
-    describe_one(opened, platform.found, platform.subject, versions, observer);
+  std::vector<DirectPlatform> direct;
+  if (source.platforms.is_empty()) direct = open_registered(candidates.drivers, observer);
+  use_platforms(opened, direct, versions, observer);
+  use_platforms(opened, with_missed_drivers(*opened.loaded, direct, candidates.drivers, observer), versions, observer);
+  if (os::kFamily == os::Family::unix_like) supply_all_compilers(opened, observer);
 
   const bool is_sorted = core::is_sorted_by_devices(source) && !has_order_of_windows(direct);
   if (is_sorted && source.is_direct()) sort_by_devices(opened, of_sorting);

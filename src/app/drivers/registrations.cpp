@@ -11,6 +11,7 @@ namespace clshim_impl::drivers {
 namespace {
 
 using NamedBy = Subject::NamedBy;
+using Repair = Subject::Repair;
 
 #if defined(__x86_64__)
 #define CLSHIM_FLATPAK_LIBRARIES "/usr/lib/x86_64-linux-gnu"
@@ -38,7 +39,7 @@ class Collector {
   void add_registered() {
     named_by = NamedBy::filenames;
     for (const std::string& library : split_list(os::trusted_variable("OCL_ICD_FILENAMES"), os::kListSeparator)) {
-      add(library, library);
+      add(library, library).repair = Repair::only_in_variable;
     }
     if (const std::string vendors = os::trusted_variable("OCL_ICD_VENDORS"); !vendors.empty()) {
       named_by = NamedBy::vendors;
@@ -89,9 +90,10 @@ class Collector {
   NamedBy named_by = NamedBy::nothing;
 
  private:
-  void add(std::string_view name, std::string_view library) {
-    registrations.drivers.push_back({Subject::Kind::driver, name, library});
-    registrations.drivers.back().named_by = named_by;
+  Subject& add(std::string_view name, std::string_view library) {
+    Subject& driver = registrations.drivers.emplace_back(Subject::Kind::driver, name, library);
+    driver.named_by = named_by;
+    return driver;
   }
 
   void add_folder(const std::string& folder) {
@@ -115,8 +117,11 @@ class Collector {
       subject.named_by = named_by;
       observer_.found(subject, file.verdict, Step::read);
     }
-    if (!file.library.empty()) add(path, file.library);
-    if (file.library.empty()) registrations.has_unusable_file = true;
+    if (file.library.empty()) {
+      registrations.unusable_files.push_back(path);
+    } else {
+      add(path, file.library).repair = file.verdict == Verdict::ok ? Repair::none : Repair::misread;
+    }
     if (file.verdict == Verdict::registration_is_special) registrations.has_special_file = true;
   }
 

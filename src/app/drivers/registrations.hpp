@@ -10,8 +10,8 @@ extern const char* const kSystemVendorFolder;
 
 struct Registrations {
   std::vector<Subject> drivers;
-  std::vector<std::string> passed_over;  // what else is in the folders
-  bool has_unusable_file = false;
+  std::vector<std::string> passed_over;     // what else is in the folders
+  std::vector<std::string> unusable_files;  // .icd files that name no library
   bool has_special_file = false;
 };
 

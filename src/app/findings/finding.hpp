@@ -15,6 +15,8 @@ struct Subject {
   enum class Kind { library, resolver, driver, driver_list, layer, setting, process, count };
   // What named a driver.
   enum class NamedBy { nothing, file, registry, filenames, vendors, vendor_path, drivers_setting, other_folder, count };
+  // Why the system's loader may miss a driver that clshim can use. See drivers/repair.hpp.
+  enum class Repair { none, unregistered, moved, only_in_variable, misread };
 
   Subject() = default;
   Subject(Kind its_kind, std::string_view its_name, std::string_view named_library = {},
@@ -22,9 +24,11 @@ struct Subject {
 
   Kind kind = Kind::driver;
   NamedBy named_by = NamedBy::nothing;
+  Repair repair = Repair::none;
   std::string name;     // what the user knows it by: a library's name, an .icd file, a registry key or a variable
   std::string library;  // what it says to open
   std::string file;     // where that led, once known
+  std::string gone;     // what its registration names, if the library has moved
 };
 
 enum class Step {

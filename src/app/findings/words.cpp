@@ -20,6 +20,7 @@ const char* sentence_of(Verdict verdict) {
 std::string phrase_of_sentence(std::string_view name, const Finding& finding) {
   const Subject& subject = finding.subject;
   if (name == "step") return concat({"\"", word_of(finding.step), "\""});
+  if (name == "gone") return subject.gone;
   if (name == "which") return subject.name != subject.library ? concat({"names ", subject.library, ", which "}) : "";
   return finding.fact(name);
 }

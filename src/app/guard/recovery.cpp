@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/drivers/repair.hpp"
 #include "app/guard/screening.hpp"
 #include "app/os/crash_witness.hpp"
 #include "app/os/host_state.hpp"
@@ -10,13 +11,17 @@
 namespace clshim_impl::guard {
 namespace {
 
-// The system's library loads every driver, so it goes too. False if `subject` would not have been loaded anyway.
+// The system's library loads every driver but a spare, so it goes too. False if `subject` would not have been loaded
+// anyway.
 bool take_out(const Subject& subject, Candidates& candidates) {
   std::vector<Subject>& drivers = candidates.drivers;
   if (is_known_driver(subject)) {
     const auto is_it = [&](const Subject& driver) { return driver.library == subject.library; };
-    if (std::none_of(drivers.begin(), drivers.end(), is_it)) return false;
+    const auto found = std::find_if(drivers.begin(), drivers.end(), is_it);
+    if (found == drivers.end()) return false;
+    const bool is_spare = drivers::is_spare(*found);
     drivers.erase(std::remove_if(drivers.begin(), drivers.end(), is_it), drivers.end());
+    if (is_spare) return true;
   } else if (candidates.libraries.empty()) {
     return false;
   }

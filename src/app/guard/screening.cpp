@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/drivers/repair.hpp"
 #include "app/findings/words.hpp"
 #include "app/os/libraries.hpp"
 #include "kit/strings.hpp"
@@ -39,7 +40,7 @@ class Screener {
     }
     screening_.drivers = noted(trials_.run(sets, candidates_.drivers));
     if (!candidates_.libraries.empty()) take_library_outcome();
-    if (screening_.result.platforms.empty()) try_survivors_together();
+    if (screening_.result.platforms.empty() || would_repair()) try_survivors_together();
 
     screening_.safe.library_was_chosen = candidates_.library_was_chosen;
     // The library loads every driver, so it is not to blame for a clash, and cannot be used with one left out.
@@ -53,7 +54,25 @@ class Screener {
   }
 
  private:
-  bool any_driver_is_out() const { return std::any_of(screening_.drivers.begin(), screening_.drivers.end(), is_fault); }
+  // A spare does not count, since the library never loads it.
+  bool any_driver_is_out() const {
+    for (std::size_t i = 0; i < screening_.drivers.size(); ++i) {
+      if (screening_.drivers[i].fault && !drivers::is_spare(candidates_.drivers[i])) return true;
+    }
+    return false;
+  }
+
+  // Whether loading would give up the library for a driver that it misses.
+  bool would_repair() const {
+    const auto has_dependency_supplied = [](const Finding& one) { return one.verdict == Verdict::repaired_dependency; };
+    for (std::size_t i = 0; i < screening_.drivers.size() && os::kFamily == os::Family::unix_like; ++i) {
+      const std::vector<Finding>& findings = screening_.drivers[i].report.findings;
+      const bool needs_repair = candidates_.drivers[i].repair != Subject::Repair::none ||
+                                std::any_of(findings.begin(), findings.end(), has_dependency_supplied);
+      if (needs_repair && screening_.is_missed_by_library(i)) return true;
+    }
+    return false;
+  }
 
   void take_library_outcome() {
     Outcome library = std::move(screening_.drivers.back());
@@ -89,7 +108,8 @@ class Screener {
     for (const int worth : {2, 1, 0}) {
       for (std::size_t i = 0; i < screening_.drivers.size(); ++i) {
         const Outcome& alone = screening_.drivers[i];
-        const bool opened = alone.report.findings.empty() || alone.report.findings[0].step != Step::load;
+        const bool opened = !alone.report.platforms.empty() || alone.report.findings.empty() ||
+                            alone.report.findings[0].step != Step::load;
         if (alone.was_tried && !alone.fault && opened && worth_of(alone.report) == worth) loaded.push_back(i);
       }
     }
@@ -139,7 +159,28 @@ class Screener {
   Screening screening_;
 };
 
+bool has_gpu_of(const drivers::Vendor& vendor, const Report& report) {
+  for (const PlatformReport& platform : report.platforms) {
+    for (const DeviceReport& device : platform.devices) {
+      if (device.is_gpu() && drivers::is_maker(vendor, device.vendor)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+bool Screening::is_missed_by_library(std::size_t driver) const {
+  const Report& alone = drivers[driver].report;
+  if (!library || worth_of(alone) == 0) return false;
+  const auto is_same = [&](const PlatformReport& listed) {
+    const PlatformReport& own = alone.platforms[0];
+    const bool has_same_device =
+        !listed.devices.empty() && !own.devices.empty() && listed.devices[0].name == own.devices[0].name;
+    return has_same_device && (listed.name == own.name || listed.file == own.file || listed.file.empty());
+  };
+  return std::none_of(library->report.platforms.begin(), library->report.platforms.end(), is_same);
+}
 
 std::vector<Finding> Screening::faults() const {
   std::vector<Finding> found;
@@ -185,6 +226,18 @@ void add_failures(const Report& report, std::vector<PlatformReport>& failures) {
   }
 }
 
-Screening screen(const Candidates& candidates, const Trials& trials) { return Screener(candidates, trials).run(); }
+Screening screen(Candidates& candidates, const Trials& trials) {
+  std::vector<Subject>& all = candidates.drivers;
+  const auto first_spare = std::find_if(all.begin(), all.end(), drivers::is_spare);  // they come last
+  const std::vector<Subject> spares(first_spare, all.end());
+  all.erase(first_spare, all.end());
+  Screening screening = Screener(candidates, trials).run();
+  for (const Subject& spare : spares) {
+    if (has_gpu_of(*drivers::vendor_of(spare), screening.result)) continue;
+    all.push_back(spare);
+    screening = Screener(candidates, trials).run();
+  }
+  return screening;
+}
 
 }  // namespace clshim_impl::guard

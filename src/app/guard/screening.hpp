@@ -13,6 +13,9 @@ struct Screening {
   std::optional<Finding> helper_fault;
   bool has_excused_trial = false;
 
+  // Whether that candidate has a device alone, and the library's trial lacks its platform.
+  bool is_missed_by_library(std::size_t driver) const;
+
   // Why each of the others is not among `safe`.
   std::vector<Finding> faults() const;
   // What the user must be told under the guard: those faults, the devices that failed, and the lack of a helper.
@@ -23,6 +26,7 @@ struct Screening {
 // The platforms with a device that failed its trial.
 void add_failures(const Report& report, std::vector<PlatformReport>& failures);
 
-Screening screen(const Candidates& candidates, const Trials& trials);
+// It takes the spares that are not needed out of `candidates`, and so never loads them.
+Screening screen(Candidates& candidates, const Trials& trials);
 
 }  // namespace clshim_impl::guard

@@ -35,11 +35,18 @@ Finding fault_of(Subject culprit, const os::Child& child, const Transcript& tran
 
 }  // namespace
 
-// Two lines, as LLVM names the cause in one and aborts with another.
+// The last two lines, as LLVM names the cause in one and aborts with another. An error before those is kept too, since
+// the first is usually the cause of the others.
 std::string last_words(const std::string& output) {
-  std::vector<std::string> lines = split_list(output, '\n');
-  if (lines.size() > 2) lines.erase(lines.begin(), lines.end() - 2);
-  return join(lines, " / ");
+  constexpr std::size_t kMostBytesOfLine = 300;
+  const std::vector<std::string> lines = split_list(output, '\n');
+  std::vector<std::string> kept;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const std::string lower = lower_case(lines[i]);
+    const bool is_first_error = kept.empty() && (contains(lower, "error") || contains(lower, "not found"));
+    if (is_first_error || i + 2 >= lines.size()) kept.push_back(lines[i].substr(0, kMostBytesOfLine));
+  }
+  return join(kept, " / ");
 }
 
 struct Trials::Trial {

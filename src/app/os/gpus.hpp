@@ -7,10 +7,11 @@
 namespace clshim_impl::os {
 
 struct Gpu {
-  std::string address;        // such as "0000:03:00.0"; off the PCI bus, the system's name for it
-  unsigned vendor_id = 0;     // PCI's number, or 0
-  unsigned model_id = 0;      // likewise
-  std::string kernel_driver;  // empty if none holds it
+  std::string address;           // such as "0000:03:00.0"; off the PCI bus, the system's name for it
+  unsigned vendor_id = 0;        // PCI's number, or 0
+  unsigned model_id = 0;         // likewise
+  std::string kernel_driver;     // empty if none holds it
+  std::string render_node = {};  // as the kernel names it, whether or not that file is here; or empty
 };
 
 struct GpuList {
@@ -19,6 +20,9 @@ struct GpuList {
 };
 
 GpuList list_gpus();
+
+// Whether /dev has the render node of a GPU with that PCI vendor.
+bool has_render_node_of(unsigned vendor_id);
 
 // GPU device files that exist and that this user cannot open.
 std::vector<std::string> forbidden_gpu_nodes();

@@ -27,6 +27,12 @@ std::string name_for_helper(const std::string& name, std::vector<std::string>& f
 // What LD_LIBRARY_PATH must be in another program for it to find `files` as we would; empty if it will anyway.
 std::string search_path_for_helper(const std::vector<std::string>& files);
 
+// Whether the dynamic linker searches `folder` for what the loaded `library` opens by name.
+bool is_searched_for(const std::string& library, const std::string& folder);
+
+// Whether only root or this user can have put the file where it is. It is always false on Windows.
+bool is_safe_from_other_users(const std::string& file);
+
 // The library that `file` needs and that made opening it fail with `error`, or empty.
 std::string missing_dependency(const std::string& file, const std::string& error);
 

@@ -16,7 +16,7 @@ namespace clshim_impl::os {
 inline constexpr char kJobVariable[] = "CLSHIM_HELPER_JOB";
 
 inline constexpr std::size_t kMaxChannelBytes = std::size_t{16} << 20;
-inline constexpr std::size_t kOutputTailBytes = 400;
+inline constexpr std::size_t kOutputTailBytes = 2000;
 
 struct Child {
   // `lost`: its report never came, because its supervisor was killed or the host closed our end of the channel.

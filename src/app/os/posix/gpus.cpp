@@ -21,6 +21,14 @@ std::string kernel_driver_of(const std::string& device) {
   return file_info(link).kind == FileKind::folder ? file_name(real_path(link)) : "";
 }
 
+bool is_render_node(const std::string& path) { return file_name(path).rfind("renderD", 0) == 0; }
+
+std::string render_node_of(const std::string& device) {
+  const std::vector<std::string> nodes = list_folder(device + "/drm");
+  const auto found = std::find_if(nodes.begin(), nodes.end(), is_render_node);
+  return found != nodes.end() ? "/dev/dri/" + file_name(*found) : "";
+}
+
 void add_pci_gpus(GpuList& list) {
   constexpr unsigned kDisplayController = 0x03;
   constexpr unsigned kAccelerator = 0x12;  // such as AMD's Instinct cards
@@ -31,7 +39,8 @@ void add_pci_gpus(GpuList& list) {
     const unsigned vendor = hex_number_in(device + "/vendor");
     // The accelerators of other vendors are for neural networks, and have no OpenCL.
     if (kind != kDisplayController && (kind != kAccelerator || vendor != kAmd)) continue;
-    list.gpus.push_back({file_name(device), vendor, hex_number_in(device + "/device"), kernel_driver_of(device)});
+    list.gpus.push_back({file_name(device), vendor, hex_number_in(device + "/device"), kernel_driver_of(device),
+                         render_node_of(device)});
   }
 }
 
@@ -39,14 +48,14 @@ void add_pci_gpus(GpuList& list) {
 void add_built_in_gpus(GpuList& list) {
   std::vector<std::string> nodes = {"/sys/class/misc/mali0"};
   for (const std::string& node : list_folder("/sys/class/drm")) {
-    if (file_name(node).rfind("renderD", 0) == 0) nodes.push_back(node);
+    if (is_render_node(node)) nodes.push_back(node);
   }
   for (const std::string& node : nodes) {
     const std::string device = real_path(node + "/device");
     const std::string driver = kernel_driver_of(device);
     if (driver.empty() || file_name(real_path(device + "/subsystem")) != "platform") continue;
     list.is_complete = true;
-    list.gpus.push_back({file_name(device), 0, 0, driver});
+    list.gpus.push_back({file_name(device), 0, 0, driver, render_node_of(device)});
   }
 }
 
@@ -60,10 +69,17 @@ GpuList list_gpus() {
   return list;
 }
 
+bool has_render_node_of(unsigned vendor_id) {
+  const std::vector<std::string> nodes = list_folder("/dev/dri");
+  return std::any_of(nodes.begin(), nodes.end(), [&](const std::string& node) {
+    return is_render_node(node) && hex_number_in("/sys/class/drm/" + file_name(node) + "/device/vendor") == vendor_id;
+  });
+}
+
 std::vector<std::string> forbidden_gpu_nodes() {
   std::vector<std::string> nodes = {"/dev/kfd", "/dev/nvidiactl"};
   for (const std::string& node : list_folder("/dev/dri")) {
-    if (node.find("/renderD") != std::string::npos) nodes.push_back(node);
+    if (is_render_node(node)) nodes.push_back(node);
   }
   std::vector<std::string> forbidden;
   for (const std::string& node : nodes) {

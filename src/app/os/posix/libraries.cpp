@@ -1,11 +1,59 @@
 #include "app/os/libraries.hpp"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstring>
 
+#include "app/os/posix/library_search.hpp"
+
 namespace clshim_impl::os {
+namespace {
+
+// `system` is /, whose owner is how root appears in a user namespace.
+bool is_beyond_other_users(const struct stat& status, const struct stat& system) {
+  const bool has_trusted_owner = status.st_uid == 0 || status.st_uid == system.st_uid || status.st_uid == geteuid();
+  const bool has_trusted_group = status.st_gid == 0 || status.st_gid == system.st_gid;
+  const bool can_others_write =
+      (status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && !has_trusted_group);
+  // A link's own permissions mean nothing. In a sticky folder such as /tmp, nobody can replace what is not theirs.
+  const bool is_writing_harmless =
+      S_ISLNK(status.st_mode) || (S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) != 0);
+  return has_trusted_owner && (!can_others_write || is_writing_harmless);
+}
+
+std::string target_of(const std::string& link) {
+  std::string target(PATH_MAX, '\0');
+  target.resize(static_cast<std::size_t>(std::max<ssize_t>(readlink(link.c_str(), target.data(), target.size()), 0)));
+  return is_absolute(target) ? target : real_path(parent_folder(link)) + '/' + target;
+}
+
+// Checks the file, every folder above it, and the same for wherever a link among those leads.
+bool is_whole_path_safe(std::string path, const struct stat& system) {
+  for (; path.size() > 1; path = parent_folder(path)) {
+    struct stat status {};
+    if (lstat(path.c_str(), &status) != 0 || !is_beyond_other_users(status, system)) return false;
+    if (S_ISLNK(status.st_mode) && !is_whole_path_safe(target_of(path), system)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool is_safe_from_other_users(const std::string& file) {
+  struct stat system {};
+  const bool has_no_circle_of_links = file_info(file).kind != FileKind::missing;
+  return has_no_circle_of_links && stat("/", &system) == 0 && is_whole_path_safe(absolute_path(file), system);
+}
+
+bool is_searched_for(const std::string& library, const std::string& folder) {
+  const std::vector<std::string> searched = folders_for(library);
+  return std::any_of(searched.begin(), searched.end(),
+                     [&](const std::string& one) { return real_path(one) == folder; });
+}
 
 void* open_driver(const std::string& name, std::string& error) {
   core::Text message;

@@ -1,4 +1,4 @@
-// Where the dynamic linker looks for a bare name. This explains failures and sets up helpers; it never picks a file.
+// Where the dynamic linker looks for a bare name.
 #pragma once
 
 #include <string>
@@ -11,6 +11,9 @@ std::vector<std::string> own_folders();
 
 // Those that also serve the libraries that a driver needs.
 std::vector<std::string> common_folders();
+
+// Those that serve a library which is loaded, with its own run path.
+std::vector<std::string> folders_for(const std::string& library);
 
 // How many of the folders come before the cache and the system's own.
 std::size_t count_chosen(const std::vector<std::string>& folders);

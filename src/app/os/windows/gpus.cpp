@@ -17,6 +17,8 @@ GpuList list_gpus() {
   return found;
 }
 
+bool has_render_node_of(unsigned /*vendor_id*/) { return false; }
+
 std::vector<std::string> forbidden_gpu_nodes() { return {}; }
 
 }  // namespace clshim_impl::os

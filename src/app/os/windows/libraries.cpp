@@ -75,6 +75,10 @@ std::string name_for_helper(const std::string& name, std::vector<std::string>& f
 
 std::string search_path_for_helper(const std::vector<std::string>& /*files*/) { return {}; }
 
+bool is_searched_for(const std::string& /*library*/, const std::string& /*folder*/) { return true; }
+
+bool is_safe_from_other_users(const std::string& /*file*/) { return false; }
+
 // Windows does not say which one is missing.
 std::string missing_dependency(const std::string& file, const std::string& /*error*/) {
   for (const std::string& name : imports_of(file)) {

@@ -1,0 +1,14 @@
+// Takes what identifies a person out of a report that is to be pasted in public.
+#pragma once
+
+#include <string>
+
+namespace clshim_impl::diagnosis {
+
+// The home folder becomes ~, in such a way that a shell still reads a command as it was meant.
+std::string without_home(std::string text);
+
+// Each UUID becomes <UUID>, unless it is part of a path.
+std::string without_uuids(std::string text);
+
+}  // namespace clshim_impl::diagnosis
