@@ -79,7 +79,7 @@ TEST_F(CppLayer, RunsAKernelWithProfilingAndACallback) {
 
 // The driver checks each size that is too small; this checks that none is too large.
 TEST_F(CppLayer, EveryQueryHasTheDriversSize) {
-  const Program program = Program::build(context, device, kSource, "-cl-kernel-arg-info");
+  const Program program = Program::build(context, device, kSource);
   const Kernel kernel(program, "scale");
   const Event event = expect_scales(program);
   const Image image(context, 0, {CL_RGBA, CL_FLOAT}, 3, 2);
@@ -187,6 +187,16 @@ TEST_F(CppLayer, ImageRegionsHaveAnOriginAndAPitch) {
   EXPECT_THAT(result, ElementsAre(7, 1, 2, 0, 4, 3, 4, 0));
   const Mapping mapping = queue.map(first, {Origin(1, 1), Extent(2, 2)}, CL_MAP_READ);
   EXPECT_EQ(mapping.data<cl_uint>()[mapping.pitch().row / 4 + 1], 4U);
+  EXPECT_THAT([&] { queue.read(second, result, 3, 3); },
+              testing::ThrowsMessage<Error>(HasSubstr("32 bytes of host memory for 3 x 3 pixels")));
+  EXPECT_THAT(
+      [&] {
+        queue.fill(second, Extent(4, 3), cl_float4{{1, 0, 0, 0}});
+      },
+      testing::ThrowsMessage<Error>(HasSubstr("float given for elements of int")));
+  std::vector<cl_uint> all(12);
+  queue.read(second, all);
+  EXPECT_THAT(all, ElementsAre(7, 7, 1, 2, 7, 4, 3, 4, 7, 7, 7, 7));
   EXPECT_THAT([&] { queue.read(second, result, 5, 1); },
               testing::ThrowsMessage<Error>(HasSubstr("5 x 1 pixels at 0,0 of an image of 4 x 3")));
 }

@@ -19,8 +19,7 @@ class CppSafety : public testing::TestWithParam<RealDriver> {
     queue = Queue(context, device);
     program = Program::build(context, device,
                              "kernel void weigh(global float* to, global const float* from, float by) {"
-                             "  to[get_global_id(0)] = from[get_global_id(0)] * by; }",
-                             "-cl-kernel-arg-info");
+                             "  to[get_global_id(0)] = from[get_global_id(0)] * by; }");
     out = floats({0, 0});
   }
 
@@ -28,9 +27,12 @@ class CppSafety : public testing::TestWithParam<RealDriver> {
 
   std::vector<float> content_of(const Buffer& buffer) const {
     std::vector<float> values(buffer.info<CL_MEM_SIZE>() / sizeof(float));
-    queue.read(buffer, values.data(), values.size() * sizeof(float));
+    queue.read(buffer, values);
     return values;
   }
+
+  // Clover does not.
+  bool knows_types() const { return !Kernel(program, "weigh").arg_info<CL_KERNEL_ARG_TYPE_NAME>(2).empty(); }
 
   using Weigh = TypedKernel<Buffer, Buffer, float>;
   Device device;
@@ -98,20 +100,20 @@ TEST_P(CppSafety, ATypedCallConvertsAndKeepsItsOwnArguments) {
 TEST_P(CppSafety, AWrongSignatureIsNamed) {
   EXPECT_THAT(error_of([&] { return TypedKernel<Buffer, Buffer>(program, "weigh"); }),
               HasSubstr("2 stated for the kernel \"weigh\", which takes 3 arguments"));
-  if (Kernel(program, "weigh").arg_info<CL_KERNEL_ARG_TYPE_NAME>(2).empty()) {  // Clover knows no types
+  if (!knows_types()) {
     EXPECT_EQ(error_of([&] { return TypedKernel<Buffer, Buffer, cl_int>(program, "weigh"); }), "no error");
     return;
   }
   EXPECT_THAT(error_of([&] { return TypedKernel<Buffer, Buffer, cl_int>(program, "weigh"); }),
-              HasSubstr("int stated for argument 2 (float by)"));
+              HasSubstr("int for argument 2 (float by)"));
   EXPECT_THAT(error_of([&] { return TypedKernel<Local, Buffer, float>(program, "weigh"); }),
-              HasSubstr("local memory stated for argument 0"));
+              HasSubstr("local memory for argument 0"));
 }
 
 TEST_P(CppSafety, ErrorsNameTheKernelTheArgumentAndTheSizes) {
   EXPECT_THAT(error_of([&] { return Kernel(program, "wiegh"); }), HasSubstr("\"wiegh\" in a program that has weigh"));
   const Kernel kernel(program, "weigh");
-  EXPECT_THAT(error_of([&] { kernel.set_args(out, out, 2.0); }),
+  EXPECT_THAT(error_of([&] { kernel.set_args(out, out, std::array<char, 8>{}); }),
               testing::ContainsRegex(R"(8 bytes for argument 2 \((float )?by\) of the kernel "weigh")"));
   EXPECT_THAT(error_of([&] { queue.run(kernel, {2}); }), HasSubstr("not set: argument 2"));
   kernel.set_arg(2, 1.0F);
@@ -127,21 +129,121 @@ TEST_P(CppSafety, ErrorsNameTheKernelTheArgumentAndTheSizes) {
   EXPECT_THAT(error_of([&] { queue.run(Kernel(), {1}); }), HasSubstr("an empty Kernel"));
 }
 
-TEST_P(CppSafety, AnExceptionWaitsForATransfer) {
-  const Event gate(adopt, clCreateUserEvent(context.get(), nullptr));
+TEST_P(CppSafety, TypesAreCheckedInAProgramFromTheCacheToo) {
+  const char* source = "kernel void tint(global float4* to, float4 by, uint count) { *to = by * count; }";
+  for (const bool is_second : {false, true}) {
+    bool was_cached = false;
+    const Program tint = ProgramCache().build(context, device, source, "", &was_cached);
+    EXPECT_EQ(was_cached, is_second);
+    const Kernel kernel(tint, "tint");
+    EXPECT_EQ(error_of([&] { kernel.set_args(floats({0, 0, 0, 0}), cl_float4{}, 1); }), "no error");
+    EXPECT_EQ(error_of([&] { kernel.set_arg(0, Buffer::of<cl_uchar>(context, 0, 16)); }), "no error");
+    if (!knows_types()) continue;
+    EXPECT_THAT(error_of([&] { kernel.set_arg(1, cl_int4{}); }), HasSubstr("int for argument 1 (float4 by)"));
+    EXPECT_THAT(error_of([&] { kernel.set_arg(2, 1.0F); }), HasSubstr("float for argument 2"));
+    const Buffer doubles = Buffer::copy_of(context, 0, std::vector<double>(4));
+    EXPECT_THAT(error_of([&] { kernel.set_arg(0, doubles); }), HasSubstr("a buffer of double for argument 0"));
+    EXPECT_THAT(error_of([&] { kernel.set_arg(0, doubles.sub_buffer(ByteRange(16))); }), HasSubstr("of double"));
+    EXPECT_EQ(error_of([&] { kernel.set_arg(0, doubles.get()); }), "no error");
+  }
+}
+
+TEST_P(CppSafety, TransfersAndFillsCheckTypesAndSizes) {
+  const Buffer four = floats({1, 2, 3, 4});
+  std::vector<float> values(4);
+  std::vector<float> few(3);
+  std::vector<double> doubles(2);
+  EXPECT_THAT(error_of([&] { queue.read(four, few); }), HasSubstr("12 bytes of host memory for 16 bytes"));
+  EXPECT_THAT(error_of([&] { queue.write(out, values); }), HasSubstr("16 bytes of host memory for 8 bytes"));
+  EXPECT_THAT(error_of([&] { queue.read_async(four, ByteRange(16), few); }), HasSubstr("12 bytes of host memory"));
+  EXPECT_THAT(error_of([&] { queue.read(four, values.data(), values.size()); }), HasSubstr("counts elements"));
+  EXPECT_THAT(error_of([&] { queue.write(four, doubles); }), HasSubstr("double given for elements of float"));
+  EXPECT_THAT(error_of([&] { queue.fill(four, four.whole(), 1); }), HasSubstr("int given for elements of float"));
+  EXPECT_THAT(error_of([&] { return Buffer::copy_of(context, 0, 16, few); }), HasSubstr("too small"));
+  float first[1];
+  queue.read(four, first, sizeof first);
+  EXPECT_EQ(first[0], 1);
+  queue.fill(four, ByteRange(8), 0);
+  EXPECT_THAT(content_of(four), ElementsAre(0, 0, 3, 4));
+  queue.write(four, std::array<cl_float2, 2>{{{{5, 6}}, {{7, 8}}}});
+  EXPECT_THAT(content_of(four), ElementsAre(5, 6, 7, 8));
+}
+
+TEST_P(CppSafety, AMovedHandleIsNoArgumentAndAnEmptyOneIs) {
+  const Kernel kernel(program, "weigh");
+  Event event = queue.marker();
+  const Buffer buffer = std::move(out);
+  const Event taken = std::move(event);
+  // NOLINTBEGIN(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+  EXPECT_THAT(error_of([&] { kernel.set_arg(0, out); }), HasSubstr("moved away for argument 0"));
+  EXPECT_THAT(error_of([&] { queue.run(Weigh(program, "weigh")(out, buffer, 1), {2}); }), HasSubstr("moved away"));
+  EXPECT_THAT(error_of([&] { queue.marker({taken, event}); }), HasSubstr("moved away"));
+  // NOLINTEND(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+  EXPECT_EQ(error_of([&] { queue.marker({taken, Event()}); }), "no error");
+  EXPECT_EQ(error_of([&] { kernel.set_arg(0, Buffer()); }), "no error");
+}
+
+TEST_P(CppSafety, NoLaunchRunsWithAnotherThreadsArguments) {
+  const Weigh weigh(program, "weigh");
+  const auto count_wrong_results = [&](float factor) {
+    const Queue own_queue(context, device);
+    const Buffer ones = floats({1});
+    const Buffer result = floats({0});
+    int wrong = 0;
+    for (int i = 0; i < 300; ++i) {
+      float value[1];
+      own_queue.run(Weigh(weigh)(result, ones, factor * static_cast<float>(i)), {1});
+      own_queue.read(result, value);
+      wrong += value[0] != factor * static_cast<float>(i) ? 1 : 0;
+    }
+    return wrong;
+  };
+  std::future<int> other = std::async(std::launch::async, count_wrong_results, 2.0F);
+  EXPECT_EQ(count_wrong_results(3), 0);
+  EXPECT_EQ(other.get(), 0);
+
+  const Kernel kernel(program, "weigh");
+  kernel.set_args(out, floats({1, 2}), 2.0F);
+  std::thread([&] { queue.run(kernel, {2}); }).join();  // a kernel may be handed over
+  std::thread([&] { kernel.set_arg(2, 3.0F); }).join();
+  EXPECT_THAT(error_of([&] { queue.run(kernel, {2}); }), HasSubstr("another thread has replaced an argument"));
+  EXPECT_THAT(content_of(out), ElementsAre(2, 4));
+}
+
+TEST_P(CppSafety, ATransferEndsBeforeItsEventDoes) {
   const Buffer source = floats({3, 4});
-  float values[2] = {};
-  std::future<void> opening;
-  try {
-    const ScopedWait transfer(queue.read_async(source, ByteRange(sizeof values), values, gate));
-    opening = std::async(std::launch::async, [&] {
-      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  std::vector<float> values(2);
+  // Runs `work`, whose command is held back until another thread lets it go.
+  const auto held_back = [&](auto work) {
+    const Event gate(adopt, clCreateUserEvent(context.get(), nullptr));
+    const std::future<void> opening = std::async(std::launch::async, [&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
       clSetUserEventStatus(gate.get(), CL_COMPLETE);
     });
-    throw std::runtime_error("the host's own trouble");
-  } catch (const std::runtime_error&) {
+    work(gate);
+  };
+  held_back([&](const Event& gate) {
+    queue.read_async(source, source.whole(), values, gate);
     EXPECT_THAT(values, ElementsAre(3, 4));
-  }
+  });
+  held_back([&](const Event& gate) {
+    const Event written = queue.write_async(out, out.whole(), std::vector<float>{5, 6}, gate);
+    EXPECT_EQ(written.info<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
+  });
+  held_back([&](const Event& gate) {
+    const Event filled = queue.fill_as<float>(out, 1, gate);
+    { const ScopedWait wait(filled); }
+    EXPECT_EQ(filled.info<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
+  });
+
+  // A copy, a wait list and the caller of release() each keep a transfer going.
+  const Event gate(adopt, clCreateUserEvent(context.get(), nullptr));
+  const WaitList list = queue.read_async(out, ByteRange(4), values, gate);
+  const Event released(adopt, queue.read_async(out, ByteRange(4, 4), &values[1], gate).release());
+  EXPECT_THAT(values, ElementsAre(3, 4));
+  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+  released.wait();
+  EXPECT_THAT(values, ElementsAre(1, 1));
 }
 
 TEST_P(CppSafety, NoWaitNeedsAFlushByHand) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <clshim/cpp/callback.hpp>
 #include <clshim/cpp/info.hpp>
 
@@ -16,8 +17,26 @@ inline void submit(cl_event event, cl_command_queue waiting_queue = nullptr) noe
   if (status == CL_QUEUED) clFlush(queue);
 }
 
+// For destructors, which cannot report a command that has failed.
+inline void wait_quietly(cl_event event) noexcept {
+  cl_int status = CL_QUEUED;
+  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  if (status <= CL_COMPLETE) return;  // it may be the event's own callback that ends here, and that must not wait
+  submit(event);
+  clWaitForEvents(1, &event);
+}
+
+template <>
+struct Notes<cl_event> {
+  cl_event transfer = nullptr;  // the event itself, if its command uses the host's memory
+  ~Notes() {
+    if (transfer != nullptr) wait_quietly(transfer);
+  }
+};
+
 }  // namespace detail
 
+// The event of a transfer waits for it when its last copy is destroyed.
 struct Event : Handle<cl_event> {
   using Handle::Handle;
 
@@ -33,6 +52,12 @@ struct Event : Handle<cl_event> {
 
   // How long the finished command ran. Its queue needs CL_QUEUE_PROFILING_ENABLE.
   cl_ulong nanoseconds() const { return info<CL_PROFILING_COMMAND_END>() - info<CL_PROFILING_COMMAND_START>(); }
+
+  // The caller takes the waiting over too.
+  [[nodiscard]] cl_event release() noexcept {
+    if (*this) notes_of(*this).transfer = nullptr;
+    return Handle::release();
+  }
 
   void wait() const {
     cl_event raw = get();
@@ -60,28 +85,19 @@ class WaitList {
  public:
   WaitList() = default;
   WaitList(const Event& event) { add(event); }
-  WaitList(std::initializer_list<Event> events) : WaitList() {
+  WaitList(std::initializer_list<Event> events) {
     for (const Event& event : events) add(event);
   }
   template <class Allocator>
-  WaitList(const std::vector<Event, Allocator>& events) : WaitList() {
+  WaitList(const std::vector<Event, Allocator>& events) {
     for (const Event& event : events) add(event);
   }
-  WaitList(const WaitList& other) : WaitList() {
-    for (cl_event raw : other.raws_) add(Event(retain, raw));
-  }
-  WaitList& operator=(WaitList other) noexcept {
-    raws_.swap(other.raws_);
-    return *this;
-  }
-  ~WaitList() {
-    for (cl_event raw : raws_) clReleaseEvent(raw);
-  }
 
-  void add(Event event) {
+  void add(const Event& event) {
+    if (was_moved_away(event)) throw Error(CL_INVALID_EVENT, "WaitList").about("an Event that was moved away");
     if (!event) return;
+    events_.push_back(event);
     raws_.push_back(event.get());
-    static_cast<void>(event.release());
   }
 
   // Flushes the events' queues, except the one that is going to wait for them.
@@ -98,40 +114,17 @@ class WaitList {
   const cl_event* data() const { return raws_.empty() ? nullptr : raws_.data(); }
 
  private:
+  std::vector<Event> events_;
   std::vector<cl_event> raws_;
 };
 
-// Waits for its events when it goes out of scope, also because of an exception. Declare it after the host memory that
-// their commands use.
-class ScopedWait {
- public:
+// Waits for its events when it goes out of scope, whatever their commands are and whoever else holds them.
+struct ScopedWait : WaitList {
   ScopedWait() = default;
-  explicit ScopedWait(const Event& event) { add(event); }
+  explicit ScopedWait(const Event& event) : WaitList(event) {}
   ScopedWait(const ScopedWait&) = delete;
   ScopedWait& operator=(const ScopedWait&) = delete;
-  ~ScopedWait() {
-    events_.submit();
-    // One by one, since a driver may stop waiting at the first that has failed.
-    for (cl_uint i = 0; i < events_.size(); ++i) clWaitForEvents(1, &events_.data()[i]);
-  }
-
-  void add(const Event& event) {
-    try {
-      events_.add(event);
-    } catch (...) {
-      event.wait();
-      throw;
-    }
-  }
-
-  // Unlike the destructor, it reports a command that has failed.
-  void wait() {
-    events_.wait();
-    events_ = {};
-  }
-
- private:
-  WaitList events_;
+  ~ScopedWait() { std::for_each(data(), data() + size(), detail::wait_quietly); }
 };
 
 }  // namespace clshim

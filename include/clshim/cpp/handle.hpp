@@ -2,11 +2,9 @@
 
 #include <atomic>
 #include <clshim/cpp/error.hpp>
-#include <vector>
+#include <string_view>
 
 namespace clshim {
-
-struct Kernel;
 
 // How a raw handle is taken in: `adopt` takes over the caller's reference, `retain` adds one.
 inline constexpr struct Adopt {
@@ -37,15 +35,17 @@ auto create(const char* call, Function function, Args... args) {
   return raw;
 }
 
-// What a Handle holds. It is one pointer for every type.
+// What the copies of a handle know together. The last copy destroys it.
 template <class Raw>
-struct Stored {
-  Stored() noexcept = default;
-  explicit Stored(Raw its_raw) noexcept : raw(its_raw) {}
-  Raw get() const noexcept { return raw; }
-
-  Raw raw = nullptr;
+struct Notes {};
+template <>
+struct Notes<cl_mem> {
+  std::string_view number;  // in a buffer's elements, where that is known
 };
+template <>
+struct Notes<cl_event>;
+template <>
+struct Notes<cl_kernel>;
 
 }  // namespace detail
 
@@ -54,81 +54,62 @@ template <class Raw>
 class Handle {
  public:
   Handle() noexcept = default;
-  Handle(Adopt /*tag*/, Raw raw) noexcept(noexcept(detail::Stored<Raw>(raw))) : stored_(raw) {}
-  Handle(Retain /*tag*/, Raw raw) : stored_(raw) { add_reference(); }
-  Handle(const Handle& other) : stored_(other.stored_) { add_reference(); }
-  Handle(Handle&& other) noexcept : stored_(std::exchange(other.stored_, {})) {}
+  Handle(Adopt /*tag*/, Raw raw) try : object_(raw != nullptr ? new NotedObject{{raw, {1}}, {}} : nullptr) {
+  } catch (const std::bad_alloc&) {
+    detail::count(raw, false);
+  }
+  Handle(Retain /*tag*/, Raw raw) : Handle(adopt, retained(raw)) {}
+  Handle(const Handle& other) : object_(other.object_) {
+    if (retained(get()) != nullptr) ++object_->owners;
+  }
+  Handle(Handle&& other) noexcept : object_(std::exchange(other.object_, &moved_away_)) {}
   Handle& operator=(const Handle& other) {
     if (this != &other) *this = Handle(other);
     return *this;
   }
   Handle& operator=(Handle&& other) noexcept {
     Handle taken(std::move(other));
-    std::swap(stored_, taken.stored_);
+    std::swap(object_, taken.object_);
     return *this;
   }
   ~Handle() {
-    if (get() != nullptr) detail::count(get(), false);
+    if (const Raw raw = release()) detail::count(raw, false);
   }
 
-  Raw get() const noexcept { return stored_.get(); }
+  Raw get() const noexcept { return object_ != nullptr ? object_->raw : nullptr; }
 
   // Hands the reference to the caller.
-  [[nodiscard]] Raw release() noexcept { return std::exchange(stored_, {}).get(); }
+  [[nodiscard]] Raw release() noexcept {
+    const Raw raw = get();
+    if (raw != nullptr && --object_->owners == 0) delete static_cast<NotedObject*>(object_);
+    object_ = &moved_away_;
+    return raw;
+  }
 
   explicit operator bool() const noexcept { return get() != nullptr; }
   friend bool operator==(const Handle& a, const Handle& b) noexcept { return a.get() == b.get(); }
   friend bool operator!=(const Handle& a, const Handle& b) noexcept { return a.get() != b.get(); }
 
  private:
-  friend struct Kernel;
+  // These two serve the layer itself. Only a handle that is not empty has notes.
+  friend detail::Notes<Raw>& notes_of(const Handle& handle) { return static_cast<NotedObject*>(handle.object_)->notes; }
+  friend bool was_moved_away(const Handle& handle) { return handle.object_ != nullptr && !handle; }
 
-  void add_reference() const {
-    if (get() != nullptr) check(detail::count(get(), true), "clRetain");
-  }
-
-  detail::Stored<Raw> stored_;
-};
-
-namespace detail {
-
-struct KernelArgument {
-  Handle<cl_mem> memory;
-  Handle<cl_sampler> sampler;
-  bool is_set = false;
-};
-
-// OpenCL does not retain a kernel's arguments, so all copies of a kernel's handle share a list that does.
-template <>
-struct Stored<cl_kernel> {
-  Stored() noexcept = default;
-  explicit Stored(cl_kernel raw) : shared_(raw != nullptr ? new Shared{raw, {1}, {}} : nullptr) {}
-  Stored(const Stored& other) noexcept : shared_(other.shared_) {
-    if (shared_ != nullptr) ++shared_->owners;
-  }
-  Stored(Stored&& other) noexcept : shared_(std::exchange(other.shared_, nullptr)) {}
-  Stored& operator=(Stored other) noexcept {
-    std::swap(shared_, other.shared_);
-    return *this;
-  }
-  ~Stored() {
-    if (shared_ != nullptr && --shared_->owners == 0) delete shared_;
-  }
-
-  cl_kernel get() const noexcept { return shared_ != nullptr ? shared_->raw : nullptr; }
-
-  // Only of a kernel that exists.
-  std::vector<KernelArgument>& arguments() const { return shared_->arguments; }
-
- private:
-  struct Shared {
-    cl_kernel raw;
+  struct Object {
+    Raw raw;
     std::atomic<unsigned> owners;
-    std::vector<KernelArgument> arguments;
+  };
+  struct NotedObject : Object {
+    detail::Notes<Raw> notes;
   };
 
-  Shared* shared_ = nullptr;
+  static Raw retained(Raw raw) {
+    if (raw != nullptr) check(detail::count(raw, true), "clRetain");
+    return raw;
+  }
+
+  static inline Object moved_away_{};
+  Object* object_ = nullptr;
 };
 
-}  // namespace detail
 }  // namespace clshim

@@ -1,19 +1,9 @@
 #pragma once
 
-#include <clshim/cpp/geometry.hpp>
-#include <clshim/cpp/memory.hpp>
+#include <clshim/cpp/parameters.hpp>
 #include <clshim/cpp/program.hpp>
-#include <type_traits>
 
 namespace clshim {
-namespace detail {
-struct Signature;
-}
-
-// A __local argument of this many bytes.
-struct Local {
-  size_t bytes;
-};
 
 // It keeps the buffers, images and samplers that are set as its arguments alive, until they are replaced.
 struct Kernel : Handle<cl_kernel> {
@@ -27,22 +17,26 @@ struct Kernel : Handle<cl_kernel> {
                       (known.empty() ? "" : " in a program that has " + known));
   }
 
-  // A value, a buffer, an image, a sampler (owning or raw), or Local. No value is converted, as TypedKernel would.
+  // A value, a buffer, an image, a sampler (owning or raw), or Local. A value of another type is refused.
   template <class Value>
   void set_arg(cl_uint index, const Value& value) const {
+    const auto lock = this->lock();
+    check_type(index, detail::word_for<Value>());
     if constexpr (std::is_same_v<Value, Local>) {
       set_bytes(index, value.bytes, nullptr);
-    } else if constexpr (std::is_base_of_v<Handle<cl_mem>, Value> || std::is_base_of_v<Handle<cl_sampler>, Value>) {
+    } else if constexpr (std::is_base_of_v<Handle<cl_mem>, Value>) {
+      if (was_moved_away(value)) refuse(index, "a handle that was moved away");
+      if (value) check_type(index, "", notes_of(value).number);
+      set_arg(index, value.get());
+    } else if constexpr (std::is_base_of_v<Handle<cl_sampler>, Value>) {
       set_arg(index, value.get());
     } else {
       static_assert(std::is_trivially_copyable_v<Value>, "a kernel argument is copied byte by byte");
       static_assert(!std::is_pointer_v<Value> || std::is_same_v<Value, cl_mem> || std::is_same_v<Value, cl_sampler>,
                     "a kernel cannot follow a host pointer: pass a Buffer");
-      // Until the new one is retained, in case they are the same.
-      const detail::KernelArgument replaced =
-          set_bytes(index, sizeof value, &value);  // NOLINT(bugprone-sizeof-expression): handles are pointers
-      if constexpr (std::is_same_v<Value, cl_mem>) stored_.arguments()[index].memory = {retain, value};
-      if constexpr (std::is_same_v<Value, cl_sampler>) stored_.arguments()[index].sampler = {retain, value};
+      set_bytes(index, sizeof value, &value);  // NOLINT(bugprone-sizeof-expression): handles are pointers
+      if constexpr (std::is_same_v<Value, cl_mem>) parameters()[index].memory = {retain, value};
+      if constexpr (std::is_same_v<Value, cl_sampler>) parameters()[index].sampler = {retain, value};
     }
   }
 
@@ -81,18 +75,48 @@ struct Kernel : Handle<cl_kernel> {
 
  private:
   friend struct Queue;
-  friend struct detail::Signature;
+  template <class...>
+  friend class TypedKernel;
 
-  // Returns the argument that it replaces.
-  detail::KernelArgument set_bytes(cl_uint index, size_t size, const void* value) const {
-    const cl_int status = clSetKernelArg(get(), index, size, value);
-    if (status != CL_SUCCESS) {
-      throw Error(status, "clSetKernelArg for argument " + std::to_string(index))
-          .about(std::to_string(size) + " bytes for " + argument_text(index) + " of " + text());
+  std::unique_lock<std::recursive_mutex> lock() const {
+    if (!*this) throw Error(CL_INVALID_KERNEL, "an empty Kernel");  // PoCL 3.1 would crash
+    return std::unique_lock(notes_of(*this).mutex);
+  }
+
+  std::vector<detail::Parameter>& parameters() const {
+    std::vector<detail::Parameter>& all = notes_of(*this).parameters;
+    for (cl_uint index = 0, count = all.empty() ? argument_count() : 0; index < count; ++index) {
+      all.emplace_back(get(), index);
     }
-    std::vector<detail::KernelArgument>& arguments = stored_.arguments();
-    if (index >= arguments.size()) arguments.resize(index + 1);
-    return std::exchange(arguments[index], {{}, {}, true});
+    return all;
+  }
+
+  void check_type(cl_uint index, std::string_view word, std::string_view buffers_number = "") const {
+    if (index >= parameters().size()) refuse(index, "a value", CL_INVALID_ARG_INDEX);
+    if (!detail::fits(word, parameters()[index].word)) refuse(index, std::string(word));
+    if (!detail::fits(buffers_number, parameters()[index].number)) {
+      refuse(index, "a buffer of " + std::string(buffers_number));
+    }
+  }
+
+  void set_bytes(cl_uint index, size_t size, const void* value) const {
+    const cl_int status = clSetKernelArg(get(), index, size, value);
+    if (status != CL_SUCCESS) refuse(index, std::to_string(size) + " bytes", status);
+    std::vector<std::thread::id>& setters = parameters()[index].setters;
+    setters.erase(std::remove(setters.begin(), setters.end(), std::this_thread::get_id()), setters.end());
+    setters.push_back(std::this_thread::get_id());
+  }
+
+  void check_arguments_are_ours() const {
+    for (const detail::Parameter& parameter : parameters()) {
+      const auto ours = std::find(parameter.setters.begin(), parameter.setters.end(), std::this_thread::get_id());
+      if (ours == parameter.setters.end() || ours + 1 == parameter.setters.end()) continue;
+      throw Error(CL_INVALID_KERNEL_ARGS, "Kernel").about("another thread has replaced an argument: use a TypedKernel");
+    }
+  }
+
+  [[noreturn]] void refuse(cl_uint index, const std::string& given, cl_int status = CL_INVALID_ARG_VALUE) const {
+    throw Error(status, "clSetKernelArg").about(given + " for " + argument_text(index) + " of " + text());
   }
 
   // The rest only gives words to errors.
@@ -108,7 +132,6 @@ struct Kernel : Handle<cl_kernel> {
            "\", which takes " + std::to_string(argument_count()) + (argument_count() == 1 ? " argument" : " arguments");
   }
 
-  // Most drivers know names and types only with -cl-kernel-arg-info.
   std::string argument_text(cl_uint index) const {
     const std::string type = detail::text_or_nothing(clGetKernelArgInfo, get(), index, CL_KERNEL_ARG_TYPE_NAME);
     const std::string name = detail::text_or_nothing(clGetKernelArgInfo, get(), index, CL_KERNEL_ARG_NAME);
@@ -117,10 +140,10 @@ struct Kernel : Handle<cl_kernel> {
   }
 
   std::string unset_arguments_text() const {
+    const auto lock = this->lock();
     std::string unset;
     for (cl_uint index = 0; index < argument_count(); ++index) {
-      const bool is_set = index < stored_.arguments().size() && stored_.arguments()[index].is_set;
-      if (!is_set) unset += (unset.empty() ? "; not set: " : ", ") + argument_text(index);
+      if (parameters()[index].setters.empty()) unset += (unset.empty() ? "; not set: " : ", ") + argument_text(index);
     }
     return unset;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <clshim/cpp/callback.hpp>
 #include <clshim/cpp/context.hpp>
 #include <clshim/cpp/part.hpp>
@@ -33,35 +34,53 @@ struct Memory : Handle<cl_mem> {
   }
 };
 
+// One that is made from typed elements knows their type, and is checked against kernels, transfers and fills.
 struct Buffer : Memory {
   using Memory::Memory;
   Buffer() = default;
-  Buffer(const Context& context, cl_mem_flags flags, size_t size, void* host = nullptr) try
-      : Memory(adopt, detail::create("clCreateBuffer", clCreateBuffer, context.get(), flags, size, host)) {
-  } catch (const Error& error) {
-    throw error.about(std::to_string(size) + " bytes");
+  Buffer(const Context& context, cl_mem_flags flags, size_t size, detail::Target host = nullptr)
+      : Buffer(create(context, flags, size, host)) {}
+
+  template <class Element>
+  static Buffer of(const Context& context, cl_mem_flags flags, size_t count) {
+    return create(context, flags, count * sizeof(Element), detail::Source(static_cast<Element*>(nullptr)));
   }
 
   // These start as a copy of data that is only read: bytes, or the elements of a vector or an array.
-  static Buffer copy_of(const Context& context, cl_mem_flags flags, size_t size, const void* data) {
-    return {context, flags | CL_MEM_COPY_HOST_PTR, size, const_cast<void*>(data)};
+  static Buffer copy_of(const Context& context, cl_mem_flags flags, size_t size, detail::Source data) {
+    return create(context, flags | CL_MEM_COPY_HOST_PTR, size, data);
   }
   template <class Elements>
   static Buffer copy_of(const Context& context, cl_mem_flags flags, const Elements& elements) {
-    return copy_of(context, flags, std::size(elements) * sizeof *std::data(elements), std::data(elements));
+    return copy_of(context, flags, detail::bytes_in(elements), elements);
   }
+
+  ByteRange whole() const { return ByteRange(info<CL_MEM_SIZE>()); }
 
   // It shares this buffer's memory. The offset must be a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN, which counts bits.
   Buffer sub_buffer(ByteRange bytes, cl_mem_flags flags = 0) const {
     const cl_buffer_region region = {bytes.offset, bytes.size};
     const detail::Call call = {"clCreateSubBuffer", {{*this, bytes}}};
-    const size_t size = info<CL_MEM_SIZE>();
+    const size_t size = whole().size;
     // NVIDIA's driver would accept it.
     if (bytes.offset > size || bytes.size > size - bytes.offset) call.check(CL_INVALID_VALUE);
     cl_int status = CL_SUCCESS;
     Buffer part(adopt, clCreateSubBuffer(get(), flags, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
     call.check(status);
+    notes_of(part) = notes_of(*this);
     return part;
+  }
+
+ private:
+  template <class Void>
+  static Buffer create(const Context& context, cl_mem_flags flags, size_t size, detail::HostMemory<Void> host) try {
+    if (size > host.room) throw Error(CL_INVALID_HOST_PTR, "clCreateBuffer").about("the host memory is too small");
+    Buffer buffer(adopt, detail::create("clCreateBuffer", clCreateBuffer, context.get(), flags, size,
+                                        const_cast<void*>(host.data)));
+    notes_of(buffer).number = host.number;
+    return buffer;
+  } catch (const Error& error) {
+    throw error.about(std::to_string(size) + " bytes");
   }
 };
 
@@ -88,6 +107,14 @@ struct Image : Memory {
     } else {
       return Memory::info<Name>();
     }
+  }
+
+  Region whole() const {
+    const cl_mem_object_type type = info<CL_MEM_TYPE>();
+    const bool is_array = type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+    const size_t layers = is_array ? info<CL_IMAGE_ARRAY_SIZE>() : std::max<size_t>(info<CL_IMAGE_DEPTH>(), 1);
+    const size_t height = info<CL_IMAGE_HEIGHT>();
+    return height == 0 ? Extent(info<CL_IMAGE_WIDTH>(), layers) : Extent(info<CL_IMAGE_WIDTH>(), height, layers);
   }
 
  private:

@@ -1,21 +1,38 @@
-// The part of a buffer or an image that a call was given, for the text of its error.
+// The part of a buffer or an image that a call was given, to check it against the host's memory and for errors.
 #pragma once
 
 #include <clshim/cpp/geometry.hpp>
 #include <clshim/cpp/handle.hpp>
+#include <clshim/cpp/types.hpp>
 
 namespace clshim::detail {
 
 class Part {
  public:
   Part(const Handle<cl_mem>& buffer, ByteRange bytes)
-      : kind_(Kind::bytes), memory_(buffer.get()), region_(Origin(bytes.offset), Extent(bytes.size)) {}
+      : kind_(Kind::bytes), memory_(buffer), region_(Origin(bytes.offset), Extent(bytes.size)) {}
   Part(const Handle<cl_mem>& buffer, const BufferRect& rect)
-      : kind_(Kind::rectangle), memory_(buffer.get()), region_(rect.in_bytes), row_bytes_(rect.pitch.row) {}
-  Part(const Handle<cl_mem>& image, const Region& region)
-      : kind_(Kind::pixels), memory_(image.get()), region_(region) {}
+      : kind_(Kind::rectangle), memory_(buffer), region_(rect.in_bytes), row_bytes_(rect.pitch.row) {}
+  Part(const Handle<cl_mem>& image, const Region& region) : kind_(Kind::pixels), memory_(image), region_(region) {}
   // As much of a buffer from `offset` on as the other side of a copy needs.
   Part(const Handle<cl_mem>& buffer, size_t offset) : Part(buffer, ByteRange(offset, 0)) { kind_ = Kind::offset; }
+
+  cl_mem memory() const { return memory_.get(); }
+
+  // How much of the host's memory a transfer of this part spans.
+  size_t host_bytes(Pitch pitch) const {
+    const auto [width, height, depth] = region_.extent.xyz;
+    size_t unit = 1;
+    if (kind_ == Kind::pixels) clGetImageInfo(memory(), CL_IMAGE_ELEMENT_SIZE, sizeof unit, &unit, nullptr);
+    const size_t row = pitch.row != 0 ? pitch.row : width * unit;
+    return (depth - 1) * (pitch.slice != 0 ? pitch.slice : height * row) + (height - 1) * row + width * unit;
+  }
+
+  std::string_view number() const { return memory_ ? notes_of(memory_).number : ""; }
+
+  Error misfit(const char* call, size_t room) const {
+    return Error(CL_INVALID_VALUE, call).about(std::to_string(room) + " bytes of host memory for " + text());
+  }
 
   std::string text() const {
     const bool is_flat = region_.origin.xyz[2] == 0 && region_.extent.xyz[2] == 1;
@@ -34,7 +51,7 @@ class Part {
 
   std::string whole_buffer() const {
     size_t size = 0;
-    if (clGetMemObjectInfo(memory_, CL_MEM_SIZE, sizeof size, &size, nullptr) != CL_SUCCESS) return "no buffer";
+    if (clGetMemObjectInfo(memory(), CL_MEM_SIZE, sizeof size, &size, nullptr) != CL_SUCCESS) return "no buffer";
     return "a buffer of " + std::to_string(size) + " bytes";
   }
 
@@ -42,13 +59,13 @@ class Part {
     constexpr cl_image_info kSides[] = {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH};
     size_t sides[3] = {};
     for (size_t i = 0; i < dimensions; ++i) {
-      if (clGetImageInfo(memory_, kSides[i], sizeof(size_t), &sides[i], nullptr) != CL_SUCCESS) return "no image";
+      if (clGetImageInfo(memory(), kSides[i], sizeof(size_t), &sides[i], nullptr) != CL_SUCCESS) return "no image";
     }
     return "an image of " + sizes_text(sides, dimensions);
   }
 
   Kind kind_;
-  cl_mem memory_;
+  const Handle<cl_mem>& memory_;
   Region region_;
   size_t row_bytes_ = 0;
 };

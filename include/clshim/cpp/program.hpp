@@ -7,14 +7,16 @@ namespace clshim {
 struct Program : Handle<cl_program> {
   using Handle::Handle;
 
-  // Builds for `device`. The Error from a failed build carries the log.
+  // Builds for `device`, with the arguments' types where the driver has them. A failed build's Error carries the log.
   static Program build(const Context& context, const Device& device, const std::string& source,
                        const std::string& options = {}) {
     const char* text = source.c_str();
     Program program(adopt, detail::create("clCreateProgramWithSource", clCreateProgramWithSource, context.get(), 1U,
                                           &text, nullptr));
     cl_device_id raw = device.get();
-    program.check_build(clBuildProgram(program.get(), 1, &raw, options.c_str(), nullptr, nullptr), device);
+    const bool has_types = device.support("clGetKernelArgInfo") == CLSHIM_SUPPORT_NATIVE;
+    const std::string all_options = (has_types ? "-cl-kernel-arg-info " : "") + options;
+    program.check_build(clBuildProgram(program.get(), 1, &raw, all_options.c_str(), nullptr, nullptr), device);
     return program;
   }
 
@@ -81,7 +83,7 @@ struct ProgramCache {
     request.folder = folder.empty() ? nullptr : folder.c_str();
     request.max_bytes = max_bytes;
     request.key = key.c_str();
-    request.flags = flags;
+    request.flags = flags | CLSHIM_CACHE_ARG_INFO;
     request.why_not_stored = &reason.text;
     cl_bool hit = CL_FALSE;
     cl_int status = CL_SUCCESS;

@@ -40,6 +40,15 @@ bool is_behind_layer(cl_device_id device) {
   return core::has_layers() || (platform != nullptr && platform->source.is_behind_layer);
 }
 
+constexpr char kArgumentInfo[] = "-cl-kernel-arg-info";
+
+std::string options_of(const clshim_build_request& request, cl_device_id device) {
+  const bool adds_info = (request.flags & CLSHIM_CACHE_ARG_INFO) != 0 &&
+                         clshim_query_support(device, "clGetKernelArgInfo", nullptr) == CLSHIM_SUPPORT_NATIVE;
+  return concat(
+      {request.options != nullptr ? request.options : "", adds_info ? " " : "", adds_info ? kArgumentInfo : ""});
+}
+
 // An entry's content is the stamps of the libraries that built it, a zero byte, and the binary.
 class CachedBuild {
  public:
@@ -48,7 +57,7 @@ class CachedBuild {
         device_(device),
         request_(request),
         source_(std::move(source)),
-        options_(request.options != nullptr ? request.options : ""),
+        options_(options_of(request, device)),
         variables_(read_driver_variables()),
         includes_(current_includes()),
         doubt_(is_behind_layer(device) ? Uncached{Cause::behind_layer} : includes_.doubt),
@@ -58,7 +67,8 @@ class CachedBuild {
 
   // Null unless there is a sound entry.
   cl_program from_cache() const {
-    const std::string content = doubt_ || request_.flags != 0 ? "" : storage_.read(key_).value_or("");
+    const bool must_build = doubt_ || (request_.flags & (CLSHIM_CACHE_REBUILD | CLSHIM_CACHE_BYPASS)) != 0;
+    const std::string content = must_build ? "" : storage_.read(key_).value_or("");
     const std::size_t stamps_end = content.find('\0');
     if (stamps_end == std::string::npos || !are_libraries_unchanged(content.c_str())) return nullptr;
     return from_binary(context_, device_, content.substr(stamps_end + 1), options_.c_str());
@@ -98,7 +108,8 @@ class CachedBuild {
   // OpenCL promises it only for a program from source. Some drivers' binaries keep it all the same, so this one is
   // tried.
   bool loses_argument_info(cl_program program, const std::string& binary) const {
-    if (!contains(options_ + variables_.options, "-cl-kernel-arg-info") || !has_argument_info(program)) return false;
+    const std::string own_options = concat({request_.options != nullptr ? request_.options : "", variables_.options});
+    if (!contains(own_options, kArgumentInfo) || !has_argument_info(program)) return false;
     cl_program copy = from_binary(context_, device_, binary, options_.c_str());
     const bool is_lost = copy == nullptr || !has_argument_info(copy);
     if (copy != nullptr) opencl().clReleaseProgram(copy);
@@ -120,7 +131,7 @@ class CachedBuild {
 }  // namespace
 
 void build_program(cl_context context, cl_device_id device, const clshim_build_request& request, Built& built) {
-  constexpr cl_bitfield kKnownFlags = CLSHIM_CACHE_REBUILD | CLSHIM_CACHE_BYPASS;
+  constexpr cl_bitfield kKnownFlags = CLSHIM_CACHE_REBUILD | CLSHIM_CACHE_BYPASS | CLSHIM_CACHE_ARG_INFO;
   std::optional<std::string> source = (request.flags & ~kKnownFlags) == 0 ? joined_sources(request) : std::nullopt;
   if (!source || device == nullptr) {
     built.status = source ? CL_INVALID_DEVICE : CL_INVALID_VALUE;
