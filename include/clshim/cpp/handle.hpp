@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <clshim/cpp/error.hpp>
+#include <cstdint>
 #include <string_view>
 
 namespace clshim {
@@ -54,62 +55,63 @@ template <class Raw>
 class Handle {
  public:
   Handle() noexcept = default;
-  Handle(Adopt /*tag*/, Raw raw) try : object_(raw != nullptr ? new NotedObject{{raw, {1}}, {}} : nullptr) {
+  Handle(Adopt /*tag*/, Raw raw) try : address_(raw != nullptr ? reinterpret_cast<Address>(new Shared{raw}) : kEmpty) {
   } catch (const std::bad_alloc&) {
     detail::count(raw, false);
   }
   Handle(Retain /*tag*/, Raw raw) : Handle(adopt, retained(raw)) {}
-  Handle(const Handle& other) : object_(other.object_) {
-    if (retained(get()) != nullptr) ++object_->owners;
+  Handle(const Handle& other) : address_(other.address_) {
+    if (retained(get()) != nullptr) ++shared().owners;
   }
-  Handle(Handle&& other) noexcept : object_(std::exchange(other.object_, &moved_away_)) {}
+  Handle(Handle&& other) noexcept : address_(std::exchange(other.address_, kMovedAway)) {}
   Handle& operator=(const Handle& other) {
     if (this != &other) *this = Handle(other);
     return *this;
   }
   Handle& operator=(Handle&& other) noexcept {
     Handle taken(std::move(other));
-    std::swap(object_, taken.object_);
+    std::swap(address_, taken.address_);
     return *this;
   }
   ~Handle() {
     if (const Raw raw = release()) detail::count(raw, false);
   }
 
-  Raw get() const noexcept { return object_ != nullptr ? object_->raw : nullptr; }
+  Raw get() const noexcept { return *this ? shared().raw : nullptr; }
 
   // Hands the reference to the caller.
   [[nodiscard]] Raw release() noexcept {
     const Raw raw = get();
-    if (raw != nullptr && --object_->owners == 0) delete static_cast<NotedObject*>(object_);
-    object_ = &moved_away_;
+    if (*this && --shared().owners == 0) delete &shared();
+    address_ = kMovedAway;
     return raw;
   }
 
-  explicit operator bool() const noexcept { return get() != nullptr; }
+  explicit operator bool() const noexcept { return address_ > kMovedAway; }
   friend bool operator==(const Handle& a, const Handle& b) noexcept { return a.get() == b.get(); }
   friend bool operator!=(const Handle& a, const Handle& b) noexcept { return a.get() != b.get(); }
 
  private:
   // These two serve the layer itself. Only a handle that is not empty has notes.
-  friend detail::Notes<Raw>& notes_of(const Handle& handle) { return static_cast<NotedObject*>(handle.object_)->notes; }
-  friend bool was_moved_away(const Handle& handle) { return handle.object_ != nullptr && !handle; }
+  friend detail::Notes<Raw>& notes_of(const Handle& handle) { return handle.shared().notes; }
+  friend bool was_moved_away(const Handle& handle) { return handle.address_ == kMovedAway; }
 
-  struct Object {
+  struct Shared {
     Raw raw;
-    std::atomic<unsigned> owners;
+    std::atomic<unsigned> owners{1};
+    detail::Notes<Raw> notes{};
   };
-  struct NotedObject : Object {
-    detail::Notes<Raw> notes;
-  };
+  Shared& shared() const { return *reinterpret_cast<Shared*>(address_); }
 
   static Raw retained(Raw raw) {
     if (raw != nullptr) check(detail::count(raw, true), "clRetain");
     return raw;
   }
 
-  static inline Object moved_away_{};
-  Object* object_ = nullptr;
+  using Address = std::uintptr_t;
+  static constexpr Address kEmpty = 0;
+  static constexpr Address kMovedAway = 1;
+  Address address_ = kEmpty;  // one of these two, or that of a Shared
 };
 
 }  // namespace clshim
