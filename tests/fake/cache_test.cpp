@@ -12,6 +12,11 @@ namespace {
 namespace fs = std::filesystem;
 using clshim_impl::os::list_folder;
 
+Fake only_driver(const Config& config = {}) {
+  if (kIsWindows) set_variable("CLSHIM_DRIVERS", "registered");  // Wine's OpenCL.dll knows no fakes
+  return Fake::registered("Only", config);
+}
+
 bool is_hit(const clshim::Device& device, const std::string& source = "source", const std::string& options = "") {
   bool hit = false;
   EXPECT_TRUE(clshim::ProgramCache().build(clshim::Context(device), device, source, options, &hit));
@@ -31,6 +36,7 @@ TEST(Sha256, GivesThePublishedDigests) {
 }
 
 TEST(Cache, TheKeyHoldsSourceOptionsPlatformDriverVersionAndExtensions) {
+  set_variable("CLSHIM_DRIVERS", "registered");
   Fake::registered("a", {{"name", "Same"}, {"devices", "3.0,3.0"}, {"last_extensions", "cl_khr_fp64"}});
   Fake::registered("b", {{"name", "Same"}, {"driver_version", "2"}});
   Fake::registered("c", {{"name", "Other"}});
@@ -43,7 +49,7 @@ TEST(Cache, TheKeyHoldsSourceOptionsPlatformDriverVersionAndExtensions) {
 }
 
 TEST(Cache, TheKeyHoldsTheVariablesOfDriversAndNoOthers) {
-  Fake::registered("Only");
+  only_driver();
   const clshim::Device device = clshim::pick_device();
   is_hit(device);
   for (const char* variable : {"DISPLAY", "GPUS", "InjectApiBuildOptions", "CUDA_VISIBLE_DEVICES", "POCL_CACHE_DIR"}) {
@@ -61,7 +67,7 @@ TEST(Cache, TheKeyHoldsTheVariablesOfDriversAndNoOthers) {
 }
 
 TEST(Cache, ABinaryThatHoldsTheSourceIsNotStored) {
-  Fake::registered("Only", {{"binary", "header kernel void k() {} footer"}});
+  only_driver({{"binary", "header kernel void k() {} footer"}});
   const clshim::Device device = clshim::pick_device();
   std::string why_not;
   clshim::ProgramCache().build(clshim::Context(device), device, "kernel void k() {}", "", nullptr, &why_not);
@@ -89,7 +95,7 @@ class CachedStarts : public testing::Test {
   }
 
  private:
-  const Fake driver_ = Fake::registered("Only");
+  const Fake driver_ = only_driver();
   const fs::file_time_type time_ = fs::file_time_type::clock::now() - std::chrono::hours(1);
 };
 
@@ -149,7 +155,7 @@ TEST_F(CachedStarts, UnderALayerTheCacheIsLeftAlone) {
 }
 
 TEST(CacheSize, StaysWithinItsLimitAndLeavesOtherFilesAlone) {
-  Fake::registered("Only", {{"binary", std::string(10'000, 'x')}});
+  only_driver({{"binary", std::string(10'000, 'x')}});
   const clshim::Device device = clshim::pick_device();
   const Strings kept = {write_file("programs/notes.program3", ""), write_file("programs/12ab.program4.Writer", "")};
   const Strings gone = {write_file("programs/12ab.program3.Writer", ""), write_file("programs/34.program4.Died00", "")};
@@ -168,7 +174,7 @@ TEST(CacheSize, StaysWithinItsLimitAndLeavesOtherFilesAlone) {
 }
 
 TEST(CacheSize, WritersThatTrimDoNotDisturbEachOther) {
-  Fake::registered("Only");
+  only_driver();
   const clshim::Device device = clshim::pick_device();
   const clshim::Context context(device);
   const auto write = [&](int writer) {
@@ -214,7 +220,7 @@ class OwnCache : public testing::Test {
     return events;
   }
 
-  const Fake driver = Fake::registered("Only");
+  const Fake driver = only_driver();
   const Objects cl;
   const char* source = "source";
   char* why_not = nullptr;

@@ -223,6 +223,7 @@ TEST_P(AllowedByApplication, IsWhatTheUserChoosesAmong) {
   Fake::registered("Plain", {{"type", "gpu"}});
   Fake::registered("Good", {{"type", "gpu"}, {"claims_images", "1"}, {"device_name", "Arc"}});
   Fake::registered("Soft", {{"claims_images", "1"}});
+  if (kIsWindows) set_variable("CLSHIM_DRIVERS", "registered");  // Wine's OpenCL.dll knows no fakes
   ASSERT_EQ(clshim_set_option("devices", "cpu,has=images,-nvidia"), CL_SUCCESS);
   set_variable("CLSHIM_DEVICES", GetParam().first);
   EXPECT_EQ(listed(), GetParam().second);

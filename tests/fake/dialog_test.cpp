@@ -83,11 +83,11 @@ TEST_F(Guard, TheTextHasTheVersionAndTheSettingsInForce) {
 }
 
 TEST_F(Guard, ADiagnosisCanBeForcedWhileOpenClIsOff) {
-  const Fake bad = Fake::registered("Bad", {{"fault", "crash"}, {"at", "clGetDeviceIDs"}, {"marker", path("marker")}});
+  Fake::registered("Bad", {{"fault", "crash"}, {"at", "clGetDeviceIDs"}, {"marker", path("marker")}});
   clshim_set_option("disable", "1");
   EXPECT_EQ(report(CLSHIM_REPORT_DIAGNOSIS).status, CLSHIM_STATUS_DISABLED);
   EXPECT_EQ(loads(), 0U);
-  EXPECT_THAT(text_of(nullptr), AllOf(HasSubstr("turned off"), HasSubstr(bad.icd + " crashed")));
+  EXPECT_THAT(text_of(nullptr), AllOf(HasSubstr("turned off"), HasSubstr("Bad.icd crashed")));
   EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_DISABLED);
 }
 

@@ -72,6 +72,7 @@ TEST_F(Registry, TheDiagnosisFindsADriverThatAnUpdateLeftUnregistered) {
   const Fake newer("driver", store + "u02.inf_amd64_2/B02/amdocl64.dll", {{"name", "Radeon"}});
   const std::filesystem::path older_file = clshim_impl::os::widen(older.file);
   std::filesystem::last_write_time(older_file, std::filesystem::last_write_time(older_file) - std::chrono::hours(1));
+  add_device(L"1002", L"Radeon", add_driver_key(kDisplays, L""));
   set_variable("SystemRoot", path("windows"));
   set_variable("CLSHIM_DRIVERS", "");
   activate();
