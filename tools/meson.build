@@ -27,17 +27,16 @@ if has_tools
   endif
   tools_dep = declare_dependency(
     link_with: static_library('terminal', 'common/terminal.cpp', dependencies: [static_dep.partial_dependency(includes: true, compile_args: true), terminal_logging]),
-    link_args: static_runtime_args,
     include_directories: '.',
     dependencies: [static_dep, cli11],
   )
-  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', dependencies: [tools_dep, json], install: true)
+  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', dependencies: [tools_dep, json], link_args: static_runtime_args, install: true)
 endif
 
 has_photo = has_tools and not is_windows
 photo_option = get_option('photo').require(has_photo or wants_all_features, error_message: 'clshim-photo needs the tools and POSIX')
 photo_libraries = []
-foreach name : has_photo ? ['libjpeg', 'libpng', 'zlib'] : []
+foreach name : has_photo ? ['vips-cpp', 'exiv2', 'lcms2', 'libheif', 'libjpeg', 'zlib'] : []
   photo_libraries += dependency(name, required: photo_option, include_type: 'system')
   has_photo = has_photo and photo_libraries[-1].found()
 endforeach
@@ -51,7 +50,7 @@ if has_man
   help2man = find_program('help2man', required: man_option)
   summaries = {'clshim-probe': [probe, 'say whether OpenCL works on this machine, and if not, why']}
   if has_photo
-    summaries += {'clshim-photo': [photo, 'develop JPEG and PNG pictures']}
+    summaries += {'clshim-photo': [photo, 'develop pictures, on a GPU where there is one']}
   endif
   foreach name, tool : help2man.found() ? summaries : {}
     custom_target(

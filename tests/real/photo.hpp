@@ -71,6 +71,11 @@ inline std::string chunk(const std::string& type, const std::string& data) {
          number(crc32(0, reinterpret_cast<const Bytef*>(body.data()), static_cast<uInt>(body.size())));
 }
 
+inline std::string png_with(const std::string& chunks, const std::string& colour = "xc:tan",
+                            const std::string& type = "PNG24") {
+  return write_file("tagged.png", read_file(make(type + ":plain.png", colour + " -strip", "1x1")).insert(33, chunks));
+}
+
 // What it says, after it has succeeded in writing a new file.
 inline std::string warnings_for(const std::string& input, const std::string& output = "out.jpg") {
   std::filesystem::remove(path(output));
@@ -86,7 +91,8 @@ class Photo : public testing::Test {
   // Checks where the work was done.
   static std::string develop(const std::string& input, const std::string& name, const Strings& options,
                              bool on_opencl) {
-    const Ran ran = run(Strings{TEST_PHOTO, input, path(name), on_opencl ? "--device=cpu" : "--device=none"} + options);
+    const Ran ran =
+        run(Strings{TEST_PHOTO, input, path(name), "--force", on_opencl ? "--device=cpu" : "--device=none"} + options);
     EXPECT_EQ(ran.status, 0) << ran.error;
     EXPECT_THAT(ran.out, HasSubstr(on_opencl ? "(OpenCL)" : "on the CPU")) << ran.error;
     return path(name);

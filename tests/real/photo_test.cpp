@@ -14,6 +14,9 @@ TEST_F(Photo, EveryKindOfFileSurvivesNeutralSettings) {
                                       {"PNG8:keyed.png", "-alpha set -channel A -fx i>9"},
                                       {"PNG64:deep.png", "-depth 16 -blur 2 -alpha set -channel A -fx j/h"},
                                       {"deep-grey.png", "-colorspace gray -depth 16 -blur 2"},
+                                      {"deep.tif", "-depth 16 -blur 2"},
+                                      {"lossless.webp", "-define webp:lossless=true"},
+                                      {"grey-alpha.png", "-colorspace gray -alpha set -channel A -fx i/w"},
                                       {"plain.jpg", ""},
                                       {"progressive.jpg", "-interlace JPEG"},
                                       {"grey.jpg", "-colorspace gray"}};
@@ -85,9 +88,6 @@ TEST_F(Photo, ByDefaultItTakesAGpuOrElseItsOwnCpuPath) {
   const Ran ran = run({TEST_PHOTO, make("in.png"), path("out.png")});
   EXPECT_THAT(ran.out, HasSubstr("on the CPU"));
   EXPECT_THAT(ran.error, HasSubstr("no device matches \"gpu,accelerator\""));
-  Fake::registered("Card", {{"type", "gpu"}});
-  EXPECT_THAT(run({TEST_PHOTO, path("in.png"), path("out.png")}).error,
-              HasSubstr("Card device (OpenCL) has no images"));
 }
 
 TEST_F(Photo, BothPathsAgreeAndTilesLeaveNoSeams) {
@@ -107,11 +107,7 @@ TEST_F(Photo, BothPathsAgreeAndTilesLeaveNoSeams) {
   }
 }
 
-TEST_F(Photo, APictureWiderThanTheDevicesImagesIsTiled) {
-  set_variable("POCL_MEMORY_LIMIT", "1");
-  size_t limit = 0;
-  clGetDeviceInfo(Objects().device, CL_DEVICE_IMAGE2D_MAX_WIDTH, sizeof limit, &limit, nullptr);
-  ASSERT_LT(limit, 9000U);
+TEST_F(Photo, AWidePictureIsTiled) {
   const std::string input = make("wide.png", "xc: +noise Random -depth 8", "9000x4");
   EXPECT_LE(difference(develop(input, "cpu.png", kStrong, false),
                        develop(input, "opencl.png", kStrong + Strings{"--tile=16384"}, true)),
@@ -122,7 +118,7 @@ TEST_F(Photo, FinishesOnTheCpuWhereverTheDeviceFailsAndSaysWhy) {
   const std::string input = make("in.png");
   const std::string expected = develop(input, "cpu.png", kStrong, false);
   const auto expect_rescued = [&](const std::string& reason) {
-    const Ran ran = run(Strings{TEST_PHOTO, input, path("out.png"), "--tile=20", "--device=cpu"} + kStrong);
+    const Ran ran = run(Strings{TEST_PHOTO, input, path("out.png"), "--force", "--tile=20", "--device=cpu"} + kStrong);
     EXPECT_EQ(ran.status, 0);
     EXPECT_THAT(ran.error, AllOf(HasSubstr("using the CPU: "), HasSubstr(reason)));
     EXPECT_LE(difference(expected, path("out.png")), 1) << reason;
@@ -131,8 +127,8 @@ TEST_F(Photo, FinishesOnTheCpuWhereverTheDeviceFailsAndSaysWhy) {
     EXPECT_THAT(strict.error, HasSubstr(reason));
     EXPECT_FALSE(exists(path("strict.png")));
   };
-  for (const std::string call : {"clCreateContext:1", "clCreateImage:3", "clEnqueueMapBuffer:1",
-                                 "clEnqueueNDRangeKernel:17", "clEnqueueReadImage:7"}) {
+  for (const std::string call : {"clCreateContext:1", "clCreateBuffer:3", "clEnqueueWriteBufferRect:2",
+                                 "clEnqueueNDRangeKernel:5", "clEnqueueReadBufferRect:3"}) {
     set_variable("CLSHIM_FAIL", call + ":CL_OUT_OF_RESOURCES");
     expect_rescued(call.substr(0, call.find(':')) + ": CL_OUT_OF_RESOURCES");
   }

@@ -2,10 +2,10 @@
 # Sourced by the set-up scripts. The names are those of Debian and Ubuntu.
 # shellcheck disable=SC2034
 packages_to_run=(g++ meson ninja-build cmake pkg-config opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd libcli11-dev
-  nlohmann-json3-dev libspdlog-dev libjpeg-dev libpng-dev help2man)
+  nlohmann-json3-dev libspdlog-dev libvips-dev libexiv2-dev help2man)
 # shellcheck disable=SC2034
 packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev ocl-icd-opencl-dev mesa-opencl-icd oclgrind libclblast-dev
-  clinfo ffmpeg imagemagick strace valgrind)
+  clinfo ffmpeg imagemagick libvips-tools libimage-exiftool-perl strace time valgrind)
 
 need_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -1,91 +1,82 @@
 #include "photo/batch.hpp"
 
-#include <set>
-#include <utility>
+#include <future>
 
 #include "common/terminal.hpp"
-#include "photo/crew.hpp"
 #include "photo/output.hpp"
 
 namespace photo {
 namespace {
 
 namespace fs = std::filesystem;
-using tools::as_text;
 
-// Messages, and on a terminal a progress bar below them.
-class Console {
- public:
-  void progress(double fraction) const {
-    constexpr std::size_t kWidth = 40;
-    const auto filled = static_cast<std::size_t>(fraction * kWidth);
-    if (!has_bar_) return;
-    std::fprintf(stderr, "\r[%s%s] %3.0f%%", std::string(filled, '#').c_str(),
-                 std::string(kWidth - filled, ' ').c_str(), fraction * 100);
-  }
-  void say(std::FILE* stream, const std::string& line) const {
-    if (has_bar_) std::fputs("\r\x1b[K", stderr);
-    std::fprintf(stream, "%s%s\n", stream == stderr ? "clshim-photo: " : "", as_text(line).c_str());
-    std::fflush(stream);
-  }
-
- private:
-  bool has_bar_ = tools::is_terminal(stderr);
+struct Job {
+  std::string input;
+  std::string output;
+  std::packaged_task<Outcome()> work;
+  std::future<Outcome> outcome;
 };
 
-std::vector<Job> plan(const Batch& batch) {
+void say(std::FILE* stream, const std::string& line) {
+  std::fprintf(stream, "%s%s\n", stream == stderr ? "clshim-photo: " : "", tools::as_text(line).c_str());
+  std::fflush(stream);
+}
+
+std::vector<Job> plan(const Batch& batch, Darkroom& darkroom) {
   std::error_code ignored;
-  const fs::path destination = batch.destination;
-  const bool is_folder = fs::is_directory(destination, ignored);
+  const bool is_folder = fs::is_directory(batch.destination, ignored);
   std::vector<Job> jobs(batch.inputs.size());
   std::set<std::string> outputs;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     Job& job = jobs[i];
     protect_input(job.input = batch.inputs[i]);
-    job.output = is_folder ? destination / fs::path(job.input).filename() : destination;
-    job.is_output_taken = !outputs.insert(job.output).second;
+    fs::path name = fs::path(job.input).filename();
+    if (format_of(name) != Format::jpeg && format_of(name) != Format::png) name.replace_extension(".png");
+    job.output = is_folder ? (batch.destination / name).string() : batch.destination;
+    const bool is_taken = !outputs.insert(job.output).second;
+    job.work = std::packaged_task<Outcome()>([&, is_taken] {
+      if (is_taken) return Outcome{job.output + ": an earlier input has the same name"};
+      return develop_file(job.input, job.output, batch.settings, darkroom);
+    });
+    job.outcome = job.work.get_future();
   }
   return jobs;
 }
 
-void print_timings(const Timings& timings) {
-  for (const auto& [stage, milliseconds] : timings.stages)
-    std::printf("  %-16s%10.1f ms\n", stage.c_str(), milliseconds);
-}
-
 }  // namespace
 
-bool develop_all(const Batch& batch) {
+bool develop_all(Batch batch) {
   const std::size_t at_once = std::min(batch.jobs, batch.inputs.size());
-  Darkroom darkroom(batch.adjustments, batch.equipment, at_once);
-  Workshop workshop{darkroom, batch.jpeg_quality, !batch.keeps_existing};
-  std::vector<Job> jobs = plan(batch);
-  Crew crew(jobs, workshop, at_once);
+  batch.equipment.threads = std::max<std::size_t>(1, std::thread::hardware_concurrency() / at_once);
+  Darkroom darkroom(batch.equipment);
+  std::vector<Job> jobs = plan(batch, darkroom);
+  std::atomic<std::size_t> next{0};
+  std::vector<std::future<void>> workers(at_once);
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (std::size_t i = next++; i < jobs.size(); i = next++) jobs[i].work();
+    });
+  }
 
-  const Console console;
-  std::size_t written = 0;
+  bool is_all_written = true;
   bool has_explained = batch.equipment.device == "none";
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const Job& job = jobs[i];
-    const auto show = [&](double part) {
-      console.progress((static_cast<double>(i) + part) / static_cast<double>(jobs.size()));
-    };
-    Outcome outcome = crew.wait_for(i, [&] { show(job.fraction); });
-    show(1);
-    for (const std::string& warning : outcome.warnings) console.say(stderr, warning);
-    if (outcome.lacked_memory) outcome.error = job.input + ": there is not enough memory for the picture";
+  for (Job& job : jobs) {
+    const Outcome outcome = job.outcome.get();
+    for (const std::string& warning : outcome.warnings) say(stderr, job.input + ": warning: " + warning);
     if (!outcome.error.empty()) {
-      console.say(stderr, outcome.error);
+      say(stderr, outcome.error);
+      is_all_written = false;
       continue;
     }
-    if (!outcome.is_on_device && !std::exchange(has_explained, true))
-      console.say(stderr, "using the CPU: " + darkroom.why_the_cpu());
-    console.say(stdout, job.output + ": " + std::to_string(outcome.width) + " x " + std::to_string(outcome.height) +
-                            ", on " + (outcome.is_on_device ? darkroom.device_name() : "the CPU"));
-    if (written++ == 0 && batch.equipment.times_commands) print_timings(darkroom.start_timings());
-    if (batch.equipment.times_commands) print_timings(outcome.timings);
+    const bool is_on_cpu = outcome.device_name.empty();
+    if (is_on_cpu && !std::exchange(has_explained, true)) say(stderr, "using the CPU: " + darkroom.why_the_cpu());
+    say(stdout, job.output + ": " + std::to_string(outcome.width) + " x " + std::to_string(outcome.height) + ", on " +
+                    (is_on_cpu ? "the CPU" : outcome.device_name + " (OpenCL)"));
+    for (const auto& [stage, milliseconds] : outcome.timings.stages) {
+      if (batch.prints_timings) std::printf("  %-16s%10.1f ms\n", stage.c_str(), milliseconds);
+    }
   }
-  return written == jobs.size();
+  return is_all_written;
 }
 
 }  // namespace photo

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -20,20 +19,17 @@ std::array<double, 3> colour_at(double x, double y, double width) {
 
 }  // namespace
 
-Picture test_chart(std::size_t width, std::size_t height) {
-  Picture chart;
-  chart.set_size(width, height);
-  chart.allocate();
-  const auto across = static_cast<double>(width);
-  for (std::size_t y = 0; y < height; ++y) {
-    for (std::size_t x = 0; x < width; ++x) {
-      const auto colour =
-          colour_at(static_cast<double>(x) / across, static_cast<double>(y) / static_cast<double>(height), across);
-      *std::transform(colour.begin(), colour.end(), chart.developed(x, y),
-                      [](double value) { return static_cast<unsigned char>(std::lround(value * 255)); }) = 255;
+vips::VImage test_chart(int width, int height) {
+  std::vector<unsigned char> levels;
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      for (const double value : colour_at(1.0 * x / width, 1.0 * y / height, width)) {
+        levels.push_back(static_cast<unsigned char>(std::lround(value * 255)));
+      }
     }
   }
-  return chart;
+  return vips::VImage(
+      vips_image_new_from_memory_copy(levels.data(), levels.size(), width, height, 3, VIPS_FORMAT_UCHAR));
 }
 
 }  // namespace photo

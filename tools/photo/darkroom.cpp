@@ -1,46 +1,41 @@
 #include "photo/darkroom.hpp"
 
-#include <algorithm>
-#include <clshim/clshim.hpp>
-
-#include "photo/headroom.hpp"
+#include <future>
 
 namespace photo {
+namespace {
 
-Darkroom::Darkroom(const Adjustments& adjustments, Equipment equipment, std::size_t pictures_at_once)
-    : adjustments_(adjustments), equipment_(std::move(equipment)) {
-  if (equipment_.device == "none") return;
-  switch (headroom_for(pictures_at_once)) {
-    case Headroom::none:
-      failure_ = "the system allows too few threads to start OpenCL";
-      break;
-    case Headroom::for_a_driver:
-      start_opencl();
-      break;
-    case Headroom::for_all:
-      starting_ = std::async(kOnAThreadIfPossible, [this] { start_opencl(); });
+using vips::VImage;
+
+std::vector<Tile> split(const Tile& band, std::size_t width, std::size_t pixel_bytes) {
+  std::vector<Tile> tiles;
+  for (std::size_t x = 0; x < band.width; x += width) {
+    Tile& tile = tiles.emplace_back(band);
+    tile.originals += x * pixel_bytes;
+    tile.results += x * pixel_bytes;
+    tile.width = std::min(width, band.width - x);
   }
+  return tiles;
 }
 
-void Darkroom::start_opencl() try {
-  engine_ = std::make_unique<OpenClEngine>(equipment_.device, equipment_.times_commands, start_timings_);
-} catch (const std::exception& error) {
-  give_up(error);
-}
+}  // namespace
 
-std::size_t Darkroom::lead_for(const Picture& picture) const {
-  return std::min(picture.height, equipment_.tile + adjustments_.margin());
-}
-
-void Darkroom::give_up(const std::exception& error) {
-  const auto* failure = dynamic_cast<const clshim::Error*>(&error);
-  std::string why = cause_of(error);
-  if (failure != nullptr && !failure->build_log().empty()) why += ": " + failure->build_log();
-  // With no device, the sentence explains more than the error code after it.
-  why = clshim_get_status() == CLSHIM_STATUS_READY ? why.substr(0, why.find(": CL_DEVICE_NOT_FOUND"))
-                                                   : clshim_status_text();
+const Gpu* Darkroom::gpu(Timings& timings) try {
   const std::lock_guard lock(mutex_);
-  if (failure_.empty()) failure_ = why;
+  if (equipment.device == "none" || !failure_.empty()) return nullptr;
+  return gpu_ ? &*gpu_ : &gpu_.emplace(equipment.device, timings);
+} catch (const clshim::Error& error) {
+  give_up(error);
+  return nullptr;
+}
+
+void Darkroom::give_up(const clshim::Error& error) {
+  const std::lock_guard lock(mutex_);
+  if (!failure_.empty()) return;
+  const std::string why = error.what() + (error.build_log().empty() ? "" : ": " + error.build_log());
+  // With no device, the sentence explains more than the error code after it.
+  failure_ = clshim_get_status() == CLSHIM_STATUS_READY ? why.substr(0, why.find(": CL_DEVICE_NOT_FOUND"))
+                                                        : clshim_status_text();
 }
 
 std::string Darkroom::why_the_cpu() {
@@ -48,36 +43,78 @@ std::string Darkroom::why_the_cpu() {
   return failure_;
 }
 
-bool Darkroom::develop_band(const Band& band, std::size_t cores, Timings& timings) {
-  try {
-    if (engine_ && why_the_cpu().empty()) {
-      engine_->develop(band, timings);
-      return true;
-    }
-  } catch (const std::runtime_error& error) {
-    give_up(error);
+int Development::band_height(const Equipment& equipment, int width) {
+  constexpr int kMostPixels = 4'000'000;  // their floats fit into a buffer on any device
+  return std::clamp(kMostPixels / width, 16, equipment.tile);
+}
+
+VImage Development::of(const VImage& original) {
+  const auto margin = static_cast<int>(recipe_.margin);
+  padded_ = original.embed(margin, margin, original.width() + 2 * margin, original.height() + 2 * margin,
+                           VImage::option()->set("extend", VIPS_EXTEND_COPY));
+  const VImage result(vips_image_new());
+  if (vips_image_pipelinev(result.get_image(), VIPS_DEMAND_STYLE_ANY, original.get_image(), nullptr) != 0 ||
+      vips_image_generate(result.get_image(), vips_start_one, generate, vips_stop_one, padded_.get_image(), this) !=
+          0) {
+    throw vips::VError();
   }
-  if (equipment_.requires_device) throw std::runtime_error("there is no working device: " + why_the_cpu());
-  // The pictures that are being developed share the cores.
-  const std::shared_ptr<void> counted = band_counter_;
-  const auto bands = static_cast<std::size_t>(counted.use_count() - 1);
-  develop_on_cpu(band, std::max<std::size_t>(1, cores / bands), timings);
+  // It turns the encoder's requests for a few rows into requests for bands, which are worth a trip to the device.
+  return result.sequential(VImage::option()->set("tile_height", band_height(darkroom_.equipment, original.width())));
+}
+
+int Development::generate(VipsRegion* results, void* originals, void* /*image*/, void* self, gboolean* /*stop*/) {
+  auto& step = *static_cast<Development*>(self);
+  auto* const from = static_cast<VipsRegion*>(originals);
+  const VipsRect& band = results->valid;
+  const auto margins = static_cast<int>(2 * step.recipe_.margin);
+  const VipsRect needed = {band.left, band.top, band.width + margins, band.height + margins};
+  try {
+    int status = 0;
+    step.timings.time("decode", [&] { status = vips_region_prepare(from, &needed); });
+    if (status != 0) return status;
+    step.timings.time("develop", [&] {
+      step.develop({VIPS_REGION_ADDR(from, band.left, band.top), static_cast<std::size_t>(VIPS_REGION_LSKIP(from)),
+                    VIPS_REGION_ADDR(results, band.left, band.top),
+                    static_cast<std::size_t>(VIPS_REGION_LSKIP(results)), static_cast<std::size_t>(band.width),
+                    static_cast<std::size_t>(band.height)});
+    });
+    return 0;
+  } catch (...) {
+    step.failure = std::current_exception();
+    return -1;
+  }
+}
+
+bool Development::develop_on_device(const std::vector<Tile>& tiles) try {
+  const Gpu* const gpu = darkroom_.gpu(timings);
+  if (gpu == nullptr) return false;
+  if (!engine_) {
+    engine_.emplace(*gpu, recipe_, tiles.front());
+    device_name = gpu->device.info<CL_DEVICE_NAME>();
+  }
+  for (const Tile& tile : tiles) engine_->develop(tile, timings);
+  return true;
+} catch (const clshim::Error& error) {
+  darkroom_.give_up(error);
   return false;
 }
 
-bool Darkroom::develop(const Picture& picture, Progress& decoded, Progress& developed, std::atomic<double>& fraction,
-                       std::size_t cores, Timings& timings) {
-  const Recipe recipe(adjustments_, picture);
-  if (starting_.valid()) std::shared_future<void>(starting_).get();
-  bool is_all_on_device = true;
-  for (const Tile& band : Tile{0, 0, picture.width, picture.height}.split(picture.width, equipment_.tile)) {
-    const std::size_t end = band.y + band.height;
-    decoded.wait_for(std::min(picture.height, end + recipe.margin));
-    is_all_on_device = develop_band({picture, recipe, band, equipment_.tile}, cores, timings) && is_all_on_device;
-    developed.reach(end);
-    fraction = static_cast<double>(end) / static_cast<double>(picture.height);
-  }
-  return is_all_on_device;
+void Development::develop(const Tile& band) {
+  const Equipment& equipment = darkroom_.equipment;
+  // A device likes more work at once than a processor's cache does.
+  if (develop_on_device(split(band, std::min(8 * equipment.tile, 8192), recipe_.pixel_bytes))) return;
+  if (equipment.requires_device) throw std::runtime_error("there is no working device: " + darkroom_.why_the_cpu());
+  device_name.clear();
+
+  const std::vector<Tile> tiles = split(band, equipment.tile, recipe_.pixel_bytes);
+  std::atomic<std::size_t> next{0};
+  const auto take_tiles = [&] {
+    for (std::size_t i = next++; i < tiles.size(); i = next++) develop_on_cpu(recipe_, tiles[i]);
+  };
+  std::vector<std::future<void>> helpers(std::min(equipment.threads, tiles.size()) - 1);
+  for (std::future<void>& helper : helpers) helper = std::async(take_tiles);
+  take_tiles();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 }  // namespace photo

@@ -1,50 +1,61 @@
+// Developing as a step of a libvips pipeline: on OpenCL while that works, and on the CPU from then on.
 #pragma once
 
-#include <atomic>
-#include <future>
+#include <optional>
+#include <vips/vips8>
 
-#include "photo/engine.hpp"
+#include "photo/opencl_engine.hpp"
 
 namespace photo {
 
 struct Equipment {
   std::string device = "gpu,accelerator";  // a selector, or "none", which never loads OpenCL
   bool requires_device = false;
-  std::size_t tile = 512;
-  bool times_commands = false;
+  int tile = 256;
+  std::size_t threads = 1;  // for each picture on the CPU
 };
 
-// Develops pictures band by band: on OpenCL while that works, and on the CPU from then on. Threads share it.
+// All pictures share it.
 class Darkroom {
  public:
-  // OpenCL starts in the background, while the first pictures are decoded, unless the system is short of room for both.
-  Darkroom(const Adjustments& adjustments, Equipment equipment, std::size_t pictures_at_once);
+  explicit Darkroom(Equipment its_equipment) : equipment(std::move(its_equipment)) {}
 
-  // What Picture::lead must be.
-  std::size_t lead_for(const Picture& picture) const;
-
-  // Returns whether all was done on the device. `fraction` follows the work. The CPU path uses at most `cores`.
-  bool develop(const Picture& picture, Progress& decoded, Progress& developed, std::atomic<double>& fraction,
-               std::size_t cores, Timings& timings);
-
-  // These three are for after develop().
-  const std::string& device_name() const { return engine_->name(); }
-  const Timings& start_timings() const { return start_timings_; }
+  // The first call starts OpenCL. It is null without a device, and after give_up().
+  const Gpu* gpu(Timings& timings);
+  void give_up(const clshim::Error& error);
   std::string why_the_cpu();
 
- private:
-  void start_opencl();
-  void give_up(const std::exception& error);
-  bool develop_band(const Band& band, std::size_t cores, Timings& timings);
+  const Equipment equipment;
 
-  const Adjustments adjustments_;
-  const Equipment equipment_;
-  std::unique_ptr<OpenClEngine> engine_;
-  Timings start_timings_;
-  std::mutex mutex_;
+ private:
+  std::recursive_mutex mutex_;
+  std::optional<Gpu> gpu_;
   std::string failure_;
-  const std::shared_ptr<void> band_counter_ = std::make_shared<char>();  // each band on the CPU holds a copy
-  std::shared_future<void> starting_;                                    // last, so that it is waited for first
+};
+
+// The step for one picture. It must outlive the image that it gives.
+class Development {
+ public:
+  Development(Darkroom& darkroom, Recipe recipe) : darkroom_(darkroom), recipe_(std::move(recipe)) {}
+
+  // Nothing is computed until the result is read, from top to bottom.
+  vips::VImage of(const vips::VImage& original);
+
+  static int band_height(const Equipment& equipment, int width);
+
+  std::string device_name;  // empty if any part was done on the CPU
+  Timings timings;
+  std::exception_ptr failure;  // it cannot pass through libvips
+
+ private:
+  static int generate(VipsRegion* results, void* originals, void* image, void* self, gboolean* stop);
+  void develop(const Tile& band);
+  bool develop_on_device(const std::vector<Tile>& tiles);
+
+  Darkroom& darkroom_;
+  const Recipe recipe_;
+  vips::VImage padded_;
+  std::optional<OpenClEngine> engine_;
 };
 
 }  // namespace photo

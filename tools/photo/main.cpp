@@ -5,10 +5,6 @@
 #include "photo/batch.hpp"
 #include "photo/output.hpp"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace photo {
 namespace {
 
@@ -29,13 +25,15 @@ CLI::Validator between(float least, float most) {
 }
 
 void describe(CLI::App& app, Batch& batch, bool& writes_chart) {
-  Adjustments& wish = batch.adjustments;
+  Adjustments& wish = batch.settings.adjustments;
   Equipment& equipment = batch.equipment;
   app.option_defaults()->always_capture_default();
   tools::add_version_flag(app);
   app.add_option("paths", batch.inputs, "IN OUT, or IN... FOLDER; with -o, only inputs")->default_str("");
   app.add_option("-o,--output", batch.destination, "The file to write, or a folder, which is made if need be");
-  app.add_flag("-n,--no-clobber", batch.keeps_existing, "Replace no file");
+  CLI::Option* const force =
+      app.add_flag("-f,--force", batch.settings.may_replace, "Replace files that exist, except inputs");
+  app.add_flag("-n,--no-clobber", "Replace no file, which is the default")->excludes(force);
   app.add_option("--exposure", wish.exposure, "In stops")->check(between(-10, 10));
   app.add_option("--white-balance", wish.white_balance, "Gains R,G,B")
       ->delimiter(',')
@@ -45,16 +43,14 @@ void describe(CLI::App& app, Batch& batch, bool& writes_chart) {
   app.add_option("--saturation", wish.saturation, "0 is grey; 1 changes nothing")->check(between(0, 4));
   app.add_option("--sharpen", wish.sharpen, "Amount of the unsharp mask; 0 is off")->check(between(0, 5));
   app.add_option("--radius", wish.radius, "Of the unsharp mask, in pixels")->check(between(0.3F, 20));
-  app.add_option("--quality", batch.jpeg_quality, "Of JPEG output")->check(CLI::Range(1, 100));
+  app.add_option("--quality", batch.settings.jpeg_quality, "Of JPEG output")->check(CLI::Range(1, 100));
   app.add_option("--device", equipment.device, "A selector such as cpu or gpu,-intel, or none for no OpenCL");
   app.add_flag("--require-device", equipment.requires_device, "Fail rather than use the CPU path");
   app.add_option("--jobs", batch.jobs, "The most pictures in memory at once")->check(CLI::Range(1, 4096));
   app.add_option("--tile", equipment.tile, "The side of a tile, in pixels")->check(CLI::Range(16, 16384));
-  app.add_flag("--timings", equipment.times_commands, "Print the time of each stage");
+  app.add_flag("--timings", batch.prints_timings, "Print the time of each stage");
   app.add_flag("--chart", writes_chart, "Only write a test chart to the one path");
-  app.footer(
-      "A file that is replaced is kept as NAME.~1~, unless it is a result of the same input.\n"
-      "Exit status: 0 all written, 1 some file failed, 2 bad usage.");
+  app.footer("Exit status: 0 all written, 1 some file failed, 2 bad usage.");
 }
 
 // Only -o makes a folder of a name that does not end in a slash. Without it, that is more likely a mistyped file.
@@ -91,27 +87,24 @@ void settle_paths(Batch& batch, bool writes_chart) {
 }
 
 void write_chart(const Batch& batch) try {
-  Picture chart = test_chart(1200, 800);
-  chart.fingerprint = "chart";
-  Progress rows;
-  rows.reach(chart.height);
-  Warnings warnings;
-  Output output(batch.destination, !batch.keeps_existing);
-  output.write({chart, rows, batch.jpeg_quality, warnings});
-  output.commit(warnings);
-  for (const std::string& warning : warnings)
-    std::fprintf(stderr, "clshim-photo: warning: %s\n", tools::as_text(warning).c_str());
+  const Output output(batch.destination, batch.settings.may_replace);
+  const vips::VImage chart = test_chart(1200, 800);
+  const char* const path = output.file().path().c_str();
+  output.is_jpeg() ? chart.jpegsave(path, vips::VImage::option()->set("Q", batch.settings.jpeg_quality))
+                   : chart.pngsave(path);
+  output.commit();
 } catch (const std::exception& error) {
-  throw std::runtime_error(batch.destination + ": " + cause_of(error));
+  throw std::runtime_error(batch.destination + ": " + error.what());
 }
 
 int run(int argc, char** argv) {
   Batch batch;
   bool writes_chart = false;
-  CLI::App app("Develops JPEG and PNG pictures, on a GPU where there is one.", "clshim-photo");
+  CLI::App app("Develops pictures into JPEG or PNG files, on a GPU where there is one.", "clshim-photo");
   describe(app, batch, writes_chart);
   app.callback([&] { settle_paths(batch, writes_chart); });
   if (const auto status = tools::parse(app, argc, argv)) return *status;
+  start_libraries();
   if (!writes_chart) return develop_all(batch) ? kDone : kSomeFailed;
   write_chart(batch);
   return kDone;
@@ -122,15 +115,11 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) try {
   clshim_run_helper();
-#ifdef __GLIBC__
-  // Each thread's own heap would reserve 64 MiB for good, which pictures lack where addresses are limited.
-  mallopt(M_ARENA_MAX, 1);
-#endif
   photo::clean_up_on_interrupt();
   tools::log_through_spdlog();
   clshim_set_option("guard", "1");
   return photo::run(argc, argv);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "clshim-photo: %s\n", tools::as_text(photo::cause_of(error)).c_str());
+  std::fprintf(stderr, "clshim-photo: %s\n", tools::as_text(error.what()).c_str());
   return photo::kSomeFailed;
 }

@@ -1,6 +1,5 @@
 #include "photo/output.hpp"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,22 +26,6 @@ void protect(const std::string& path, const char* reason) {
   if (stat(path.c_str(), &status) == 0) untouchable[{status.st_dev, status.st_ino}] = reason;
 }
 
-// The first free name in the manner of cp --backup=numbered, which no *.jpg matches.
-std::string back_up(const std::string& path) {
-  for (int number = 1;; ++number) {
-    std::string backup = path + ".~" + std::to_string(number) + '~';
-    const int reserved = open(backup.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (reserved < 0 && errno == EEXIST) continue;
-    if (reserved < 0) throw_errno("cannot keep a backup of it");
-    close(reserved);
-    if (std::rename(path.c_str(), backup.c_str()) == 0) return backup;
-    std::error_code ignored;
-    const int cause = errno;
-    fs::remove(backup, ignored);
-    throw std::system_error(cause, std::generic_category(), "cannot keep a backup of it");
-  }
-}
-
 // An output is written through a link, not over it, also where the link's target does not exist yet.
 fs::path behind_links(fs::path path) {
   constexpr int kMostLinks = 40;
@@ -52,6 +35,23 @@ fs::path behind_links(fs::path path) {
     path = path.parent_path() / fs::read_symlink(path);
   }
   return path;
+}
+
+// Returns `target`, unless there is a file that must stay where it is.
+fs::path vacant(fs::path target, bool may_replace) {
+  const auto lock = lock_names();
+  struct stat status {};
+  if (lstat(target.c_str(), &status) != 0) return target;
+  const auto known = untouchable.find({status.st_dev, status.st_ino});
+  if (known != untouchable.end()) throw std::runtime_error(known->second);
+  if (!may_replace) throw std::runtime_error("it exists; give --force to replace it");
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it exists and is not a regular file");
+  return target;
+}
+
+bool is_jpeg_name(const std::string& path) {
+  if (format_of(path) == Format::jpeg || format_of(path) == Format::png) return format_of(path) == Format::jpeg;
+  throw std::runtime_error("the name must end in .png, .jpg or .jpeg");
 }
 
 }  // namespace
@@ -75,43 +75,22 @@ void protect_input(const std::string& path) {
 }
 
 Output::Output(const std::string& path, bool may_replace)
-    : target_(may_replace ? behind_links(fs::absolute(path)) : fs::absolute(path)),
+    : is_jpeg_(is_jpeg_name(path)),
       may_replace_(may_replace),
-      seal_{format_of(path) == Format::jpeg, "", 0} {
-  if (!is_jpeg() && format_of(path) != Format::png)
-    throw std::runtime_error("the name must end in .png, .jpg or .jpeg");
-  const auto lock = lock_names();
-  is_in_the_way();
-}
+      target_(vacant(may_replace ? behind_links(fs::absolute(path)) : fs::absolute(path), may_replace)),
+      file_(target_.parent_path()) {}
 
-// Throws if there is a file that must stay where it is.
-bool Output::is_in_the_way() const {
-  struct stat status {};
-  if (lstat(target_.c_str(), &status) != 0) return false;
-  const auto known = untouchable.find({status.st_dev, status.st_ino});
-  if (known != untouchable.end()) throw std::runtime_error(known->second);
-  if (!may_replace_) throw std::runtime_error("it exists, and --no-clobber leaves it alone");
-  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it exists and is not a regular file");
-  return true;
-}
-
-void Output::write(const Encoding& encoding) {
-  file_ = std::make_unique<TemporaryFile>(target_.parent_path());
-  std::FILE* const file = file_->get();
-  is_jpeg() ? write_jpeg(file, encoding) : write_png(file, encoding);
-  seal_ = seal(file, is_jpeg(), encoding.picture.fingerprint);
-  if (std::fflush(file) != 0 || fsync(fileno(file)) != 0) throw_errno("cannot write it");
+void Output::commit() const {
+  if (fsync(file_.descriptor()) != 0) throw_errno("cannot write it");
   struct stat replaced {};
   // Some file systems have no permissions.
-  fchmod(fileno(file), stat(target_.c_str(), &replaced) == 0 ? replaced.st_mode & 0777 : kUsualPermissions);
-}
-
-void Output::commit(Warnings& warnings) {
-  const bool is_superseded = fs::is_regular_file(target_) && supersedes(seal_, target_);
+  fchmod(file_.descriptor(), stat(target_.c_str(), &replaced) == 0 ? replaced.st_mode & 0777 : kUsualPermissions);
   const auto lock = lock_names();
-  if (is_in_the_way() && !is_superseded)
-    warnings.push_back("the file that was there is kept as the backup " + back_up(target_));
-  file_->rename(target_);
+  // A link cannot replace what another run has just written. Not every file system has links.
+  if (link(file_.path().c_str(), target_.c_str()) != 0 &&
+      std::rename(file_.path().c_str(), vacant(target_, may_replace_).c_str()) != 0) {
+    throw_errno("cannot put it in place");
+  }
   protect(target_, "another input has the same name");  // where the file system ignores case
 }
 

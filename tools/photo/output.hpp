@@ -1,7 +1,6 @@
-// Output files. Each appears whole or not at all, and never destroys a file of the user.
+// Output files. Each appears whole or not at all, and never replaces an input.
 #pragma once
 
-#include "photo/seal.hpp"
 #include "photo/temporary_file.hpp"
 
 namespace photo {
@@ -18,20 +17,17 @@ class Output {
   // These throw std::runtime_error with the cause.
   Output(const std::string& path, bool may_replace);
 
-  bool is_jpeg() const { return seal_.is_jpeg; }
-  void write(const Encoding& encoding);
+  bool is_jpeg() const { return is_jpeg_; }
+  const TemporaryFile& file() const { return file_; }
 
-  // Gives the file its final name. Any other file of that name than a result of the same input is renamed, with a
-  // warning.
-  void commit(Warnings& warnings);
+  // Gives the file its final name.
+  void commit() const;
 
  private:
-  bool is_in_the_way() const;
-
-  std::filesystem::path target_;
+  bool is_jpeg_;
   bool may_replace_;
-  Seal seal_;
-  std::unique_ptr<TemporaryFile> file_;
+  std::filesystem::path target_;
+  TemporaryFile file_;
 };
 
 }  // namespace photo

@@ -1,71 +1,53 @@
 #include "photo/picture.hpp"
 
-#include <algorithm>
-#include <system_error>
-
-#include "photo/seal.hpp"
+#include <fstream>
 
 namespace photo {
 
-void throw_errno(const char* doing) {
-  if (errno == ENOMEM) throw std::bad_alloc();
-  const bool is_full = errno == ENOSPC || errno == EDQUOT;
-  throw std::system_error(errno, std::generic_category(), is_full ? "the disk is full" : doing);
-}
+namespace fs = std::filesystem;
+using vips::VImage;
 
-const char* cause_of(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory" : error.what();
-}
-
-void Picture::set_size(std::size_t new_width, std::size_t new_height) {
-  if (std::max(new_width, new_height) > kMaxSide || new_width > kMaxPixels / std::max<std::size_t>(new_height, 1)) {
-    throw std::runtime_error(std::to_string(new_width) + " x " + std::to_string(new_height) +
-                             " pixels is beyond the limit of " + std::to_string(kMaxPixels / 1'000'000) +
-                             " megapixels, or " + std::to_string(kMaxSide) + " pixels on a side");
-  }
-  width = new_width;
-  height = new_height;
-}
-
-void Picture::allocate() {
-  // Left uninitialised, so that a file which lies about its size costs nothing.
-  pixels.reset(new unsigned char[bytes()]);
-}
-
-bool Picture::is_opaque() const {
-  if (!has_alpha) return true;
-  for (const unsigned char* pixel = original(0, 0); pixel != original(0, height); pixel += pixel_bytes()) {
-    if ((pixel[pixel_bytes() - 1] & pixel[is_16_bit ? 6 : 3]) != 0xff) return false;
-  }
-  return true;
-}
-
-void warn_of_data_after_the_end(std::string_view read_ahead, std::FILE* file, Warnings& warnings) {
-  constexpr std::string_view kPadding("\0\xff \r\n", 5);
-  std::size_t bytes = 0;
-  bool is_padding = true;
-  const auto count = [&](std::string_view data) {
-    bytes += data.size();
-    is_padding = is_padding && data.find_first_not_of(kPadding) == std::string_view::npos;
-  };
-  count(read_ahead);
-  char block[4096];
-  while (const std::size_t size = std::fread(block, 1, sizeof block, file)) count({block, size});
-  if (is_padding) return;
-  warnings.push_back(std::to_string(bytes) + " bytes after its end, such as a motion photo's video, are dropped");
-}
-
-void read_picture(const std::string& path, const Decoding& decoding) {
-  const File file(std::fopen(path.c_str(), "rb"));
+PictureFile::PictureFile(const std::string& name) : path(fs::absolute(name)) {
+  std::ifstream file(path, std::ios::binary);
   if (!file) throw_errno("cannot open it");
-  decoding.picture.fingerprint = fingerprint(file.get());
-  const int first = std::fgetc(file.get());
-  if (std::ferror(file.get()) != 0) throw_errno("cannot read it");
-  if (first == EOF) throw std::runtime_error("the file is empty");
-  std::ungetc(first, file.get());
-  if (first == 0xff) return read_jpeg(file.get(), decoding);
-  if (first == 0x89) return read_png(file.get(), decoding);
-  throw std::runtime_error("it is neither a JPEG nor a PNG file");
+  if (fs::is_directory(path)) throw std::runtime_error("it is a directory");
+  if (file.peek() == EOF) throw std::runtime_error("it is empty");
+  if (fs::is_fifo(path)) {  // it is read more than once
+    path = copy_of_pipe_.emplace(fs::temp_directory_path()).path();
+    if (!(std::ofstream(path, std::ios::binary) << file.rdbuf() << std::flush)) throw_errno("cannot copy it");
+    file = std::ifstream(path, std::ios::binary);
+  }
+  // No other loader of libvips gets to see the file.
+  for (const std::string known : {"jpeg", "png", "tiff", "webp", "heif"}) {
+    if (format.empty() && vips_foreign_is_a((known + "load").c_str(), path.c_str()) != FALSE) format = known;
+  }
+  if (format.empty()) throw std::runtime_error("it is damaged, or is not a JPEG, PNG, TIFF, WebP, HEIC or AVIF file");
+  if (format == "png") png = read_png_chunks(file);
+}
+
+VImage PictureFile::open() const {
+  VImage image;
+  VImage::call((format + "load").c_str(), VImage::option()
+                                              ->set("filename", path.c_str())
+                                              ->set("access", VIPS_ACCESS_SEQUENTIAL)
+                                              ->set("fail_on", VIPS_FAIL_ON_ERROR)
+                                              ->set("out", &image));
+  if (std::max(image.width(), image.height()) > 1'000'000 || VIPS_IMAGE_N_PELS(image.get_image()) > 400'000'000) {
+    throw std::runtime_error(std::to_string(image.width()) + " x " + std::to_string(image.height()) +
+                             " pixels is beyond the limit of 400 megapixels, and of a million on a side");
+  }
+  if (image.format() != VIPS_FORMAT_UCHAR && image.format() != VIPS_FORMAT_USHORT) {
+    throw std::runtime_error("its samples are not whole numbers of 8 or 16 bits");
+  }
+  const int colours = image.interpretation() == VIPS_INTERPRETATION_CMYK ? 4 : image.bands() < 3 ? 1 : 3;
+  if (image.coding() != VIPS_CODING_NONE || image.bands() > colours + 1) {
+    throw std::runtime_error("its channels are not grey, RGB or CMYK, with or without alpha");
+  }
+  return image.copy();  // whose fields may be changed
+}
+
+bool PictureFile::is_decoded_whole(const VImage& image) const {
+  return (format != "jpeg" && format != "png") || image.get_typeof("interlaced") != 0;
 }
 
 }  // namespace photo

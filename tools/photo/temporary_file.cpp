@@ -32,7 +32,7 @@ void remove_abandoned_files(const fs::path& folder) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename().string();
-    if (name.size() != kPattern.size() || !starts_with(name, kPattern.substr(0, kPattern.find('X')))) continue;
+    if (name.size() != kPattern.size() || name.rfind(kPattern.substr(0, kPattern.find('X')), 0) != 0) continue;
     const int descriptor = open(entry->path().c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) continue;
     if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(entry->path().c_str());
@@ -41,16 +41,16 @@ void remove_abandoned_files(const fs::path& folder) {
 }
 
 // Fills in the Xs of `path`.
-File create_locked(std::string& path) {
+int create_locked(std::string& path) {
   const std::string pattern = path;
   while (true) {
     path = pattern;
     const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-    File file(descriptor < 0 ? nullptr : fdopen(descriptor, "w+b"));
-    if (!file) throw_errno("cannot create it");
+    if (descriptor < 0) throw_errno("cannot create it");
     flock(descriptor, LOCK_EX);  // where there are no locks, no file is taken for abandoned either
     // Before the lock, another run may have removed it.
-    if (access(path.c_str(), F_OK) == 0) return file;
+    if (access(path.c_str(), F_OK) == 0) return descriptor;
+    close(descriptor);
   }
 }
 
@@ -78,11 +78,7 @@ void clean_up_on_interrupt() {
     if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&signals, number);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  try {
-    std::thread(end_on, signals).detach();
-  } catch (const std::system_error&) {  // with no thread to wait for it, an interrupt is like a kill
-    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  }
+  std::thread(end_on, signals).detach();
 }
 
 std::unique_lock<std::recursive_mutex> lock_names() { return std::unique_lock(names().mutex); }
@@ -90,19 +86,15 @@ std::unique_lock<std::recursive_mutex> lock_names() { return std::unique_lock(na
 TemporaryFile::TemporaryFile(const fs::path& folder) : path_(folder / kPattern) {
   const auto lock = lock_names();
   if (names().swept_folders.insert(folder).second) remove_abandoned_files(folder);
-  file_ = create_locked(path_);
+  descriptor_ = create_locked(path_);
   names().unfinished.insert(path_);
 }
 
 TemporaryFile::~TemporaryFile() {
   const auto lock = lock_names();
-  if (names().unfinished.erase(path_) != 0) unlink(path_.c_str());
-}
-
-void TemporaryFile::rename(const fs::path& target) {
-  const auto lock = lock_names();
-  if (std::rename(path_.c_str(), target.c_str()) != 0) throw_errno("cannot put it in place");
   names().unfinished.erase(path_);
+  unlink(path_.c_str());
+  close(descriptor_);
 }
 
 }  // namespace photo

@@ -2,11 +2,15 @@
 // the next run that writes to the folder removes it.
 #pragma once
 
+#include <cerrno>
 #include <filesystem>
-
-#include "photo/picture.hpp"
+#include <mutex>
 
 namespace photo {
+
+[[noreturn]] inline void throw_errno(const char* doing) {
+  throw std::system_error(errno, std::generic_category(), doing);
+}
 
 // Call it before any thread starts. An interrupt then removes the temporary files, and ends the process.
 void clean_up_on_interrupt();
@@ -16,21 +20,18 @@ std::unique_lock<std::recursive_mutex> lock_names();
 
 class TemporaryFile {
  public:
-  // These throw std::runtime_error with the cause.
+  // It throws std::runtime_error with the cause.
   explicit TemporaryFile(const std::filesystem::path& folder);
   ~TemporaryFile();
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
 
-  // Open for writing and reading.
-  std::FILE* get() const { return file_.get(); }
-
-  // It then stays.
-  void rename(const std::filesystem::path& target);
+  const std::string& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
 
  private:
   std::string path_;
-  File file_;
+  int descriptor_ = -1;
 };
 
 }  // namespace photo

@@ -92,8 +92,11 @@ class Handle {
   friend bool operator!=(const Handle& a, const Handle& b) noexcept { return a.get() != b.get(); }
 
  private:
-  // These two serve the layer itself. Only a handle that is not empty has notes.
-  friend detail::Notes<Raw>& notes_of(const Handle& handle) { return handle.shared().notes; }
+  // These two serve the layer itself.
+  friend detail::Notes<Raw>& notes_of(const Handle& handle) {
+    if (!handle) throw Error(CL_INVALID_VALUE, "an empty handle");
+    return handle.shared().notes;
+  }
   friend bool was_moved_away(const Handle& handle) { return handle.address_ == kMovedAway; }
 
   struct Shared {

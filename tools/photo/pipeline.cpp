@@ -1,0 +1,115 @@
+#include "photo/pipeline.hpp"
+
+#include <exiv2/exiv2.hpp>
+#include <shared_mutex>
+
+#include "photo/jpeg_pixels.hpp"
+#include "photo/memory_share.hpp"
+#include "photo/metadata.hpp"
+#include "photo/output.hpp"
+#include "photo/working_space.hpp"
+
+namespace photo {
+namespace {
+
+using vips::VImage;
+
+// The factors are rounded up from what libvips and its decoders were measured to take.
+std::uint64_t bytes_needed(const PictureFile& file, const VImage& image, const Equipment& equipment) {
+  const std::uint64_t row = VIPS_IMAGE_SIZEOF_LINE(image.get_image());
+  const std::uint64_t for_bands = 16 * row * Development::band_height(equipment, image.width());
+  return for_bands + (file.is_decoded_whole(image) ? 4 * row * image.height() : 0);
+}
+
+bool is_opaque(const VImage& image) {
+  return !image.has_alpha() || image[image.bands() - 1].min() == (image.format() == VIPS_FORMAT_UCHAR ? 255 : 65535);
+}
+
+Outcome run_pipeline(const PictureFile& file, const Output& output, const Settings& settings, Darkroom& darkroom) {
+  Warnings warnings;
+  std::optional<MemoryShare> share;  // these two end after the images
+  std::optional<JpegPixels> jpeg;
+  VImage original = file.open();
+  share.emplace(bytes_needed(file, original, darkroom.equipment));
+  if (file.format == "jpeg") original = jpeg.emplace(file.path).with_header(original);
+  if (output.is_jpeg() && !is_opaque(file.open())) {
+    throw std::runtime_error("JPEG cannot hold this picture's transparency; write a PNG file");
+  }
+  if (vips_image_get_n_pages(original.get_image()) > 1 || file.png.by_type.count("acTL") != 0) {
+    warnings.insert("its further frames are dropped");
+  }
+  const Profile profile = settle_profile(file, original, warnings);
+  const Metadata metadata(file, original, warnings);
+  const WorkingSpace space(original, profile);
+  const VImage working = space.enter();
+
+  Adjustments wish = settings.adjustments;
+  if (space.is_grey()) wish.white_balance = {1, 1, 1};
+  Development step(darkroom, Recipe(wish, space.luminances, working.bands(), vips_format_sizeof(working.format())));
+  try {
+    const VImage result = space.leave(step.of(working));
+    step.timings.time("with encoding", [&] {
+      output.is_jpeg() ? metadata.write_jpeg(result, settings.jpeg_quality, output.file())
+                       : metadata.write_png(result, output.file());
+    });
+  } catch (const vips::VError&) {
+    if (!step.failure) throw;
+  }
+  if (step.failure) std::rethrow_exception(step.failure);
+  if (jpeg && jpeg->has_stray_bytes) warnings.insert("it has stray bytes among its pixels, and may be damaged");
+  return {"", warnings, original.width(), original.height(), step.device_name, step.timings};
+}
+
+// libvips has one text of errors for all threads. So a picture that fails is tried again alone, to learn its own cause.
+Outcome run_or_find_cause(const PictureFile& file, const Output& output, const Settings& settings, Darkroom& darkroom) {
+  static std::shared_mutex libvips_errors;
+  try {
+    const std::shared_lock among_others(libvips_errors);
+    return run_pipeline(file, output, settings, darkroom);
+  } catch (const vips::VError&) {
+    const std::unique_lock alone(libvips_errors);
+    vips_error_clear();
+    std::filesystem::resize_file(output.file().path(), 0);
+    return run_pipeline(file, output, settings, darkroom);
+  }
+}
+
+}  // namespace
+
+void start_libraries() {
+  if (VIPS_INIT("clshim-photo") != 0) throw vips::VError();
+  vips_concurrency_set(1);  // pictures run side by side, and a decoder cannot be shared
+  vips_cache_set_max(0);
+  // These would print text from files as it is, and without the file's name.
+  g_log_set_handler(
+      "VIPS", G_LOG_LEVEL_WARNING, [](const char*, GLogLevelFlags, const char*, void*) {}, nullptr);
+  cmsSetLogErrorHandler(nullptr);
+  Exiv2::LogMsg::setLevel(Exiv2::LogMsg::mute);
+}
+
+Outcome develop_file(const std::string& input, const std::string& output, const Settings& settings,
+                     Darkroom& darkroom) {
+  const std::string* blamed = &output;
+  try {
+    Output result(output, settings.may_replace);
+    blamed = &input;
+    Outcome outcome = run_or_find_cause(PictureFile(input), result, settings, darkroom);
+    blamed = &output;
+    result.commit();
+    return outcome;
+  } catch (const vips::VError& error) {
+    // libvips gives a line for each of its layers, the deepest first. The system's own words follow a failed write.
+    const std::string text = error.what();
+    const auto line_from = [&](std::size_t start) { return text.substr(start, text.find('\n', start) - start); };
+    const std::string_view write_error = ": write error\nunix error: ";
+    const std::size_t at = text.find(write_error);
+    if (at != std::string::npos) return {output + ": cannot write it: " + line_from(at + write_error.size())};
+    return {input + ": it is truncated or damaged" + (text.empty() ? "" : " (" + line_from(0) + ')')};
+  } catch (const std::bad_alloc&) {
+    return {input + ": there is not enough memory for it"};
+  } catch (const std::exception& error) {
+    return {*blamed + ": " + error.what()};
+  }
+}
+
+}  // namespace photo
