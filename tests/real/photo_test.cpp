@@ -109,9 +109,7 @@ TEST_F(Photo, BothPathsAgreeAndTilesLeaveNoSeams) {
 
 TEST_F(Photo, AWidePictureIsTiled) {
   const std::string input = make("wide.png", "xc: +noise Random -depth 8", "9000x4");
-  EXPECT_LE(difference(develop(input, "cpu.png", kStrong, false),
-                       develop(input, "opencl.png", kStrong + Strings{"--tile=16384"}, true)),
-            1);
+  EXPECT_LE(difference(develop(input, "cpu.png", kStrong, false), develop(input, "opencl.png", kStrong, true)), 1);
 }
 
 TEST_F(Photo, FinishesOnTheCpuWhereverTheDeviceFailsAndSaysWhy) {

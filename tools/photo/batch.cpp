@@ -22,6 +22,11 @@ void say(std::FILE* stream, const std::string& line) {
   std::fflush(stream);
 }
 
+void print(const Timings& timings) {
+  for (const auto& [stage, milliseconds] : timings.stages)
+    std::printf("  %-16s%10.1f ms\n", stage.c_str(), milliseconds);
+}
+
 std::vector<Job> plan(const Batch& batch, Darkroom& darkroom) {
   std::error_code ignored;
   const bool is_folder = fs::is_directory(batch.destination, ignored);
@@ -58,6 +63,9 @@ bool develop_all(Batch batch) {
     });
   }
 
+  const Timings of_start = darkroom.start_device();  // while the first pictures are decoded
+  if (batch.prints_timings) print(of_start);
+
   bool is_all_written = true;
   bool has_explained = batch.equipment.device == "none";
   for (Job& job : jobs) {
@@ -69,12 +77,10 @@ bool develop_all(Batch batch) {
       continue;
     }
     const bool is_on_cpu = outcome.device_name.empty();
-    if (is_on_cpu && !std::exchange(has_explained, true)) say(stderr, "using the CPU: " + darkroom.why_the_cpu());
+    if (is_on_cpu && !std::exchange(has_explained, true)) say(stderr, "using the CPU: " + darkroom.why_the_cpu);
     say(stdout, job.output + ": " + std::to_string(outcome.width) + " x " + std::to_string(outcome.height) + ", on " +
                     (is_on_cpu ? "the CPU" : outcome.device_name + " (OpenCL)"));
-    for (const auto& [stage, milliseconds] : outcome.timings.stages) {
-      if (batch.prints_timings) std::printf("  %-16s%10.1f ms\n", stage.c_str(), milliseconds);
-    }
+    if (batch.prints_timings) print(outcome.timings);
   }
   return is_all_written;
 }

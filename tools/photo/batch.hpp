@@ -11,7 +11,8 @@ struct Batch {
   std::string destination;  // a folder that exists, or the one file
   Settings settings;
   Equipment equipment;
-  std::size_t jobs = std::max(1U, std::thread::hardware_concurrency());
+  // More than there are cores, which then have work while others wait for the device or the disk.
+  std::size_t jobs = std::max(1U, std::thread::hardware_concurrency() * 3 / 2);
   bool prints_timings = false;
 };
 

@@ -20,27 +20,31 @@ std::vector<Tile> split(const Tile& band, std::size_t width, std::size_t pixel_b
 
 }  // namespace
 
-const Gpu* Darkroom::gpu(Timings& timings) try {
+template <class Work>
+std::string Darkroom::with_engine(Work work) {
   const std::lock_guard lock(mutex_);
-  if (equipment.device == "none" || !failure_.empty()) return nullptr;
-  return gpu_ ? &*gpu_ : &gpu_.emplace(equipment.device, timings);
-} catch (const clshim::Error& error) {
-  give_up(error);
-  return nullptr;
+  if (equipment.device == "none" || !why_the_cpu.empty()) return {};
+  try {
+    work(engine_ ? *engine_ : engine_.emplace(equipment.device, start_timings_));
+    return engine_->name();
+  } catch (const clshim::Error& error) {
+    const std::string why = error.what() + (error.build_log().empty() ? "" : ": " + error.build_log());
+    // With no device, the sentence explains more than the error code after it.
+    why_the_cpu = clshim_get_status() == CLSHIM_STATUS_READY ? why.substr(0, why.find(": CL_DEVICE_NOT_FOUND"))
+                                                             : clshim_status_text();
+    return {};
+  }
 }
 
-void Darkroom::give_up(const clshim::Error& error) {
-  const std::lock_guard lock(mutex_);
-  if (!failure_.empty()) return;
-  const std::string why = error.what() + (error.build_log().empty() ? "" : ": " + error.build_log());
-  // With no device, the sentence explains more than the error code after it.
-  failure_ = clshim_get_status() == CLSHIM_STATUS_READY ? why.substr(0, why.find(": CL_DEVICE_NOT_FOUND"))
-                                                        : clshim_status_text();
+Timings Darkroom::start_device() {
+  with_engine([](const OpenClEngine& /*started*/) {});
+  return start_timings_;
 }
 
-std::string Darkroom::why_the_cpu() {
-  const std::lock_guard lock(mutex_);
-  return failure_;
+std::string Darkroom::develop_on_device(const Recipe& recipe, const std::vector<Tile>& tiles, Timings& timings) {
+  return with_engine([&](OpenClEngine& engine) {
+    for (const Tile& tile : tiles) engine.develop(recipe, tile, timings);
+  });
 }
 
 int Development::band_height(const Equipment& equipment, int width) {
@@ -85,26 +89,13 @@ int Development::generate(VipsRegion* results, void* originals, void* /*image*/,
   }
 }
 
-bool Development::develop_on_device(const std::vector<Tile>& tiles) try {
-  const Gpu* const gpu = darkroom_.gpu(timings);
-  if (gpu == nullptr) return false;
-  if (!engine_) {
-    engine_.emplace(*gpu, recipe_, tiles.front());
-    device_name = gpu->device.info<CL_DEVICE_NAME>();
-  }
-  for (const Tile& tile : tiles) engine_->develop(tile, timings);
-  return true;
-} catch (const clshim::Error& error) {
-  darkroom_.give_up(error);
-  return false;
-}
-
 void Development::develop(const Tile& band) {
   const Equipment& equipment = darkroom_.equipment;
   // A device likes more work at once than a processor's cache does.
-  if (develop_on_device(split(band, std::min(8 * equipment.tile, 8192), recipe_.pixel_bytes))) return;
-  if (equipment.requires_device) throw std::runtime_error("there is no working device: " + darkroom_.why_the_cpu());
-  device_name.clear();
+  const std::size_t device_width = std::min(32 * equipment.tile, 8192);
+  device_name = darkroom_.develop_on_device(recipe_, split(band, device_width, recipe_.pixel_bytes), timings);
+  if (!device_name.empty()) return;
+  if (equipment.requires_device) throw std::runtime_error("there is no working device: " + darkroom_.why_the_cpu);
 
   const std::vector<Tile> tiles = split(band, equipment.tile, recipe_.pixel_bytes);
   std::atomic<std::size_t> next{0};

@@ -15,22 +15,26 @@ struct Equipment {
   std::size_t threads = 1;  // for each picture on the CPU
 };
 
-// All pictures share it.
+// All pictures share it. They take turns at the device, since threads that wait inside a driver keep their cores busy.
 class Darkroom {
  public:
   explicit Darkroom(Equipment its_equipment) : equipment(std::move(its_equipment)) {}
 
-  // The first call starts OpenCL. It is null without a device, and after give_up().
-  const Gpu* gpu(Timings& timings);
-  void give_up(const clshim::Error& error);
-  std::string why_the_cpu();
+  // OpenCL starts in whichever of these two is called first.
+  Timings start_device();
+  // Returns the device's name, or nothing if there is none that works. `why_the_cpu` is then settled.
+  std::string develop_on_device(const Recipe& recipe, const std::vector<Tile>& tiles, Timings& timings);
 
   const Equipment equipment;
+  std::string why_the_cpu;
 
  private:
-  std::recursive_mutex mutex_;
-  std::optional<Gpu> gpu_;
-  std::string failure_;
+  template <class Work>
+  std::string with_engine(Work work);
+
+  std::mutex mutex_;
+  Timings start_timings_;
+  std::optional<OpenClEngine> engine_;
 };
 
 // The step for one picture. It must outlive the image that it gives.
@@ -50,12 +54,10 @@ class Development {
  private:
   static int generate(VipsRegion* results, void* originals, void* image, void* self, gboolean* stop);
   void develop(const Tile& band);
-  bool develop_on_device(const std::vector<Tile>& tiles);
 
   Darkroom& darkroom_;
   const Recipe recipe_;
   vips::VImage padded_;
-  std::optional<OpenClEngine> engine_;
 };
 
 }  // namespace photo

@@ -3,8 +3,6 @@
 namespace photo {
 namespace {
 
-using clshim::Buffer;
-
 // A pixel has `bands` levels up to `top`. Launches are rounded up to whole work-groups, and `width` is the true one.
 constexpr char kSource[] = R"(
 int level_at(global const uchar* levels, int i, float top) {
@@ -56,63 +54,66 @@ kernel void sharpen(global const float4* graded, global const float4* blurred, g
 
 }  // namespace
 
-Gpu::Gpu(const std::string& selector, Timings& timings) {
-  timings.time("load OpenCL", [&] { device = clshim::pick_device(selector); });
-  timings.time("create context", [&] { context = clshim::Context(device); });
-  queue = clshim::Queue(context, device, CL_QUEUE_PROFILING_ENABLE);
+OpenClEngine::OpenClEngine(const std::string& selector, Timings& timings) {
+  timings.time("load OpenCL", [&] { device_ = clshim::pick_device(selector); });
+  timings.time("create context", [&] { context_ = clshim::Context(device_); });
+  queue_ = clshim::Queue(context_, device_, CL_QUEUE_PROFILING_ENABLE);
   clshim::Program program;
   bool was_cached = false;
-  timings.time("build", [&] { program = clshim::ProgramCache().build(context, device, kSource, "", &was_cached); });
+  timings.time("build", [&] { program = clshim::ProgramCache().build(context_, device_, kSource, "", &was_cached); });
   if (was_cached) timings.stages.back().first = "build (cached)";
-  grade = {program, "grade"};
-  blur = {program, "blur"};
-  sharpen = {program, "sharpen"};
-  for (const clshim::Kernel& kernel : {grade.kernel(), blur.kernel(), sharpen.kernel()}) {
-    group_size = std::min(group_size, kernel.work_group_info<CL_KERNEL_WORK_GROUP_SIZE>(device));
+  grade_ = {program, "grade"};
+  blur_ = {program, "blur"};
+  sharpen_ = {program, "sharpen"};
+  for (const clshim::Kernel& kernel : {grade_.kernel(), blur_.kernel(), sharpen_.kernel()}) {
+    group_size_ = std::min(group_size_, kernel.work_group_info<CL_KERNEL_WORK_GROUP_SIZE>(device_));
   }
 }
 
-OpenClEngine::OpenClEngine(const Gpu& gpu, const Recipe& recipe, const Tile& largest)
-    : gpu_(gpu),
-      recipe_(recipe),
-      tones_(Buffer::copy_of(gpu.context, CL_MEM_READ_ONLY, recipe.tones)),
-      weights_(Buffer::copy_of(gpu.context, CL_MEM_READ_ONLY, recipe.weights)) {
-  const std::size_t pixels = (largest.width + 2 * recipe.margin) * (largest.height + 2 * recipe.margin);
-  levels_ = Buffer(gpu.context, CL_MEM_READ_WRITE, pixels * recipe.pixel_bytes);
-  graded_ = Buffer::of<cl_float4>(gpu.context, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, pixels);
-  blurred_ = Buffer::of<cl_float4>(gpu.context, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, pixels);
+template <class Element>
+void OpenClEngine::make_room(Buffer& buffer, std::size_t count) const {
+  if (buffer && buffer.whole().size >= count * sizeof(Element)) return;
+  buffer = Buffer::of<Element>(context_, CL_MEM_READ_WRITE, count);
 }
 
-// If a call fails midway, the events of the transfers see to it that nothing goes on using the tile's memory.
-void OpenClEngine::develop(const Tile& tile, Timings& timings) const {
-  const auto packed = [&](std::size_t width, std::size_t height) {
-    const std::size_t row_bytes = width * recipe_.pixel_bytes;
-    return clshim::BufferRect::of<cl_uchar>(clshim::Extent(row_bytes, height), row_bytes);
-  };
-  const auto run = [&](const auto& call, std::size_t width, std::size_t height) {
-    const std::size_t group = gpu_.group_size;
-    return gpu_.queue.run(call, {(width + group - 1) / group * group, height}, {group, 1});
-  };
+// If a call fails midway, the events of the transfers see to it that nothing goes on using the host's memory.
+void OpenClEngine::develop(const Recipe& recipe, const Tile& tile, Timings& timings) {
   const auto width = static_cast<cl_int>(tile.width);
-  const auto bands = static_cast<cl_int>(recipe_.bands);
-  const auto margin = static_cast<cl_int>(recipe_.margin);
+  const auto bands = static_cast<cl_int>(recipe.bands);
+  const auto margin = static_cast<cl_int>(recipe.margin);
   const cl_int outer_width = width + 2 * margin;
-  const std::size_t outer_height = tile.height + 2 * recipe_.margin;
+  const std::size_t outer_height = tile.height + 2 * recipe.margin;
+  make_room<cl_uchar>(levels_, outer_width * outer_height * recipe.pixel_bytes);
+  make_room<cl_float4>(graded_, outer_width * outer_height);
+  make_room<cl_float4>(blurred_, width * outer_height);
 
+  const auto upload = [&](Buffer& buffer, const auto& table) {
+    const clshim::ByteRange bytes(table.size() * sizeof table[0]);
+    make_room<float>(buffer, bytes.size / sizeof(float));
+    return queue_.write_async(buffer, bytes, table);
+  };
+  const auto packed = [&](std::size_t across, std::size_t down) {
+    const std::size_t row_bytes = across * recipe.pixel_bytes;
+    return clshim::BufferRect::of<cl_uchar>(clshim::Extent(row_bytes, down), row_bytes);
+  };
+  const auto run = [&](const auto& call, std::size_t across, std::size_t down) {
+    return queue_.run(call, {(across + group_size_ - 1) / group_size_ * group_size_, down}, {group_size_, 1});
+  };
   const std::pair<const char*, clshim::Event> stages[] = {
-      {"upload", gpu_.queue.write_async(levels_, packed(outer_width, outer_height), tile.originals,
-                                        clshim::Pitch(tile.originals_pitch))},
-      {"grade", run(gpu_.grade(levels_, graded_, outer_width, bands, recipe_.top, tones_, recipe_.saturation),
-                    outer_width, outer_height)},
-      {"blur", run(gpu_.blur(graded_, blurred_, width, weights_, margin), width, outer_height)},
-      {"sharpen",
-       run(gpu_.sharpen(graded_, blurred_, levels_, width, bands, recipe_.top, weights_, margin, recipe_.amount), width,
-           tile.height)},
+      {"upload", upload(tones_, recipe.tones)},
+      {"upload", upload(weights_, recipe.weights)},
+      {"upload", queue_.write_async(levels_, packed(outer_width, outer_height), tile.originals,
+                                    clshim::Pitch(tile.originals_pitch))},
+      {"grade", run(grade_(levels_, graded_, outer_width, bands, recipe.top, tones_, recipe.saturation), outer_width,
+                    outer_height)},
+      {"blur", run(blur_(graded_, blurred_, width, weights_, margin), width, outer_height)},
+      {"sharpen", run(sharpen_(graded_, blurred_, levels_, width, bands, recipe.top, weights_, margin, recipe.amount),
+                      width, tile.height)},
       {"download",
-       gpu_.queue.read_async(levels_, packed(width, tile.height), tile.results, clshim::Pitch(tile.results_pitch))}};
-  for (const auto& [name, event] : stages) {
+       queue_.read_async(levels_, packed(width, tile.height), tile.results, clshim::Pitch(tile.results_pitch))}};
+  for (const auto& [stage, event] : stages) {
     event.wait();
-    timings.add(name, static_cast<double>(event.nanoseconds()) / 1e6);
+    timings.add(stage, static_cast<double>(event.nanoseconds()) / 1e6);
   }
 }
 

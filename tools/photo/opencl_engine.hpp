@@ -8,32 +8,28 @@
 
 namespace photo {
 
-// What all pictures share.
-struct Gpu {
-  Gpu(const std::string& selector, Timings& timings);
-
-  using Buffer = clshim::Buffer;
-  clshim::Device device;
-  clshim::Context context;
-  clshim::Queue queue;  // only one: PoCL 3.1 aborts if a kernel runs with two sizes at once
-  clshim::TypedKernel<Buffer, Buffer, cl_int, cl_int, float, Buffer, float> grade;
-  clshim::TypedKernel<Buffer, Buffer, cl_int, Buffer, cl_int> blur;
-  clshim::TypedKernel<Buffer, Buffer, Buffer, cl_int, cl_int, float, Buffer, cl_int, float> sharpen;
-  std::size_t group_size = 64;
-};
-
-// One picture's buffers.
+// One thread at a time may use it.
 class OpenClEngine {
  public:
-  OpenClEngine(const Gpu& gpu, const Recipe& recipe, const Tile& largest);
+  OpenClEngine(const std::string& selector, Timings& timings);
 
-  void develop(const Tile& tile, Timings& timings) const;
+  std::string name() const { return device_.info<CL_DEVICE_NAME>(); }
+  void develop(const Recipe& recipe, const Tile& tile, Timings& timings);
 
  private:
-  const Gpu& gpu_;
-  const Recipe& recipe_;
-  clshim::Buffer tones_, weights_;
-  clshim::Buffer levels_, graded_, blurred_;
+  using Buffer = clshim::Buffer;
+
+  template <class Element>
+  void make_room(Buffer& buffer, std::size_t count) const;
+
+  clshim::Device device_;
+  clshim::Context context_;
+  clshim::Queue queue_;
+  clshim::TypedKernel<Buffer, Buffer, cl_int, cl_int, float, Buffer, float> grade_;
+  clshim::TypedKernel<Buffer, Buffer, cl_int, Buffer, cl_int> blur_;
+  clshim::TypedKernel<Buffer, Buffer, Buffer, cl_int, cl_int, float, Buffer, cl_int, float> sharpen_;
+  std::size_t group_size_ = 64;
+  Buffer tones_, weights_, levels_, graded_, blurred_;
 };
 
 }  // namespace photo

@@ -17,8 +17,9 @@ using vips::VImage;
 // The factors are rounded up from what libvips and its decoders were measured to take.
 std::uint64_t bytes_needed(const PictureFile& file, const VImage& image, const Equipment& equipment) {
   const std::uint64_t row = VIPS_IMAGE_SIZEOF_LINE(image.get_image());
-  const std::uint64_t for_bands = 16 * row * Development::band_height(equipment, image.width());
-  return for_bands + (file.is_decoded_whole(image) ? 4 * row * image.height() : 0);
+  const std::uint64_t for_bands = 8 * row * Development::band_height(equipment, image.width());
+  const std::uint64_t copies = !file.is_decoded_whole(image) ? 0 : file.format == "jpeg" ? 2 : 3;
+  return for_bands + copies * row * image.height();
 }
 
 bool is_opaque(const VImage& image) {

@@ -54,7 +54,7 @@ struct Event : Handle<cl_event> {
   cl_ulong nanoseconds() const { return info<CL_PROFILING_COMMAND_END>() - info<CL_PROFILING_COMMAND_START>(); }
 
   // The caller takes the waiting over too.
-  [[nodiscard]] cl_event release() noexcept {
+  [[nodiscard]] cl_event release() {
     if (*this) notes_of(*this).transfer = nullptr;
     return Handle::release();
   }
