@@ -14,6 +14,12 @@
 #include "core/log.hpp"
 #include "kit/exceptions.hpp"
 
+#ifdef _MSC_VER
+#define CLSHIM_NOT_INLINED __declspec(noinline)
+#else
+#define CLSHIM_NOT_INLINED [[gnu::noinline]]
+#endif
+
 namespace clshim_impl::app {
 namespace {
 
@@ -54,7 +60,7 @@ class Start {
   }
 
   // These two are not inlined, so that their locals are off the stack when drivers start. It may have only 16 KiB.
-  [[gnu::noinline]] void recover(Candidates& candidates) {
+  CLSHIM_NOT_INLINED void recover(Candidates& candidates) {
     const std::string folder = guard::recovery_folder(settings().guard.cache_dir);
     if (folder.empty()) return;
     const guard::Program program = guard::Program::current();
@@ -63,7 +69,7 @@ class Start {
     made_->recovery->screen(candidates, trials, journal_);
   }
 
-  [[gnu::noinline]] void run_guard(Candidates& candidates) {
+  CLSHIM_NOT_INLINED void run_guard(Candidates& candidates) {
     const guard::Trials trials(guard::Purpose::guard, settings().guard, call_off_for_loading(), journal_);
     guard::Screening screening = guard::screen(candidates, trials);
     for (const Finding& finding : screening.notices()) journal_.on_finding(finding);

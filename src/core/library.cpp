@@ -137,6 +137,9 @@ const char* default_library_names(os::Family family) {
     case os::Family::android:
       return "libOpenCL.so\0libOpenCL-pixel.so\0libOpenCL-car.so\0libGLES_mali.so\0libmali.so\0"  //
           CLSHIM_ANDROID_FILES("/vendor") CLSHIM_ANDROID_FILES("/system/vendor") CLSHIM_ANDROID_FILES("/system");
+    case os::Family::harmony:
+      return "/vendor/lib64/chipsetsdk/libhvgr_v200.so\0/vendor/lib64/chipsetsdk/libGLES_mali.so\0"
+             "/system/lib64/libGLES_mali.so\0libGLES_mali.so\0/vendor/lib64/chipsetsdk/libEGI_imp1.so\0";
     default:
       return "libOpenCL.so.1\0libOpenCL.so\0";  // the second exists only with development packages
   }

@@ -51,7 +51,7 @@ struct Search {
   List<const char*> names = {};
   bool is_explicit = false;  // a setting names the library
   bool lets_preloaded_come_first = true;
-  bool has_opaque_handles = os::kFamily == os::Family::apple || os::kFamily == os::Family::android;
+  bool has_opaque_handles = os::kFamily != os::Family::unix_like && os::kFamily != os::Family::windows;
 };
 
 // Null if the library has none of that name.

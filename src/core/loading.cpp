@@ -54,6 +54,8 @@ void open_source(Loaded& result) {
   if (search.is_explicit) search.names.add(chosen.c_str());
   const char* const defaults = search.is_explicit ? "" : default_library_names(os::kFamily);
   for (const char* name = defaults; *name != '\0'; name = next_packed(name)) search.names.add(name);
+  const Text systems_own = search.is_explicit ? Text() : os::systems_own_library();
+  if (!systems_own.is_empty()) search.names.add(systems_own.c_str());
   open_library(result.source, std::move(search), {take_step, on_outcome});
 }
 

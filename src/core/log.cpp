@@ -1,7 +1,5 @@
 #include "core/log.hpp"
 
-#include <cstdio>
-
 #include "core/base/lock.hpp"
 #include "core/os/os.hpp"
 
@@ -38,8 +36,8 @@ void deliver(Line* newest) {
     if (sink.callback != nullptr) {
       sink.callback(line->level, line->text.c_str(), sink.user_data);
     } else {
-      const char* const start = line->level == CLSHIM_LOG_WARN ? "clshim: warning: " : "clshim: ";
-      std::fputs(core::Text({start, line->text, "\n"}).c_str(), stderr);
+      const bool is_warning = line->level == CLSHIM_LOG_WARN;
+      os::print_line(is_warning, core::Text({is_warning ? "clshim: warning: " : "clshim: ", line->text, "\n"}).c_str());
     }
   }
 }

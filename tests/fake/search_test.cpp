@@ -87,6 +87,7 @@ TEST(Search, EachSystemHasItsNames) {
   EXPECT_THAT(default_names(Family::apple), Contains("/System/Library/Frameworks/OpenCL.framework/OpenCL"));
   EXPECT_THAT(default_names(Family::android),
               Contains(sizeof(void*) == 8 ? "/vendor/lib64/egl/libGLES_mali.so" : "/vendor/lib/egl/libGLES_mali.so"));
+  EXPECT_THAT(default_names(Family::harmony), Contains("/vendor/lib64/chipsetsdk/libhvgr_v200.so"));
   EXPECT_EQ(default_names(Family::android).size(), 14U);
 }
 

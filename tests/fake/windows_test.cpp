@@ -68,8 +68,9 @@ std::wstring driver(const std::string& name, Config config = {}) {
 
 TEST_F(Registry, TheDiagnosisFindsADriverThatAnUpdateLeftUnregistered) {
   const std::string store = "windows/System32/DriverStore/FileRepository/";
-  const Fake older("driver", store + "u01.inf_amd64_1/B01/amdocl64.dll", {});
-  const Fake newer("driver", store + "u02.inf_amd64_2/B02/amdocl64.dll", {{"name", "Radeon"}});
+  const std::string name = sizeof(void*) == 8 ? "amdocl64.dll" : "amdocl.dll";
+  const Fake older("driver", store + "u01.inf_amd64_1/B01/" + name, {});
+  const Fake newer("driver", store + "u02.inf_amd64_2/B02/" + name, {{"name", "Radeon"}});
   const std::filesystem::path older_file = clshim_impl::os::widen(older.file);
   std::filesystem::last_write_time(older_file, std::filesystem::last_write_time(older_file) - std::chrono::hours(1));
   add_device(L"1002", L"Radeon", add_driver_key(kDisplays, L""));
@@ -143,7 +144,50 @@ TEST_F(Registry, ThePreferredAdapterComesFirstWhenADriverIsLeftOut) {
   add_device(L"1002", L"2", add_driver_key(kDisplays, driver("Crashing", {{"fault", "crash"}, {"at", "load"}})));
   add_device(L"10DE", L"3", add_driver_key(kDisplays, driver("Preferred")));
   activate();
-  EXPECT_THAT(report().platforms, ElementsAre("Preferred", "Many"));
+  for (const auto kind : {CLSHIM_REPORT_LOADED, CLSHIM_REPORT_DIAGNOSIS, CLSHIM_REPORT_LAST_SEEN}) {
+    EXPECT_THAT(report(kind).platforms, ElementsAre("Preferred", "Many")) << kind;
+  }
+}
+
+// Wine has neither a display kernel nor packages, and the libraries that hold these functions cannot be replaced. So
+// this program's own import of GetProcAddress is, and looks into a fake first.
+decltype(&GetProcAddress) real_look_up = nullptr;
+HMODULE first_choice = nullptr;
+
+FARPROC WINAPI look_up_in_fake(HMODULE module, const char* name) {
+  const FARPROC faked = real_look_up(first_choice, name);
+  return faked != nullptr ? faked : real_look_up(module, name);
+}
+
+void answer_from(const Fake& fake) {
+  real_look_up = reinterpret_cast<decltype(real_look_up)>(
+      clshim_impl::os::library_symbol(GetModuleHandleW(L"kernel32.dll"), "GetProcAddress"));
+  first_choice = static_cast<HMODULE>(open_library(fake.file));
+  auto* const image = reinterpret_cast<char*>(GetModuleHandleW(nullptr));
+  const auto* const headers =
+      reinterpret_cast<IMAGE_NT_HEADERS*>(image + reinterpret_cast<IMAGE_DOS_HEADER*>(image)->e_lfanew);
+  const IMAGE_DATA_DIRECTORY table = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IAT];
+  auto* const imports = reinterpret_cast<decltype(&GetProcAddress)*>(image + table.VirtualAddress);
+  DWORD protection = 0;
+  VirtualProtect(imports, table.Size, PAGE_READWRITE, &protection);
+  std::replace(imports, imports + table.Size / sizeof(void*), real_look_up, &look_up_in_fake);
+}
+
+TEST_F(Registry, TheDisplayKernelAndMicrosoftsPackageNameDriversToo) {
+  const std::wstring known_twice = driver("Twice");
+  add_device(L"1002", L"1", add_driver_key(kDisplays, known_twice));
+  set_variable("FAKE_ADAPTER_0", clshim_impl::os::narrow(known_twice));
+  set_variable("FAKE_ADAPTER_2", clshim_impl::os::narrow(driver("Preferred")));
+  const Fake packaged("driver", sizeof(void*) == 8 ? "package/x64/OpenCLOn12.dll" : "package/x86/OpenCLOn12.dll",
+                      {{"name", "On12"}});
+  set_variable("FAKE_PACKAGE", path("package"));
+  const DWORD on = 0;
+  set(L"SOFTWARE\\Khronos\\OpenCL\\Vendors", driver("Vendor"), REG_DWORD, &on, sizeof on);
+  use_fake_system_library("dxgi.dll");
+  answer_from(Fake("system", "system/kernel.dll", {}));
+  activate();
+  EXPECT_THAT(report().platforms, ElementsAre("Preferred", "Twice", "On12", "Vendor"));
+  EXPECT_EQ(report(CLSHIM_REPORT_DIAGNOSIS).with("duplicate").verdict, "none");
 }
 
 // Puts a file beside this program while it lives.
@@ -193,13 +237,34 @@ TEST_P(FirstCallOfADll, WorksUnderTheLoaderLock) {
   EXPECT_EQ(reinterpret_cast<int (*)()>(clshim_impl::os::library_symbol(plugin, "outcome"))(), 1);
 }
 
-TEST(SearchOrder, NeitherTheCurrentFolderNorPathIsSearched) {
-  const Fake planted("library", "here/planted.dll", {{"marker", path("marker")}});
+TEST(SearchOrder, PathIsSearchedButNeverTheCurrentFolder) {
+  const Fake planted("library", "here/planted.dll", {});
   std::filesystem::current_path(path("here"));
-  set_variable("PATH", path("here") + ';' + clshim_impl::os::variable("PATH"));
-  set_variable("CLSHIM_LIBRARY", "planted.dll");
-  EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_NO_LIBRARY);
-  EXPECT_FALSE(exists(path("marker")));
+  set_variable("PATH", R"(.;;..\here;C:)");
+  EXPECT_THROW(open_library("planted.dll"), std::runtime_error);
+  set_variable("PATH", ".;\"" + path("here") + '"');
+  EXPECT_NO_THROW(open_library("planted.dll"));
+}
+
+// Wine's own OpenCL.dll, with PoCL, is the system's.
+std::string platforms_beside(const std::string& program, const Config& bundled) {
+  Fake("library", "app/OpenCL.dll", bundled);
+  set_variable("CLSHIM_LOG", "info");
+  return run({write_file("app/program.exe", read_file(program)), path("kernels")}).error;
+}
+
+TEST(SearchOrder, ABundledLibraryComesFirstUnlessItHasNoPlatform) {
+  for (const char* program : {TEST_START_CLIENT, TEST_PORTED_APPLICATION}) {
+    EXPECT_THAT(platforms_beside(program, {{"name", "Bundled"}}), HasSubstr("loaded the platform Bundled"));
+    EXPECT_THAT(platforms_beside(program, {{"platforms", "0"}}), HasSubstr("loaded the platform Portable"));
+  }
+}
+
+TEST(SearchOrder, APluginFindsTheLibraryBesideItself) {
+  const Fake bundled("library", "plugins/OpenCL.dll", {{"marker", path("marker")}});
+  set_variable("FIRST_CALL_FROM", "constructor");
+  open_library(write_file("plugins/plugin.dll", read_file(TEST_WINDOWS_PLUGIN)));
+  EXPECT_TRUE(exists(path("marker")));
 }
 
 TEST(SearchOrder, WhatALibraryNeedsMayBeOnPath) {

@@ -1,4 +1,4 @@
-// Stands in for cfgmgr32.dll and dxgi.dll, which know too little under Wine. A device's ID says how it behaves.
+// Stands in for the parts of Windows that know too little under Wine. A device's ID says how it behaves.
 #include <windows.h>
 // These need windows.h first.
 #include <dxgi.h>
@@ -33,12 +33,41 @@ HRESULT WINAPI enumerate_adapters(void* /*self*/, UINT index, void** adapter) {
   return index == 0 ? S_OK : DXGI_ERROR_NOT_FOUND;
 }
 
-// The one adapter that it knows is NVIDIA's.
+// The one adapter that it knows is NVIDIA's, and the display kernel's last.
 HRESULT WINAPI describe(void* /*self*/, DXGI_ADAPTER_DESC* description) {
   description->VendorId = 0x10de;
   description->DeviceId = 0x0001;
+  description->AdapterLuid.LowPart = 2;
   return S_OK;
 }
+
+// The layouts are those of d3dkmthk.h.
+struct Adapter {
+  UINT handle;
+  LUID luid;
+  ULONG others[2];
+};
+
+struct Adapters {
+  ULONG count;
+  Adapter* each;
+};
+
+struct Question {
+  UINT key;
+  UINT flags;
+  wchar_t name[MAX_PATH];
+  ULONG type;
+  ULONG others[2];
+  UINT status;
+  wchar_t answer[MAX_PATH];
+};
+
+struct Query {
+  UINT handle;
+  UINT kind;
+  Question* question;
+};
 
 }  // namespace
 
@@ -56,6 +85,39 @@ DWORD WINAPI CM_Get_Parent(DWORD* parent, DWORD device, ULONG /*flags*/) {
   if (is_named(device, "PARENT")) last_parent = device;
   *parent = is_named(device, "CHILD") ? last_parent : MAXDWORD;
   return 0;
+}
+
+LONG WINAPI D3DKMTEnumAdapters2(Adapters* adapters) {
+  adapters->count = 3;
+  for (UINT i = 0; adapters->each != nullptr && i < adapters->count; ++i) adapters->each[i] = {i, {i, 0}, {}};
+  return 0;
+}
+
+// The variable FAKE_ADAPTER_<number> names an adapter's driver. The last adapter has it as a list.
+LONG WINAPI D3DKMTQueryAdapterInfo(Query* query) {
+  Question& question = *query->question;
+  const bool is_known = query->kind == 48 && question.key == 1 &&
+                        question.type == (query->handle == 2 ? REG_MULTI_SZ : REG_SZ) &&
+                        std::wstring(question.name).rfind(L"OpenCLDriverName", 0) == 0;
+  const std::wstring variable = L"FAKE_ADAPTER_" + std::to_wstring(query->handle);
+  return is_known && GetEnvironmentVariableW(variable.c_str(), question.answer, MAX_PATH) > 0 ? 0 : -1;
+}
+
+LONG WINAPI D3DKMTCloseAdapter(UINT* /*handle*/) { return 0; }
+
+LONG WINAPI GetPackagesByPackageFamily(const wchar_t* /*family*/, UINT32* count, wchar_t** packages, UINT32* length,
+                                       wchar_t* names) {
+  *count = 1;
+  *length = 2;
+  if (packages == nullptr) return ERROR_INSUFFICIENT_BUFFER;
+  *packages = lstrcpyW(names, L"P");
+  return ERROR_SUCCESS;
+}
+
+// The variable FAKE_PACKAGE names the folder.
+LONG WINAPI GetPackagePathByFullName(const wchar_t* /*package*/, UINT32* length, wchar_t* folder) {
+  *length = GetEnvironmentVariableW(L"FAKE_PACKAGE", folder, *length) + 1;
+  return ERROR_SUCCESS;
 }
 
 HRESULT WINAPI CreateDXGIFactory(REFIID /*kind*/, void** factory) {

@@ -11,7 +11,11 @@
 
 namespace tools {
 
-bool is_terminal(std::FILE* stream) { return spdlog::details::os::in_terminal(stream); }
+bool wants_colour() {
+  namespace os = spdlog::details::os;
+  const std::string terminal = os::getenv("TERM");
+  return os::in_terminal(stdout) && os::getenv("NO_COLOR").empty() && !terminal.empty() && terminal != "dumb";
+}
 
 std::string as_text(std::string_view text) {
   std::string safe;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <cstdio>
 #include <string>
 #include <string_view>
 
 namespace tools {
 
-bool is_terminal(std::FILE* stream);
+// Of standard output.
+bool wants_colour();
 
 // Control characters become \xNN, so that text from drivers and file names cannot steer a terminal.
 std::string as_text(std::string_view text);

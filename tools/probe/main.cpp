@@ -54,12 +54,6 @@ bool evaluate(const clshim_report& report, std::vector<Requirement>& requirement
   return found;
 }
 
-bool wants_colour() {
-  const char* terminal = std::getenv("TERM");
-  return tools::is_terminal(stdout) && std::getenv("NO_COLOR") == nullptr && terminal != nullptr &&
-         std::string_view(terminal) != "dumb";
-}
-
 std::string as_prose(const clshim_report& report, const std::vector<Requirement>& requirements, cl_bitfield flags) {
   const std::unique_ptr<char, decltype(&clshim_free_text)> words(clshim_report_text(&report, flags), &clshim_free_text);
   if (!words) throw std::bad_alloc();
@@ -110,7 +104,7 @@ int run(int argc, char** argv) {
   const bool is_usable = evaluate(*report, requirements);
 
   const cl_bitfield flags = (symbols ? CLSHIM_TEXT_FUNCTIONS : 0) | (verbose ? CLSHIM_TEXT_VERBOSE : 0) |
-                            (wants_colour() ? CLSHIM_TEXT_COLOUR : 0);
+                            (tools::wants_colour() ? CLSHIM_TEXT_COLOUR : 0);
   const std::string text = json ? as_json(*report, requirements) : as_prose(*report, requirements, flags);
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
     throw std::runtime_error("cannot write the report");

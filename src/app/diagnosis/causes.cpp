@@ -1,4 +1,4 @@
-// docs/causes.md gives the source of each known cause.
+// docs/troubleshooting.md gives the source of each known cause.
 #include "app/diagnosis/causes.hpp"
 
 #include <algorithm>

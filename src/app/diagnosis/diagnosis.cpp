@@ -19,8 +19,11 @@ namespace clshim_impl::diagnosis {
 namespace {
 
 // Sorts the platforms as the library listed them when it was last tried, and otherwise as loading would.
-void sort_as_loaded(std::vector<PlatformReport>& platforms, const Report& library) {
-  const bool counts = os::variable("OCL_ICD_PLATFORM_SORT") != "none";
+void sort_as_loaded(std::vector<PlatformReport>& platforms, const std::vector<Subject>& drivers,
+                    const Report& library) {
+  const bool counts =
+      os::variable("OCL_ICD_PLATFORM_SORT") != "none" &&
+      std::none_of(drivers.begin(), drivers.end(), [](const Subject& one) { return one.has_order_of_windows(); });
   const auto key = [&](const PlatformReport& platform) {
     const auto fewer = [&](cl_device_type type) {
       const auto is_of_type = [&](const DeviceReport& device) { return counts && (device.type & type) != 0; };
@@ -147,7 +150,7 @@ Diagnosis last_seen(const Circumstances& settings, const Candidates& candidates,
     for (const PlatformReport& platform : latest_trial(set, settings.guard).platforms)
       seen.platforms.push_back(platform);
   }
-  sort_as_loaded(seen.platforms,
+  sort_as_loaded(seen.platforms, candidates.drivers,
                  candidates.libraries.empty() ? Report() : latest_trial({candidates.libraries, {}}, settings.guard));
   for (const Finding& finding : journal.findings) {
     if (finding.verdict == Verdict::skipped) seen.findings.push_back(finding);

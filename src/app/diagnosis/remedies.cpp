@@ -40,7 +40,7 @@ std::string advice_to_register_on_windows(const Finding& finding) {
   const std::string& library = finding.subject.library;
   if (finding.verdict != Verdict::unregistered) return "Save it as UTF-8 without a mark, holding only: " + library;
   return concat({R"(As an administrator, run: reg add HKLM\SOFTWARE\Khronos\OpenCL\Vendors /v ")", library,
-                 R"(" /t REG_DWORD /d 0)"});
+                 R"(" /t REG_DWORD /d 0)", sizeof(void*) == 4 ? " /reg:32" : ""});
 }
 
 // The command writes a new registration, or a clean one in place of the subject, which it keeps.

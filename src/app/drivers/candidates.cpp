@@ -105,6 +105,8 @@ std::vector<Subject> default_libraries() {
   for (const char* name = core::default_library_names(os::kFamily); *name != '\0'; name = next_packed(name)) {
     libraries.emplace_back(Subject::Kind::library, name, name);
   }
+  const core::Text systems_own = os::systems_own_library();
+  if (!systems_own.is_empty()) libraries.emplace_back(Subject::Kind::library, systems_own, systems_own);
   return libraries;
 }
 

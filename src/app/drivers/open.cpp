@@ -15,15 +15,6 @@ namespace {
 // Threads that load side by side take turns at sorting, since some drivers show a second thread no devices.
 os::Lock sorting;
 
-// OpenCL.dll keeps the order in which it finds drivers. Leaving one of them out must not change that.
-bool has_order_of_windows(const std::vector<DirectPlatform>& platforms) {
-  const auto is_found_by_windows = [](const DirectPlatform& platform) {
-    const Subject::NamedBy named_by = platform.subject.named_by;
-    return named_by == Subject::NamedBy::registry || named_by == Subject::NamedBy::filenames;
-  };
-  return os::kFamily == os::Family::windows && std::any_of(platforms.begin(), platforms.end(), is_found_by_windows);
-}
-
 // Lower for more GPUs, then for more CPUs, then for more devices of all types, as in ocl-icd.
 std::int64_t sort_key_of(const core::Platform& platform) {
   constexpr std::int64_t kMoreThanAnyCount = 1 << 16;
@@ -130,7 +121,9 @@ void open_candidates(Opened& opened, const Candidates& candidates, VersionSettin
   use_platforms(opened, with_missed_drivers(*opened.loaded, direct, candidates.drivers, observer), versions, observer);
   if (os::kFamily == os::Family::unix_like) supply_all_compilers(opened, observer);
 
-  const bool is_sorted = core::is_sorted_by_devices(source) && !has_order_of_windows(direct);
+  const auto keeps_its_place = [](const DirectPlatform& platform) { return platform.subject.has_order_of_windows(); };
+  const bool is_sorted =
+      core::is_sorted_by_devices(source) && std::none_of(direct.begin(), direct.end(), keeps_its_place);
   if (is_sorted && source.is_direct()) sort_by_devices(opened, of_sorting);
   opened.loaded->has_started_every_driver = is_sorted && !source.is_behind_layer;
 }

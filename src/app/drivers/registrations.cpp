@@ -55,8 +55,9 @@ class Collector {
   void add_system() {
     if (os::kFamily == os::Family::windows) {
       named_by = NamedBy::registry;
-      for (const os::RegistryEntry& entry : os::adapter_drivers()) add(entry.key, entry.library);
-      for (const os::RegistryEntry& entry : os::registry_drivers()) add(entry.key, entry.library);
+      for (const auto source : {os::adapter_drivers, os::packaged_drivers, os::registry_drivers}) {
+        for (const os::RegistryEntry& entry : source()) add(entry.key, entry.library);
+      }
       return;
     }
     const std::size_t first = registrations.drivers.size();

@@ -22,6 +22,9 @@ struct Subject {
   Subject(Kind its_kind, std::string_view its_name, std::string_view named_library = {},
           std::string_view library_file = {});
 
+  // OpenCL.dll keeps the order in which it finds drivers. Leaving one of them out must not change that.
+  bool has_order_of_windows() const;
+
   Kind kind = Kind::driver;
   NamedBy named_by = NamedBy::nothing;
   Repair repair = Repair::none;

@@ -52,7 +52,9 @@ std::string encode_job(const Job& job) {
             digits(job.candidates.library_was_chosen), digits(job.runs_kernels), digits(job.deadline.count()),
             digits(job.checks_side_effects), digits(job.lingers), job.instructions, digits(job.room_for_trials)});
   for (const Subject& library : job.candidates.libraries) text += line({"library", library.name, library.library});
-  for (const Subject& driver : job.candidates.drivers) text += line({"driver", driver.name, driver.library});
+  for (const Subject& driver : job.candidates.drivers) {
+    text += line({"driver", driver.name, driver.library, digits(driver.has_order_of_windows())});
+  }
   return text;
 }
 

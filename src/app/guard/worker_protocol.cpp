@@ -38,6 +38,7 @@ std::optional<Job> decode_job(std::string_view text) {
   for (const Fields& f : all) {
     if (f[0] == "library") job.candidates.libraries.push_back({Subject::Kind::library, f[1], f[2]});
     if (f[0] == "driver") job.candidates.drivers.push_back({Subject::Kind::driver, f[1], f[2]});
+    if (f[0] == "driver" && f[3] == "1") job.candidates.drivers.back().named_by = Subject::NamedBy::registry;
   }
   return job;
 }

@@ -9,7 +9,7 @@
 
 namespace clshim_impl::os {
 
-// For drivers and layers, which OpenCL.dll seeks in more places than are safe for OpenCL.dll itself.
+// For drivers and layers, which OpenCL.dll seeks in its own way.
 // Null on failure, with the system's message in `error`.
 void* open_driver(const std::string& name, std::string& error);
 

@@ -53,6 +53,7 @@ struct RegistryEntry {
 // What the Windows registry names, in the order in which it loads: the drivers of the display adapters that are
 // present, those under the Vendors key, and the layers.
 std::vector<RegistryEntry> adapter_drivers();
+std::vector<RegistryEntry> packaged_drivers();  // Microsoft's OpenCLOn12
 std::vector<RegistryEntry> registry_drivers();
 std::vector<RegistryEntry> registry_layers();
 

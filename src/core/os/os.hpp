@@ -7,12 +7,14 @@
 
 namespace clshim_impl::os {
 
-enum class Family { unix_like, apple, android, windows };
+enum class Family { unix_like, apple, android, harmony, windows };
 
 #if defined(_WIN32)
 inline constexpr Family kFamily = Family::windows;
 #elif defined(__ANDROID__)
 inline constexpr Family kFamily = Family::android;
+#elif defined(__OHOS__)
+inline constexpr Family kFamily = Family::harmony;
 #elif defined(__APPLE__)
 inline constexpr Family kFamily = Family::apple;
 #else
@@ -26,6 +28,9 @@ core::Text read_variable(const char* name);
 
 // Whether the environment comes from someone with fewer rights: set-user-ID, capabilities, or elevated on Windows.
 bool is_privileged();
+
+// To standard error, and on Android also to logcat.
+void print_line(bool is_warning, const char* line);
 
 unsigned long process_id();
 bool is_readable(const void* address);
@@ -59,6 +64,9 @@ bool is_fully_static();
 // Null on failure, with the system's message in `error`.
 void* open_library(const char* name, core::Text& error);
 void* library_symbol(void* library, const char* name);
+
+// The path of Windows's own OpenCL.dll, which a bundled one hides. Empty if there is none.
+core::Text systems_own_library();
 
 // Null unless it is in the process already.
 void* loaded_library(const char* name);

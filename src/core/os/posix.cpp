@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <ctime>
 
 #include "core/os/os.hpp"
@@ -56,6 +57,13 @@ Text start_of_file(const char* path) {
   return is_read ? Text(std::move(letters)) : Text();
 }
 
+// Android's libraries are opened on demand, so that programs need not link them.
+template <class Function>
+Function* android_function(const char* library, const char* name) {
+  void* const opened = kFamily == Family::android ? dlopen(library, RTLD_LAZY | RTLD_LOCAL) : nullptr;
+  return opened != nullptr ? reinterpret_cast<Function*>(dlsym(opened, name)) : nullptr;
+}
+
 }  // namespace
 
 Text read_variable(const char* name) {
@@ -69,6 +77,14 @@ bool is_privileged() {
 #else
   return issetugid() != 0;
 #endif
+}
+
+void print_line(bool is_warning, const char* line) {
+  constexpr int kAndroidInfo = 4;
+  constexpr int kAndroidWarning = 5;
+  std::fputs(line, stderr);
+  const auto write_log = android_function<int(int, const char*, const char*)>("liblog.so", "__android_log_write");
+  if (write_log != nullptr) write_log(is_warning ? kAndroidWarning : kAndroidInfo, "clshim", line);
 }
 
 unsigned long process_id() { return static_cast<unsigned long>(getpid()); }
@@ -98,7 +114,7 @@ void sleep_briefly() {
   nanosleep(&fifth_of_a_millisecond, nullptr);
 }
 
-#ifdef __ANDROID__  // it cannot cancel threads
+#if defined(__ANDROID__) || defined(__OHOS__)  // they cannot cancel threads
 int put_off_cancellation() { return 0; }
 void resume_cancellation(int /*earlier*/) {}
 #else
@@ -132,10 +148,15 @@ void* open_library(const char* name, Text& error) {
     error = Text({name, ": not a regular file"});
     return nullptr;
   }
-  void* const library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
-  if (const char* message = library == nullptr ? dlerror() : nullptr) error = Text({message});
-  return library;
+  if (void* const library = dlopen(name, RTLD_LAZY | RTLD_LOCAL)) return library;
+  if (const char* message = dlerror()) error = Text({message});
+  // Some phones keep the library from apps, and yet offer the function by which Android loads the vendor's graphics.
+  const auto load_for_vendor =
+      android_function<void*(const char*, int)>("libvndksupport.so", "android_load_sphal_library");
+  return load_for_vendor != nullptr ? load_for_vendor(name, RTLD_LAZY | RTLD_LOCAL) : nullptr;
 }
+
+Text systems_own_library() { return {}; }
 
 void* library_symbol(void* library, const char* name) { return dlsym(library, name); }
 

@@ -42,20 +42,39 @@ Text file_of(HMODULE module) {
   return text_from([&](wchar_t* to, DWORD room) { return GetModuleFileNameW(module, to, room); });
 }
 
-// A bare name is sought in the system's folder and then beside the program. Empty if it is in neither.
-Text full_path_of_library(const char* name, bool is_bare) {
-  if (!is_bare) {
-    return text_from([&](wchar_t* to, DWORD room) { return GetFullPathNameW(Utf16(name), room, to, nullptr); });
-  }
-  const Text program = file_of(nullptr);
-  const std::string_view program_folder(program.c_str(), std::string_view(program).rfind('\\') + 1);
-  const Text folders({text_from(&GetSystemDirectoryW), ";", program_folder});
+Text folder_of(HMODULE module) {
+  const Text file = file_of(module);
+  return Text({{file.c_str(), std::string_view(file).rfind('\\') + 1}});
+}
+
+Text own_folder() { return folder_of(module_at(reinterpret_cast<void*>(&module_at))); }
+
+// Empty if it is not there.
+Text file_in(const Text& folder, const char* name) {
   return text_from([&](wchar_t* to, DWORD room) {
-    return SearchPathW(Utf16(folders.c_str()), Utf16(name), nullptr, room, to, nullptr);
+    return SearchPathW(Utf16(folder.c_str()), Utf16(name), nullptr, room, to, nullptr);
   });
 }
 
+bool is_absolute(std::string_view path) {
+  return starts_with(path, "\\\\") || (path.size() > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/'));
+}
+
 }  // namespace
+
+List<Text> files_of_import(const char* name) {
+  const Text folders({own_folder(), ";", folder_of(nullptr), ";",
+                      text_from([](wchar_t* to, DWORD room) { return GetDllDirectoryW(room, to); }), ";",
+                      text_from(&GetSystemDirectoryW), ";", text_from(&GetWindowsDirectoryW), ";",
+                      is_privileged() ? Text() : read_variable("PATH"), ";"});
+  List<Text> files;
+  for (std::string_view rest = folders; !rest.empty(); rest.remove_prefix(rest.find(';') + 1)) {
+    const std::string_view folder = unquoted({rest.data(), rest.find(';')});
+    Text file = is_absolute(folder) ? file_in(Text({folder}), name) : Text();
+    if (!file.is_empty()) files.add(std::move(file));
+  }
+  return files;
+}
 
 Text message_of_error(DWORD code) {
   const Text message = text_from([&](wchar_t* to, DWORD room) {
@@ -94,6 +113,8 @@ bool is_privileged() {
   return !is_known || elevation.TokenIsElevated != 0;
 }
 
+void print_line(bool /*is_warning*/, const char* line) { std::fputs(line, stderr); }
+
 unsigned long process_id() { return GetCurrentProcessId(); }
 
 bool is_readable(const void* address) {
@@ -113,17 +134,24 @@ void resume_cancellation(int /*earlier*/) {}
 
 bool is_fully_static() { return false; }
 
-// Neither the current folder nor PATH is ever searched for the library itself.
 void* open_library(const char* name, Text& error) {
   const bool is_bare = std::string_view(name).find_first_of("/\\:") == std::string_view::npos;
-  const Text path = full_path_of_library(name, is_bare);
-  const Utf16 wide_name(is_bare ? name : path.c_str());
-  HMODULE module = is_bare ? load_quietly(wide_name, LOAD_LIBRARY_SEARCH_SYSTEM32) : nullptr;
-  const DWORD own_folder = is_bare ? 0 : LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR;
-  if (module == nullptr) module = load_quietly(wide_name, own_folder | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+  List<Text> files = is_bare ? files_of_import(name) : List<Text>();
+  if (!is_bare)
+    files.add(text_from([&](wchar_t* to, DWORD room) { return GetFullPathNameW(Utf16(name), room, to, nullptr); }));
+  const Text path = files.is_empty() ? Text() : std::move(files[0]);
+
+  // Given a bare name, Windows knows what is loaded already and the folders that the host has added, but not a
+  // plugin's.
+  const bool is_left_to_windows =
+      is_bare && (loaded_library(name) != nullptr || file_in(own_folder(), name).is_empty());
+  HMODULE module =
+      is_left_to_windows
+          ? load_quietly(Utf16(name), LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)
+          : load_quietly(Utf16(path.c_str()), LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
   const DWORD code = GetLastError();
 
-  // As a last resort, what it needs may be on PATH. Windows 7 without its updates does not know the flags above.
+  // As a last resort, it or what it needs may be on PATH. Windows 7 without its updates does not know the flags above.
   const bool may_need_path = module == nullptr && (code == ERROR_MOD_NOT_FOUND || code == ERROR_INVALID_PARAMETER);
   if (may_need_path && !path.is_empty() && !is_privileged()) {
     module = load_quietly(Utf16(path.c_str()), LOAD_WITH_ALTERED_SEARCH_PATH);
@@ -131,6 +159,8 @@ void* open_library(const char* name, Text& error) {
   if (module == nullptr) error = message_of_error(code);
   return module;
 }
+
+Text systems_own_library() { return file_in(text_from(&GetSystemDirectoryW), "OpenCL.dll"); }
 
 void* library_symbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));

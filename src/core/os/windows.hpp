@@ -15,6 +15,9 @@ inline constexpr wchar_t kLayersKey[] = L"SOFTWARE\\Khronos\\OpenCL\\Layers";
 // No path or variable is longer.
 inline constexpr DWORD kLongestText = 32768;
 
+// The files that an import of this name could mean, the first choice first. None is relative to the current folder.
+core::List<core::Text> files_of_import(const char* name);
+
 core::Text message_of_error(DWORD code);
 
 // LoadLibraryExW, but Windows shows no dialog meanwhile.

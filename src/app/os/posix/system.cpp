@@ -120,6 +120,7 @@ bool is_short_of_space(const std::string& folder) {
 std::string error_text(int number) { return std::strerror(number); }
 
 std::vector<RegistryEntry> adapter_drivers() { return {}; }
+std::vector<RegistryEntry> packaged_drivers() { return {}; }
 std::vector<RegistryEntry> registry_drivers() { return {}; }
 std::vector<RegistryEntry> registry_layers() { return {}; }
 

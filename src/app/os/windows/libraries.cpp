@@ -1,5 +1,7 @@
 #include "app/os/libraries.hpp"
 
+#include <algorithm>
+
 #include "kit/os/windows/win32.hpp"
 
 namespace clshim_impl::os {
@@ -46,14 +48,10 @@ std::string own_shared_object() {
 }
 
 std::vector<std::string> library_files(const std::string& name) {
-  std::vector<std::string> places = {name};
-  if (is_bare_name(name)) {
-    const std::wstring system = filled_by([](wchar_t* to, DWORD room) { return GetSystemDirectoryW(to, room); });
-    places = {narrow(system) + '\\' + name, parent_folder(executable_path()) + '\\' + name};
-  }
   std::vector<std::string> files;
-  for (const std::string& place : places) {
-    if (file_info(place).kind != FileKind::missing) files.push_back(place);
+  if (!is_bare_name(name)) return file_info(name).kind != FileKind::missing ? std::vector{name} : files;
+  for (const core::Text& file : files_of_import(name.c_str())) {
+    if (std::count(files.begin(), files.end(), file.c_str()) == 0) files.emplace_back(file.c_str());
   }
   return files;
 }

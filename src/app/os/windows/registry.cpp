@@ -1,7 +1,7 @@
 #include <map>
 
 #include "app/os/system.hpp"
-#include "kit/os/windows/win32.hpp"
+#include "app/os/windows/devices.hpp"
 
 namespace clshim_impl::os {
 namespace {
@@ -44,6 +44,33 @@ std::multimap<DWORD, RegistryEntry> numbered_libraries(const wchar_t* path) {
 }
 
 }  // namespace
+
+std::vector<RegistryEntry> packaged_drivers() {
+#if defined(_M_ARM64) || defined(__aarch64__)
+  constexpr const char* kDriver = "\\arm64\\OpenCLOn12.dll";
+#else
+  constexpr const char* kDriver = sizeof(void*) == 8 ? "\\x64\\OpenCLOn12.dll" : "\\x86\\OpenCLOn12.dll";
+#endif
+  constexpr wchar_t kFamilyName[] = L"Microsoft.D3DMappingLayers_8wekyb3d8bbwe";
+  // Windows 7 has neither.
+  const auto list = system_function<LONG WINAPI(const wchar_t*, UINT32*, wchar_t**, UINT32*, wchar_t*)>(
+      L"kernel32.dll", "GetPackagesByPackageFamily");
+  const auto locate =
+      system_function<LONG WINAPI(const wchar_t*, UINT32*, wchar_t*)>(L"kernel32.dll", "GetPackagePathByFullName");
+  UINT32 count = 0;
+  UINT32 length = 0;
+  if (list == nullptr || locate == nullptr ||
+      list(kFamilyName, &count, nullptr, &length, nullptr) != ERROR_INSUFFICIENT_BUFFER)
+    return {};
+  std::vector<wchar_t*> packages(count);
+  std::wstring names(length, L'\0');
+  if (count == 0 || list(kFamilyName, &count, packages.data(), &length, names.data()) != ERROR_SUCCESS) return {};
+  const std::wstring folder = filled_by([&](wchar_t* to, UINT32 room) {
+    return locate(packages[0], &room, to) == ERROR_SUCCESS ? room - 1 : 0;  // it counts the zero at the end
+  });
+  if (folder.empty()) return {};
+  return {{"package: " + narrow(packages[0]), narrow(folder) + kDriver}};
+}
 
 std::vector<RegistryEntry> registry_drivers() {
   std::vector<RegistryEntry> entries;
