@@ -1,7 +1,7 @@
 project(
   'clshim',
   'cpp',
-  version: '1.1.0',
+  version: '1.2.0',
   license: 'MIT',
   meson_version: '>=0.61.0',
   default_options: ['cpp_std=c++17', 'buildtype=debugoptimized', 'warning_level=3', 'default_library=static'],

@@ -7,7 +7,9 @@ option(CLSHIM_INSTALL "Install the libraries, the headers, the helper and the pa
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
-find_path(clshim_OPENCL_INCLUDE_DIR CL/cl.h HINTS ${OpenCL_INCLUDE_DIR})
+# A cross build's toolchain would look for the given folder inside its sysroot.
+find_path(clshim_OPENCL_INCLUDE_DIR CL/cl.h PATHS ${OpenCL_INCLUDE_DIR} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+find_path(clshim_OPENCL_INCLUDE_DIR CL/cl.h)
 if(NOT clshim_OPENCL_INCLUDE_DIR)
   set(has_fetched_headers ON)
   file(STRINGS ../subprojects/opencl-headers.wrap wrap REGEX "^(url|revision) = ")
@@ -27,7 +29,7 @@ string(REGEX REPLACE "[-/]DCL_[^ ]*" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
 foreach(old 1_0 1_1 1_2 2_0 2_1 2_2 3_0)
   add_compile_definitions(CL_USE_DEPRECATED_OPENCL_${old}_APIS)
 endforeach()
-add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CLSHIM_VERSION="${version}")
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 if(CLSHIM_INSTALL)
   include(GNUInstallDirs)
   add_compile_definitions(CLSHIM_HELPER_FOLDER="${CMAKE_INSTALL_FULL_LIBEXECDIR}" CLSHIM_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
@@ -40,6 +42,9 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+if(MSVC)
+  add_compile_options(/bigobj /EHsc) # for unity builds, and for hosts that have turned exceptions off
+endif()
 if(WIN32)
   set(other_system posix)
   set(system_libraries advapi32)

@@ -7,22 +7,23 @@ endif
 
 private_headers = [public_headers, include_directories('.')]
 private_args = [
-  '-DCLSHIM_VERSION="@0@"'.format(meson.project_version()),
   '-DCLSHIM_HELPER_FOLDER="@0@"'.format(get_option('prefix') / get_option('libexecdir')),
   '-DCLSHIM_LIBDIR="@0@"'.format(get_option('libdir')),
   '-DCLSHIM_LIBEXECDIR="@0@"'.format(get_option('libexecdir')),
   '-DCLSHIM_VENDOR_FOLDER="@0@"'.format(get_option('vendor_folder')),
   get_option('tests') != 'none' ? '-DCLSHIM_CHECKS_INVARIANTS' : [],
 ]
+# In a unity build, Meson 1.0 expects one object too many of a library whose files fill its units exactly.
+overrides = ['cpp_std=c++17', 'unity_size=1000']
 ordinary = {
   'include_directories': private_headers,
   'dependencies': [opencl_headers, threads],
   'cpp_args': private_args,
-  'override_options': ['cpp_std=c++17'],
+  'override_options': overrides,
 }
 
 # Little of the code runs often, so an optimized build is made for size.
-small = ordinary + {'override_options': ['cpp_std=c++17'] + (get_option('optimization') in ['2', '3'] ? ['optimization=s'] : [])}
+small = ordinary + {'override_options': overrides + (get_option('optimization') in ['2', '3'] ? ['optimization=s'] : [])}
 
 # The core needs no C++ runtime. A driver's exception must still pass through it, which takes unwind tables, and which
 # link-time optimization would rule out.

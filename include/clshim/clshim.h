@@ -51,7 +51,7 @@ typedef struct clshim_finding {
   const char* brief;  /* the detail for a short report, or "" if it is about a driver that no GPU here needs */
 
   /* What the diagnosis saw when it tried a failed driver again. */
-  const char* cause;        /* a word from docs/causes.md, or "" */
+  const char* cause;        /* a word from docs/troubleshooting.md, or "" */
   const char* driver_error; /* the error with which it listed no platform or no device, or "" */
   const char* last_words;   /* the end of what it printed, or "" */
   const char* unwatched;    /* why its refusals could not be recorded, or "" */

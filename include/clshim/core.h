@@ -20,13 +20,19 @@
 
 #include <clshim/entry_points.h>
 
+/* The version of these headers. */
+#define CLSHIM_VERSION_MAJOR 1
+#define CLSHIM_VERSION_MINOR 2
+#define CLSHIM_VERSION_PATCH 0
+#define CLSHIM_VERSION "1.2.0"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* ---- Before loading. None of these loads anything. ---- */
 
-/* The version of clshim, such as "1.1.0". */
+/* The version of the library, which a shared one may have raised since the program was compiled. */
 const char* clshim_version(void);
 
 /* Sets the option that the variable CLSHIM_<NAME> sets, such as ("max_version", "1.1"). The variable wins over

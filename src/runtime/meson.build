@@ -4,6 +4,9 @@ uses_libstdcxx = cxx.get_define('__GLIBCXX__', prefix: '#include <cstddef>') != 
 if cxx.get_argument_syntax() == 'gcc'
   cxx_runtime = [uses_libstdcxx ? '-lstdc++' : '-lc++'] + (is_windows ? ['-pthread'] : [])
 endif
+if host_machine.system() == 'android'
+  cxx_runtime = ['-lc++_static', '-lc++abi']  # -lc++ would be libc++_shared.so, which an app need not ship
+endif
 
 is_instrumented = get_option('b_lto') or get_option('b_sanitize') != 'none' or get_option('b_coverage')
 foreach flag : get_option('cpp_args')

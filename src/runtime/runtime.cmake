@@ -17,6 +17,10 @@ endforeach()
 set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER cxx_runtime INCLUDE REGEX "c\\+\\+|pthread")
 list(REMOVE_DUPLICATES cxx_runtime)
+# In the NDK, -lc++ means libc++_shared.so, which an app ships only if it has chosen that runtime.
+if(CMAKE_SYSTEM_NAME STREQUAL "Android" AND NOT "c++_shared" STREQUAL "${ANDROID_STL}" AND NOT "c++_shared" STREQUAL "${CMAKE_ANDROID_STL_TYPE}")
+  set(cxx_runtime c++_static c++abi)
+endif()
 set(runtime_flag "") # for linking the helper
 if(host_flags MATCHES "-stdlib=libc\\+\\+") # CMake does not look at compile options to find the runtime
   list(TRANSFORM cxx_runtime REPLACE "^std" "")

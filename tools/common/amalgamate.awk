@@ -63,7 +63,7 @@ END {
   }
   print "// clshim " version " in one file, written by tools/amalgamate. Compile it as C++17 or later.\n//"
   while ((getline line < "LICENSE") > 0) print "// " line
-  print "\n#define CLSHIM_VERSION \"" version "\"\n#define CLSHIM_WITH_DEFINITIONS"
+  print "\n#define CLSHIM_WITH_DEFINITIONS"
   if (last_part == "app") print "#define CLSHIM_WITH_HOOKS"
   if (last_part == "core") print "#undef _GLIBCXX_ASSERTIONS  // they would need the C++ runtime\n#define _GLIBCXX_NO_ASSERTIONS 1"
   while ((getline line < "tools/common/amalgam_start.inc") > 0) print line

@@ -1,4 +1,4 @@
-// What a build may say of where clshim is installed. Only the version must be given, as CLSHIM_VERSION.
+// What a build may say of where clshim is installed.
 #pragma once
 
 // In full. Without it the helper is expected beside the application.
