@@ -7,18 +7,19 @@ packages_to_run=(g++ meson ninja-build cmake pkg-config opencl-c-headers ocl-icd
 packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev ocl-icd-opencl-dev mesa-opencl-icd oclgrind libclblast-dev
   clinfo ffmpeg imagemagick libvips-tools libimage-exiftool-perl strace time valgrind)
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
 need_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian or Ubuntu. If the build fails, install your system's equivalents of: $*"
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   echo "Installing with apt-get: ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
