@@ -3,7 +3,7 @@
 #include "common/command_line.hpp"
 #include "common/terminal.hpp"
 #include "photo/batch.hpp"
-#include "photo/output.hpp"
+#include "photo/encoding.hpp"
 
 namespace photo {
 namespace {
@@ -88,10 +88,7 @@ void settle_paths(Batch& batch, bool writes_chart) {
 
 void write_chart(const Batch& batch) try {
   const Output output(batch.destination, batch.settings.may_replace);
-  const vips::VImage chart = test_chart(1200, 800);
-  const char* const path = output.file().path().c_str();
-  output.is_jpeg() ? chart.jpegsave(path, vips::VImage::option()->set("Q", batch.settings.jpeg_quality))
-                   : chart.pngsave(path);
+  encode(test_chart(1200, 800), {}, batch.settings.jpeg_quality, output);
   output.commit();
 } catch (const std::exception& error) {
   throw std::runtime_error(batch.destination + ": " + error.what());

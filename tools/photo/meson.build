@@ -11,6 +11,7 @@ photo = executable(
   'batch.cpp',
   'chart.cpp',
   'darkroom.cpp',
+  'encoding.cpp',
   'jpeg_pixels.cpp',
   'main.cpp',
   'metadata.cpp',

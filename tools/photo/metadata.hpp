@@ -8,22 +8,17 @@
 namespace photo {
 
 // What a result keeps besides its pixels. docs/photo.md has the list.
-class Metadata {
- public:
-  Metadata(const PictureFile& file, const vips::VImage& image, Warnings& warnings);
-
-  // These run the pipeline that ends in `image`, and write to a file that is empty.
-  void write_jpeg(const vips::VImage& image, int quality, const TemporaryFile& file) const;
-  void write_png(const vips::VImage& image, const TemporaryFile& file) const;
-
- private:
-  vips::VImage with_resolution(const vips::VImage& image) const;
-
-  std::array<double, 2> resolution_{};
-  std::string exif_;
-  std::string xmp_;
-  Exiv2::IptcData iptc_;
-  std::map<std::string, std::string> texts_;  // by PNG's keywords
+struct Metadata {
+  std::array<double, 2> resolution = {72 / 25.4, 72 / 25.4};  // in pixels a millimetre
+  std::string exif;
+  std::string xmp;
+  Exiv2::IptcData iptc;
+  std::map<std::string, std::string> texts;  // by PNG's keywords
 };
+
+Metadata metadata_to_keep(const PictureFile& file, const vips::VImage& image, Warnings& warnings);
+
+inline std::mutex exiv2_mutex;  // its XMP code has global tables
+inline constexpr std::string_view kExifHeader("Exif\0\0", 6);
 
 }  // namespace photo

@@ -3,10 +3,9 @@
 #include <exiv2/exiv2.hpp>
 #include <shared_mutex>
 
+#include "photo/encoding.hpp"
 #include "photo/jpeg_pixels.hpp"
 #include "photo/memory_share.hpp"
-#include "photo/metadata.hpp"
-#include "photo/output.hpp"
 #include "photo/working_space.hpp"
 
 namespace photo {
@@ -40,7 +39,7 @@ Outcome run_pipeline(const PictureFile& file, const Output& output, const Settin
     warnings.insert("its further frames are dropped");
   }
   const Profile profile = settle_profile(file, original, warnings);
-  const Metadata metadata(file, original, warnings);
+  const Metadata metadata = metadata_to_keep(file, original, warnings);
   const WorkingSpace space(original, profile);
   const VImage working = space.enter();
 
@@ -49,10 +48,7 @@ Outcome run_pipeline(const PictureFile& file, const Output& output, const Settin
   Development step(darkroom, Recipe(wish, space.luminances, working.bands(), vips_format_sizeof(working.format())));
   try {
     const VImage result = space.leave(step.of(working));
-    step.timings.time("with encoding", [&] {
-      output.is_jpeg() ? metadata.write_jpeg(result, settings.jpeg_quality, output.file())
-                       : metadata.write_png(result, output.file());
-    });
+    step.timings.time("with encoding", [&] { encode(result, metadata, settings.jpeg_quality, output); });
   } catch (const vips::VError&) {
     if (!step.failure) throw;
   }
