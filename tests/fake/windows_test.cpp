@@ -248,7 +248,7 @@ TEST(SearchOrder, PathIsSearchedButNeverTheCurrentFolder) {
 
 // Wine's own OpenCL.dll, with PoCL, is the system's.
 std::string platforms_beside(const std::string& program, const Config& bundled) {
-  Fake("library", "app/OpenCL.dll", bundled);
+  const Fake beside("library", "app/OpenCL.dll", bundled);
   set_variable("CLSHIM_LOG", "info");
   return run({write_file("app/program.exe", read_file(program)), path("kernels")}).error;
 }

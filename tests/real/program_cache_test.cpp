@@ -147,7 +147,7 @@ TEST(ProgramCaching, TheCallerVouchesWithAKeyAndSteersWithFlags) {
   EXPECT_EQ(outcome("one"), "1 hit");
   EXPECT_EQ(outcome("one", CLSHIM_CACHE_REBUILD), "2 built");
   EXPECT_EQ(outcome("one"), "2 hit");
-  EXPECT_THROW(outcome("one", 4), Error);
+  EXPECT_THROW(outcome("one", 8), Error);
 }
 
 class ArgumentInfo : public testing::TestWithParam<RealDriver> {};
