@@ -3,7 +3,6 @@
 #include <clshim/cpp/event.hpp>
 #include <clshim/cpp/mapping.hpp>
 #include <clshim/cpp/typed_kernel.hpp>
-#include <cstring>
 
 namespace clshim {
 
@@ -195,8 +194,9 @@ struct Queue : Handle<cl_command_queue> {
 
   template <class Pattern>
   static void check_pattern(const Pattern& pattern, std::string_view wanted) {
-    constexpr char kZero[sizeof pattern] = {};  // it is the same in every type
-    if (std::memcmp(&pattern, kZero, sizeof pattern) != 0) check_number("fill", detail::number_in<Pattern>(), wanted);
+    const std::string_view bytes(reinterpret_cast<const char*>(&pattern), sizeof pattern);
+    if (bytes.find_first_not_of('\0') == std::string_view::npos) return;  // zero is the same in every type
+    check_number("fill", detail::number_in<Pattern>(), wanted);
   }
 
   template <class Object>
