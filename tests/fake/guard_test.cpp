@@ -154,7 +154,8 @@ TEST_F(Verdicts, LastUntilTheFileChangesOrTheyAreForgotten) {
   start_another();
   EXPECT_EQ(loads(), 3U);
   EXPECT_EQ(report(CLSHIM_REPORT_DIAGNOSIS).about(bad.icd).verdict, "crash");
-  EXPECT_EQ(loads(), 5U) << "the diagnosis tries it, and then watches it fail";
+  // The diagnosis tries it, and then watches it fail. Where it cannot watch, it also tries an empty cache.
+  EXPECT_THAT(loads(), testing::AnyOf(5U, 6U));
 }
 
 TEST_F(Verdicts, ACorruptFileIsRebuilt) {
