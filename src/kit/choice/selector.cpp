@@ -40,7 +40,8 @@ bool is_one_name(const std::string& selector, const Inventory& inventory) {
 }
 
 std::vector<Term> terms_of(const std::string& selector, const Inventory& inventory) {
-  return is_one_name(selector, inventory) ? std::vector<Term>{{selector, {}}} : parse_terms(selector);
+  if (!is_one_name(selector, inventory)) return parse_terms(selector);
+  return {Term{selector, {}}};
 }
 
 std::string with_own_value(std::string_view text, std::string_view own_value) {
