@@ -148,7 +148,8 @@ double quantile(std::vector<double> values, double share) {
 }
 
 void measure_size(benchmark::State& state) {
-  while (state.KeepRunning()) run({BENCH_SIZE_SCRIPT, BENCH_LIBRARY, {}});
+  // The shell drops the count of turns, which the script would take for a linker's flag.
+  while (state.KeepRunning()) run({BENCH_SIZE_SCRIPT, BENCH_LIBRARY, {}}, {"sh", "-c", R"("$0" "$1")"});
   std::ifstream(scratch() / "output") >> state.counters["KiB"].value;
 }
 BENCHMARK(measure_size)->Name("size/gain-over-ocl-icd")->Iterations(1);
