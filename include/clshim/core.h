@@ -32,7 +32,7 @@ extern "C" {
 
 /* ---- Before loading. None of these loads anything. ---- */
 
-/* The version of the library, which a shared one may have raised since the program was compiled. */
+/* The version of the library. With the shared library it may be newer than CLSHIM_VERSION. */
 const char* clshim_version(void);
 
 /* Sets the option that the variable CLSHIM_<NAME> sets, such as ("max_version", "1.1"). The variable wins over

@@ -51,8 +51,8 @@ char* clshim_build_log(cl_program program, cl_device_id device);
 
 #define CLSHIM_CACHE_REBUILD 1 /* build from source, and replace the entry */
 #define CLSHIM_CACHE_BYPASS 2  /* build from source, and neither read nor write the cache */
-#define CLSHIM_CACHE_ARG_INFO \
-  4 /* add -cl-kernel-arg-info where the driver has it, but never at the cost of the entry */
+/* Add -cl-kernel-arg-info where the driver has it. The entry is stored even if the binary loses that information. */
+#define CLSHIM_CACHE_ARG_INFO 4
 
 /* The one struct that the caller allocates. Fill it with zeros first, since it grows at its end. */
 typedef struct clshim_build_request {

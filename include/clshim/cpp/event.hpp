@@ -21,7 +21,7 @@ inline void submit(cl_event event, cl_command_queue waiting_queue = nullptr) noe
 inline void wait_quietly(cl_event event) noexcept {
   cl_int status = CL_QUEUED;
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  if (status <= CL_COMPLETE) return;  // it may be the event's own callback that ends here, and that must not wait
+  if (status <= CL_COMPLETE) return;  // this may run in the event's own callback, where waiting is forbidden
   submit(event);
   clWaitForEvents(1, &event);
 }
@@ -53,7 +53,7 @@ struct Event : Handle<cl_event> {
   // How long the finished command ran. Its queue needs CL_QUEUE_PROFILING_ENABLE.
   cl_ulong nanoseconds() const { return info<CL_PROFILING_COMMAND_END>() - info<CL_PROFILING_COMMAND_START>(); }
 
-  // The caller takes the waiting over too.
+  // A transfer is then no longer waited for: that is up to the caller.
   [[nodiscard]] cl_event release() {
     if (*this) notes_of(*this).transfer = nullptr;
     return Handle::release();

@@ -36,12 +36,12 @@ auto create(const char* call, Function function, Args... args) {
   return raw;
 }
 
-// What the copies of a handle know together. The last copy destroys it.
+// State that all copies of a handle share. The last copy destroys it.
 template <class Raw>
 struct Notes {};
 template <>
 struct Notes<cl_mem> {
-  std::string_view number;  // in a buffer's elements, where that is known
+  std::string_view number;  // the type of a buffer's elements, such as "float"; empty if unknown
 };
 template <>
 struct Notes<cl_event>;
@@ -92,7 +92,7 @@ class Handle {
   friend bool operator!=(const Handle& a, const Handle& b) noexcept { return a.get() != b.get(); }
 
  private:
-  // These two serve the layer itself.
+  // These two are for the layer itself, and not for programs.
   friend detail::Notes<Raw>& notes_of(const Handle& handle) {
     if (!handle) throw Error(CL_INVALID_VALUE, "an empty handle");
     return handle.shared().notes;

@@ -34,7 +34,7 @@ struct Memory : Handle<cl_mem> {
   }
 };
 
-// One that is made from typed elements knows their type, and is checked against kernels, transfers and fills.
+// A buffer that is made from typed elements knows their type, and is checked against kernels, transfers and fills.
 struct Buffer : Memory {
   using Memory::Memory;
   Buffer() = default;

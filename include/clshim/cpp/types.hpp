@@ -48,7 +48,7 @@ inline std::string_view number_in(std::string_view name) {
   return "";
 }
 
-// What has no word fits anything.
+// An empty word stands for a type that cannot be compared, and so fits anything.
 inline bool fits(std::string_view one, std::string_view other) { return one.empty() || other.empty() || one == other; }
 
 // The host's side of a transfer: a pointer, an array, or a container such as a vector. `Void` is const for a source.

@@ -29,7 +29,7 @@ std::string advice_to_reload_uvm();
 Found missing_compiler(const Situation& now);
 Found missing_program(const Situation& now);
 Found damaged_cache(const Situation& now);
-// Empty unless the driver has missed a library, or one file alone.
+// Empty unless the driver has missed a few libraries or files, which it then names.
 std::string advice_on_missing_files(const Situation& now);
 
 }  // namespace clshim_impl::diagnosis

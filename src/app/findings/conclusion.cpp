@@ -10,7 +10,7 @@ const Finding* main_cause(const std::vector<Finding>& findings, Origin origin) {
   const Finding* cause = nullptr;
   for (const Finding& finding : findings) {
     if (finding.subject.kind == Subject::Kind::layer) continue;
-    // The drivers were opened without it.
+    // A library cannot be the cause if the drivers were opened without one.
     if (finding.subject.kind == Subject::Kind::library && origin == Origin::drivers) continue;
     if (weight_of(finding.verdict) > (cause != nullptr ? weight_of(cause->verdict) : Weight::none)) cause = &finding;
   }

@@ -13,7 +13,7 @@ struct KernelAdapter {
   std::wstring text;
 };
 
-// The adapters whose keys have a text of that name. Of a list of texts, the first counts.
+// The adapters whose registry key has a string value of that name. If the value is a list, the first string counts.
 std::vector<KernelAdapter> adapters_with_text(const wchar_t* value_name);
 
 }  // namespace clshim_impl::os
