@@ -2,6 +2,9 @@
 
 #include <exiv2/exiv2.hpp>
 #include <shared_mutex>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "photo/encoding.hpp"
 #include "photo/jpeg_pixels.hpp"
@@ -74,6 +77,11 @@ Outcome run_or_find_cause(const PictureFile& file, const Output& output, const S
 }  // namespace
 
 void start_libraries() {
+#ifdef __GLIBC__
+  // Blocks of this size go back to the system when they are freed. Otherwise glibc keeps a finished picture's memory
+  // for the thread that decoded it, and pictures add up although they take turns.
+  mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+#endif
   if (VIPS_INIT("clshim-photo") != 0) throw vips::VError();
   vips_concurrency_set(1);  // pictures run side by side, and a decoder cannot be shared
   vips_cache_set_max(0);
