@@ -18,7 +18,24 @@ JpegPixels::~JpegPixels() {
   std::fclose(file_);
 }
 
+void JpegPixels::read_header() {
+  if (setjmp(after_failure_) != 0) throw vips::VError();
+  jpeg_create_decompress(&decoder_);
+  jpeg_stdio_src(&decoder_, file_);
+  jpeg_read_header(&decoder_, TRUE);
+}
+
+std::uint64_t JpegPixels::bytes_held() {
+  if (jpeg_has_multiple_scans(&decoder_) == FALSE) return 0;
+  std::uint64_t blocks = 0;
+  for (int i = 0; i < decoder_.num_components; ++i) {
+    blocks += std::uint64_t{decoder_.comp_info[i].width_in_blocks} * decoder_.comp_info[i].height_in_blocks;
+  }
+  return blocks * sizeof(JBLOCK);
+}
+
 VImage JpegPixels::with_header(const VImage& header) {
+  read_header();
   const VImage rows(vips_image_new());
   if (vips_image_pipelinev(rows.get_image(), VIPS_DEMAND_STYLE_FATSTRIP, header.get_image(), nullptr) != 0 ||
       vips_image_generate(rows.get_image(), nullptr, generate, nullptr, this, nullptr) != 0) {
@@ -32,12 +49,7 @@ int JpegPixels::generate(VipsRegion* rows, void* /*sequence*/, void* self, void*
   auto& pixels = *static_cast<JpegPixels*>(self);
   jpeg_decompress_struct& decoder = pixels.decoder_;
   if (setjmp(pixels.after_failure_) != 0) return -1;
-  if (decoder.src == nullptr) {
-    jpeg_create_decompress(&decoder);
-    jpeg_stdio_src(&decoder, pixels.file_);
-    jpeg_read_header(&decoder, TRUE);
-    jpeg_start_decompress(&decoder);
-  }
+  if (decoder.output_scanline == 0) jpeg_start_decompress(&decoder);
   // The file may have changed since its header was read.
   const bool is_as_expected =
       static_cast<int>(decoder.output_width) == rows->valid.width && decoder.output_components == rows->im->Bands;

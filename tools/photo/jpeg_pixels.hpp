@@ -21,9 +21,13 @@ class JpegPixels : jpeg_error_mgr {
   // An image with the fields of `header`. It must not outlive this object.
   vips::VImage with_header(const vips::VImage& header);
 
+  // What decoding will keep in memory, which for a progressive file is the whole picture. Ask after with_header().
+  std::uint64_t bytes_held();
+
   bool has_stray_bytes = false;  // it is known after the last row
 
  private:
+  void read_header();
   static int generate(VipsRegion* rows, void* sequence, void* self, void* unused, gboolean* stop);
   [[noreturn]] static void fail(j_common_ptr decoder);
   static void take_message(j_common_ptr decoder, int level);

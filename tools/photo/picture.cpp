@@ -46,8 +46,10 @@ VImage PictureFile::open() const {
   return image.copy();  // whose fields may be changed
 }
 
-bool PictureFile::is_decoded_whole(const VImage& image) const {
-  return (format != "jpeg" && format != "png") || image.get_typeof("interlaced") != 0;
+std::uint64_t PictureFile::bytes_held(const VImage& image) const {
+  constexpr std::uint64_t kCopies = 3;  // rounded up from what the decoders were measured to take
+  const bool is_decoded_by_rows = format == "png" && image.get_typeof("interlaced") == 0;
+  return is_decoded_by_rows ? 0 : kCopies * VIPS_IMAGE_SIZEOF_IMAGE(image.get_image());
 }
 
 }  // namespace photo

@@ -19,8 +19,8 @@ class PictureFile {
   // Reads the header. The pixels are decoded as they are asked for, which must be from top to bottom.
   vips::VImage open() const;
 
-  // Whether the decoder holds all pixels at once.
-  bool is_decoded_whole(const vips::VImage& image) const;
+  // What libvips's decoder will keep in memory. For a JPEG file, ask JpegPixels.
+  std::uint64_t bytes_held(const vips::VImage& image) const;
 
   std::string path;    // absolute, so that no library takes it for a URL
   std::string format;  // libvips's word, such as "jpeg"

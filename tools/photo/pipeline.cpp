@@ -16,16 +16,14 @@ namespace {
 
 using vips::VImage;
 
-// The factors are rounded up from what libvips and its decoders were measured to take.
-std::uint64_t bytes_needed(const PictureFile& file, const VImage& image, const Equipment& equipment) {
-  const std::uint64_t row = VIPS_IMAGE_SIZEOF_LINE(image.get_image());
-  const std::uint64_t for_bands = 8 * row * Development::band_height(equipment, image.width());
-  const std::uint64_t copies = !file.is_decoded_whole(image) ? 0 : file.format == "jpeg" ? 2 : 3;
-  return for_bands + copies * row * image.height();
+// The factor is rounded up from what libvips was measured to take.
+std::uint64_t bytes_for_bands(const VImage& image, const Equipment& equipment) {
+  return std::uint64_t{8} * VIPS_IMAGE_SIZEOF_LINE(image.get_image()) *
+         Development::band_height(equipment, image.width());
 }
 
-bool is_opaque(const VImage& image) {
-  return !image.has_alpha() || image[image.bands() - 1].min() == (image.format() == VIPS_FORMAT_UCHAR ? 255 : 65535);
+bool is_alpha_opaque(const VImage& image) {
+  return image[image.bands() - 1].min() == (image.format() == VIPS_FORMAT_UCHAR ? 255 : 65535);
 }
 
 Outcome run_pipeline(const PictureFile& file, const Output& output, const Settings& settings, Darkroom& darkroom) {
@@ -33,9 +31,10 @@ Outcome run_pipeline(const PictureFile& file, const Output& output, const Settin
   std::optional<MemoryShare> share;  // these two end after the images
   std::optional<JpegPixels> jpeg;
   VImage original = file.open();
-  share.emplace(bytes_needed(file, original, darkroom.equipment));
   if (file.format == "jpeg") original = jpeg.emplace(file.path).with_header(original);
-  if (output.is_jpeg() && !is_opaque(file.open())) {
+  share.emplace(bytes_for_bands(original, darkroom.equipment) +
+                (jpeg ? jpeg->bytes_held() : file.bytes_held(original)));
+  if (output.is_jpeg() && original.has_alpha() && !is_alpha_opaque(file.open())) {
     throw std::runtime_error("JPEG cannot hold this picture's transparency; write a PNG file");
   }
   if (vips_image_get_n_pages(original.get_image()) > 1 || file.png.by_type.count("acTL") != 0) {
