@@ -201,9 +201,10 @@ struct Queue : Handle<cl_command_queue> {
 
   template <class Object>
   static auto all_of(const Object& object, size_t host_bytes) {
-    const detail::Part part(object, object.whole());
+    const auto whole = object.whole();
+    const detail::Part part(object, whole);
     if (part.host_bytes({}) != host_bytes) throw part.misfit("Queue", host_bytes);
-    return object.whole();
+    return whole;
   }
 
   // Refuses a size that is the number of elements in the buffer, since a pointer cannot tell what was meant.
@@ -213,8 +214,8 @@ struct Queue : Handle<cl_command_queue> {
     using Element = std::remove_cv_t<std::remove_pointer_t<std::decay_t<Pointer>>>;
     if constexpr (!detail::number_in<Element>().empty()) {
       const size_t as_count = bytes.size * sizeof(Element);
-      if (as_count == buffer.whole().size && as_count <= detail::Source(host).room &&
-          !notes_of(buffer).number.empty()) {
+      if (buffer && !notes_of(buffer).number.empty() && as_count <= detail::Source(host).room &&
+          as_count == buffer.whole().size) {
         throw Error(CL_INVALID_VALUE, "Queue").about("the size counts elements: pass the container, or a ByteRange");
       }
     }

@@ -37,13 +37,19 @@ bool is_uuid(std::string_view text) {
 
 }  // namespace
 
-std::string without_home(std::string text) {
+std::vector<std::string> names_of_home() {
   const std::string given = os::variable(os::kFamily == os::Family::windows ? "USERPROFILE" : "HOME");
-  if (given.empty()) return text;
+  if (given.empty()) return {};
+  std::vector<std::string> names;
   for (std::string home : {os::real_path(given), given}) {
     home.erase(home.find_last_not_of("/\\") + 1);
-    if (!home.empty()) text = with_tilde_for(printable(home), std::move(text));
+    if (!home.empty()) names.push_back(printable(home));
   }
+  return names;
+}
+
+std::string without_home(std::string text, const std::vector<std::string>& home_names) {
+  for (const std::string& home : home_names) text = with_tilde_for(home, std::move(text));
   return text;
 }
 

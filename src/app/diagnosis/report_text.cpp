@@ -92,7 +92,7 @@ class Page {
 
   // Text from drivers and from the user, made fit for a terminal and for a public bug report.
   std::string shown(std::string_view text) const {
-    const std::string anonymous = without_home(printable(text));
+    const std::string anonymous = without_home(printable(text), home_names_);
     return is_verbose() ? anonymous : without_uuids(anonymous);
   }
 
@@ -231,6 +231,7 @@ class Page {
 
   const clshim_report& report_;
   cl_bitfield flags_;
+  const std::vector<std::string> home_names_ = names_of_home();
   std::string text_;
 };
 

@@ -38,12 +38,11 @@ std::vector<Changes> ways_to_unhide() {
 std::vector<Changes> ways_to_enable(const Report& report, const Machine& machine) {
   std::vector<Changes> ways;
   if (report.platforms.empty() || report.platforms[0].name != "rusticl") return ways;
+  const std::string as_it_is = machine.rusticl_enable_for({});
   const auto add = [&](const std::vector<os::Gpu>& gpus) {
-    const Changes way = {"RUSTICL_ENABLE=" + machine.rusticl_enable_for(gpus)};
-    if (machine.rusticl_enable_for(gpus) != machine.rusticl_enable_for({}) &&
-        std::count(ways.begin(), ways.end(), way) == 0) {
-      ways.push_back(way);
-    }
+    const std::string value = machine.rusticl_enable_for(gpus);
+    const Changes way = {"RUSTICL_ENABLE=" + value};
+    if (value != as_it_is && std::count(ways.begin(), ways.end(), way) == 0) ways.push_back(way);
   };
   add(machine.unserved_gpus());
   for (const os::Gpu& gpu : machine.unserved_gpus()) add({gpu});

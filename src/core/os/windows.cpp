@@ -62,13 +62,13 @@ bool is_absolute(std::string_view path) {
 
 }  // namespace
 
-List<Text> files_of_import(const char* name) {
+List<Text> files_of_import(const char* name, std::size_t most) {
   const Text folders({own_folder(), ";", folder_of(nullptr), ";",
                       text_from([](wchar_t* to, DWORD room) { return GetDllDirectoryW(room, to); }), ";",
                       text_from(&GetSystemDirectoryW), ";", text_from(&GetWindowsDirectoryW), ";",
                       is_privileged() ? Text() : read_variable("PATH"), ";"});
   List<Text> files;
-  for (std::string_view rest = folders; !rest.empty(); rest.remove_prefix(rest.find(';') + 1)) {
+  for (std::string_view rest = folders; !rest.empty() && files.size() < most; rest.remove_prefix(rest.find(';') + 1)) {
     const std::string_view folder = unquoted({rest.data(), rest.find(';')});
     Text file = is_absolute(folder) ? file_in(Text({folder}), name) : Text();
     if (!file.is_empty()) files.add(std::move(file));
@@ -136,7 +136,7 @@ bool is_fully_static() { return false; }
 
 void* open_library(const char* name, Text& error) {
   const bool is_bare = std::string_view(name).find_first_of("/\\:") == std::string_view::npos;
-  List<Text> files = is_bare ? files_of_import(name) : List<Text>();
+  List<Text> files = is_bare ? files_of_import(name, 1) : List<Text>();
   if (!is_bare)
     files.add(text_from([&](wchar_t* to, DWORD room) { return GetFullPathNameW(Utf16(name), room, to, nullptr); }));
   const Text path = files.is_empty() ? Text() : std::move(files[0]);

@@ -16,7 +16,8 @@ inline constexpr wchar_t kLayersKey[] = L"SOFTWARE\\Khronos\\OpenCL\\Layers";
 inline constexpr DWORD kLongestText = 32768;
 
 // The files that an import of this name could mean, the first choice first. None is relative to the current folder.
-core::List<core::Text> files_of_import(const char* name);
+// The search stops at `most` files, since a folder on PATH may be on a slow network.
+core::List<core::Text> files_of_import(const char* name, std::size_t most = SIZE_MAX);
 
 core::Text message_of_error(DWORD code);
 
