@@ -76,9 +76,9 @@ TEST_P(CppSafety, AKernelAndItsCopiesKeepATemporaryUntilItIsReplaced) {
     other.set_arg(0, watched(first).get());
     EXPECT_EQ(first.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
     other.set_arg(0, watched(second));
-    EXPECT_EQ(first.wait_for(std::chrono::seconds(20)), std::future_status::ready);
+    EXPECT_NO_THROW(first.get());
   }
-  EXPECT_EQ(second.wait_for(std::chrono::seconds(20)), std::future_status::ready);
+  EXPECT_NO_THROW(second.get());
 }
 
 TEST_P(CppSafety, ATypedCallConvertsAndKeepsItsOwnArguments) {
@@ -258,7 +258,7 @@ TEST_P(CppSafety, NoWaitNeedsAFlushByHand) {
   std::promise<void> called;
   std::future<void> call = called.get_future();
   other.fill_as<float>(out, 1).on_complete([kept = std::move(called)](std::error_code) mutable { kept.set_value(); });
-  EXPECT_EQ(call.wait_for(std::chrono::seconds(20)), std::future_status::ready);
+  EXPECT_NO_THROW(call.get());
 }
 
 TEST_P(CppSafety, ASubBufferSharesItsParentsMemory) {

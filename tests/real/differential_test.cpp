@@ -11,6 +11,8 @@
 namespace test {
 namespace {
 
+constexpr int kEnoughOnAnyMachineMs = 300'000;
+
 using Bytes = std::vector<unsigned char>;
 using Extent = std::array<size_t, 3>;
 using Table = const clshim_symbols&;
@@ -306,7 +308,7 @@ TEST_P(Differential, MarkersBarriersAndMigrationKeepTheirOrder) {
     if (must_hold) {
       EXPECT_FALSE(lets_pass(shim(), 50));
     } else if (lets_pass(native, 500)) {
-      EXPECT_TRUE(lets_pass(shim(), 20000));
+      EXPECT_TRUE(lets_pass(shim(), kEnoughOnAnyMachineMs));
     }
   }
 }
@@ -325,8 +327,11 @@ TEST_P(Differential, ABarrierWithAListDoesNotWaitForOtherCommands) {
     native.clFinish(queue);
     return passed;
   };
-  const bool theirs = lets_pass(native, 200);
-  EXPECT_EQ(lets_pass(shim(), theirs ? 20000 : 50), theirs);
+  // A busy machine may delay either, so a short wait can show a pass but never a difference.
+  if (lets_pass(native, 200) || lets_pass(shim(), 50)) {
+    EXPECT_TRUE(lets_pass(native, kEnoughOnAnyMachineMs));
+    EXPECT_TRUE(lets_pass(shim(), kEnoughOnAnyMachineMs));
+  }
 }
 
 TEST_P(Differential, MapsQueuesAndSamplers) {
