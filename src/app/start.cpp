@@ -71,10 +71,10 @@ class Start {
 
   CLSHIM_NOT_INLINED void run_guard(Candidates& candidates) {
     const guard::Trials trials(guard::Purpose::guard, settings().guard, call_off_for_loading(), journal_);
-    guard::Screening screening = guard::screen(candidates, trials);
-    for (const Finding& finding : screening.notices()) journal_.on_finding(finding);
-    settings().preferences.failures = screening.failures();
-    candidates = std::move(screening.safe);
+    const std::unique_ptr<guard::Screening> screening = guard::screen(candidates, trials);
+    for (const Finding& finding : screening->notices()) journal_.on_finding(finding);
+    settings().preferences.failures = screening->failures();
+    candidates = std::move(screening->safe);
   }
 
   void open_safe(const Candidates& candidates) {

@@ -43,19 +43,22 @@ struct State {
   std::atomic<int> calls_at_fault{0};
 };
 
-std::filesystem::path own_path() {
 #ifdef _WIN32
+std::filesystem::path own_path() {
   HMODULE module = nullptr;
   GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, reinterpret_cast<LPCWSTR>(&own_path), &module);
   wchar_t path[1024] = {};
   GetModuleFileNameW(module, path, 1023);
   return path;
+}
 #else
+// Making a std::filesystem::path takes much stack, and some tests load this library on a small one.
+std::string own_path() {
   Dl_info info{};
   dladdr(reinterpret_cast<void*>(&own_path), &info);
   return info.dli_fname;
-#endif
 }
+#endif
 
 State& state() {
   static State* const instance = [] {

@@ -5,12 +5,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cfenv>
 #include <clocale>
 #include <csignal>
 #include <cstdio>
 #include <map>
 #include <thread>
+#include <vector>
 
 #include "kit/queries.hpp"
 
@@ -89,15 +91,29 @@ void ask_the_loader() {
     std::printf(" %d", clGetExtensionFunctionAddressForPlatform(id, kName) == reinterpret_cast<void*>(get_info));
 }
 
+bool starts_on_thread(const pthread_attr_t& attributes) {
+  pthread_t thread{};
+  void* device = nullptr;
+  if (pthread_create(&thread, &attributes, start, nullptr) == 0) pthread_join(thread, &device);
+  return device != nullptr;
+}
+
 void start_on_small_stack() {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_t thread{};
-  void* device = nullptr;
-  if (pthread_attr_setstacksize(&attributes, 16384) == 0 && pthread_create(&thread, &attributes, start, nullptr) == 0) {
-    pthread_join(thread, &device);
-  }
-  std::printf("started %d", device != nullptr);
+  std::printf("started %d", pthread_attr_setstacksize(&attributes, 16384) == 0 && starts_on_thread(attributes));
+}
+
+// Prints how many bytes of its thread's stack a start has overwritten, or nothing if it failed.
+void measure_stack() {
+  constexpr char kUnused = 'u';
+  std::vector<char> stack(std::size_t{1} << 20, kUnused);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack.data(), stack.size());
+  if (!starts_on_thread(attributes)) return;
+  const auto deepest = std::find_if(stack.begin(), stack.end(), [](char byte) { return byte != kUnused; });
+  std::printf("%td", stack.end() - deepest);
 }
 
 // While another thread makes the first call.
@@ -156,6 +172,7 @@ int main(int argc, char** argv) try {
                                                     {"handlers", count_handlers},
                                                     {"loader-info", ask_the_loader},
                                                     {"small-stack", start_on_small_stack},
+                                                    {"stack-use", measure_stack},
                                                     {"cancel", meanwhile<cancel>},
                                                     {"fork", meanwhile<fork_and_start>},
                                                     {"plugin", meanwhile<open_plugin>},

@@ -122,6 +122,26 @@ TEST(Host, LoadingFitsASmallStackWithTheGuardAndTheLog) {
   expect_through_clshim("small-stack", "started 1");
 }
 
+// The dynamic linker's own use of the stack depends on the processor. The difference from ocl-icd does not.
+TEST(Host, LoadingTakesLittleMoreStackThanOclIcd) {
+  constexpr int kMostExtraBytes = 4096;
+  const auto stack_used = [](Way way) { return std::stoi(run(kHost, way, "stack-use").out); };
+  Fake::registered("Good");
+  Fake::registered("Other");
+  write_file("vendors/stale.icd", "libnowhere.so");
+  set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
+  const int limit = stack_used(Way::ocl_icd) + kMostExtraBytes;
+  for (const Way way : kWaysOfClshim) EXPECT_LE(stack_used(way), limit) << name_of(way);
+
+  set_variable("CLSHIM_GUARD", "1");
+  for (const Way way : kWaysOfLibclshim) EXPECT_LE(stack_used(way), limit) << name_of(way) << " with the guard";
+
+  set_variable("CLSHIM_GUARD", "");
+  Fake::registered("Other", {{"fault", "crash"}, {"at", "clGetPlatformIDs"}});
+  ASSERT_NE(run(kHost, Way::linked, "stack-use").status, 0);
+  EXPECT_LE(stack_used(Way::linked), limit) << "while recovering";
+}
+
 class SlowAt : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {

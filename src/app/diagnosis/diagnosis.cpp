@@ -92,7 +92,7 @@ Diagnosis unexplained(const Report& report, const Conclusion& conclusion) {
 
 Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal& journal) {
   const guard::Trials trials(guard::Purpose::diagnosis, settings.guard, os::CallOff::from_now(), journal);
-  guard::Screening screening = guard::screen(candidates, trials);
+  guard::Screening screening = std::move(*guard::screen(candidates, trials));
   std::vector<Finding> findings = journal.findings;
   if (screening.helper_fault) {
     findings.push_back(*screening.helper_fault);

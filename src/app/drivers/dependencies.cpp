@@ -39,12 +39,13 @@ std::string folder_with(const std::string& name, const std::string& driver_libra
 
 OpenedLibrary open_with_dependencies(const Subject& driver) {
   OpenedLibrary opened;
-  std::vector<std::string> supplied;
-  opened.library = open_supplying(driver.library, driver.library, supplied, opened.error);
-  if (opened.library != nullptr && !supplied.empty()) {
-    opened.repair = repair_of(driver, supplied, folder_with(supplied[0], driver.library));
-  }
+  opened.library = open_supplying(driver.library, driver.library, opened.supplied, opened.error);
   return opened;
+}
+
+void report_supplied(const Subject& driver, const OpenedLibrary& opened, Observer& observer) {
+  if (opened.library == nullptr || opened.supplied.empty()) return;
+  observer.on_finding(repair_of(driver, opened.supplied, folder_with(opened.supplied[0], driver.library)));
 }
 
 bool may_need_library_beside(const Subject& driver) {

@@ -9,9 +9,12 @@ namespace clshim_impl::drivers {
 struct OpenedLibrary {
   void* library = nullptr;
   std::string error;  // the system's message, on failure
-  std::optional<Finding> repair = {};
+  std::vector<std::string> supplied;
 };
 OpenedLibrary open_with_dependencies(const Subject& driver);
+
+// Tells of the repair, if the driver has opened because libraries were supplied.
+void report_supplied(const Subject& driver, const OpenedLibrary& opened, Observer& observer);
 
 // Whether the driver's file mentions a library that lies beside it and off the search path. It loads nothing.
 bool may_need_library_beside(const Subject& driver);

@@ -104,7 +104,7 @@ std::vector<DirectPlatform> open_directly(const std::vector<Subject>& drivers, O
   for (const Subject& candidate : drivers) {
     OpenedLibrary opened;
     if (!observer.survives_step(Step::load, candidate, [&] { opened = open_with_dependencies(candidate); })) continue;
-    if (opened.repair) observer.on_finding(*opened.repair);
+    report_supplied(candidate, opened, observer);
     void* const library = opened.library;
     if (library == nullptr) {
       observer.on_finding(explain_failure(candidate, opened.error, &os::driver_files));

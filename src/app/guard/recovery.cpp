@@ -91,23 +91,23 @@ void Recovery::screen(Candidates& candidates, Trials& trials, Observer& observer
 // The records of the faults that it finds replace the `earlier` ones.
 std::vector<LeftOut> Recovery::run_trials(Candidates& candidates, const Trials& trials,
                                           const std::vector<LeftOut>& earlier) {
-  Screening screening = guard::screen(candidates, trials);
-  is_machine_short_ = screening.has_excused_trial;
+  const std::unique_ptr<Screening> screening = guard::screen(candidates, trials);
+  is_machine_short_ = screening->has_excused_trial;
   std::vector<LeftOut> failed;
-  for (const Finding& fault : screening.faults()) failed.push_back(records_.store_trial_fault(fault));
+  for (const Finding& fault : screening->faults()) failed.push_back(records_.store_trial_fault(fault));
   const auto is_stored = [](const LeftOut& record) { return record.is_current; };
   marks_.end_trials(!std::all_of(failed.begin(), failed.end(), is_stored));
 
   for (const LeftOut& record : earlier) {
     const auto is_renewed = [&](const LeftOut& now) { return os::file_name(now.file) == os::file_name(record.file); };
     if (std::any_of(failed.begin(), failed.end(), is_renewed)) continue;
-    if (was_tried(record.subject, candidates, screening)) {
+    if (was_tried(record.subject, candidates, *screening)) {
       os::remove_file(record.file);
-    } else if (stays_out(record, screening.safe)) {
+    } else if (stays_out(record, screening->safe)) {
       failed.push_back(record);
     }
   }
-  candidates = std::move(screening.safe);
+  candidates = std::move(screening->safe);
   return failed;
 }
 

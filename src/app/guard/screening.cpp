@@ -28,9 +28,10 @@ bool is_fault(const Outcome& outcome) { return outcome.fault.has_value(); }
 
 class Screener {
  public:
-  Screener(const Candidates& candidates, const Trials& trials) : candidates_(candidates), trials_(trials) {}
+  Screener(const Candidates& candidates, const Trials& trials, Screening& screening)
+      : candidates_(candidates), trials_(trials), screening_(screening) {}
 
-  Screening run() {
+  void run() {
     // The library's trial runs beside the others to save a round, and counts only if they all pass.
     std::vector<Candidates> sets(candidates_.drivers.size() + (candidates_.libraries.empty() ? 0 : 1));
     for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) sets[i].drivers.push_back(candidates_.drivers[i]);
@@ -50,7 +51,6 @@ class Screener {
     for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) {
       if (!screening_.drivers[i].fault) screening_.safe.drivers.push_back(candidates_.drivers[i]);
     }
-    return std::move(screening_);
   }
 
  private:
@@ -156,8 +156,14 @@ class Screener {
 
   const Candidates& candidates_;
   const Trials& trials_;
-  Screening screening_;
+  Screening& screening_;
 };
+
+std::unique_ptr<Screening> screen_all(const Candidates& candidates, const Trials& trials) {
+  auto screening = std::make_unique<Screening>();
+  Screener(candidates, trials, *screening).run();
+  return screening;
+}
 
 bool has_gpu_of(const drivers::Vendor& vendor, const Report& report) {
   for (const PlatformReport& platform : report.platforms) {
@@ -226,16 +232,16 @@ void add_failures(const Report& report, std::vector<PlatformReport>& failures) {
   }
 }
 
-Screening screen(Candidates& candidates, const Trials& trials) {
+std::unique_ptr<Screening> screen(Candidates& candidates, const Trials& trials) {
   std::vector<Subject>& all = candidates.drivers;
   const auto first_spare = std::find_if(all.begin(), all.end(), drivers::is_spare);  // they come last
   const std::vector<Subject> spares(first_spare, all.end());
   all.erase(first_spare, all.end());
-  Screening screening = Screener(candidates, trials).run();
+  std::unique_ptr<Screening> screening = screen_all(candidates, trials);
   for (const Subject& spare : spares) {
-    if (has_gpu_of(*drivers::vendor_of(spare), screening.result)) continue;
+    if (has_gpu_of(*drivers::vendor_of(spare), screening->result)) continue;
     all.push_back(spare);
-    screening = Screener(candidates, trials).run();
+    screening = screen_all(candidates, trials);
   }
   return screening;
 }

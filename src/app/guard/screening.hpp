@@ -27,6 +27,7 @@ struct Screening {
 void add_failures(const Report& report, std::vector<PlatformReport>& failures);
 
 // It takes the spares that are not needed out of `candidates`, and so never loads them.
-Screening screen(Candidates& candidates, const Trials& trials);
+// The result is on the heap because it is large, and the thread that loads may have a small stack.
+std::unique_ptr<Screening> screen(Candidates& candidates, const Trials& trials);
 
 }  // namespace clshim_impl::guard
