@@ -75,6 +75,13 @@ if with_real_drivers
       programs += {(name + '_with_' + way).to_upper(): program}
     endforeach
   endforeach
+  foreach way, loader : {'library': dependency('OpenCL'), 'clshim': static_dep}
+    name = 'machine_with_' + way
+    programs += {
+      name.to_upper(): executable(name, 'parity/machine_program.cpp', dependencies: loader),
+      name.to_upper() + '_PLUGIN': shared_module(name, 'parity/machine_program.cpp', dependencies: loader),
+    }
+  endforeach
   programs += {
     'TRACER': shared_module('tracer', 'parity/tracer.c', dependencies: opencl_headers),
     'PHOTO': photo,
@@ -172,6 +179,7 @@ if with_real_drivers
   test('real drivers', real_tests, suite: 'real', priority: 1, kwargs: test_options)
   parity_tests = executable('parity_tests', 'parity/calls_test.cpp', 'parity/host_test.cpp', dependencies: with_clshim, override_options: 'optimization=0')
   test('parity with ocl-icd', parity_tests, suite: 'real', priority: 1, kwargs: test_options)
+  machine_tests = executable('machine_tests', 'parity/machine.cpp', 'parity/machines_test.cpp', dependencies: [with_clshim, json], override_options: quick_to_build)
 endif
 
 # Compiling is the test: it fails when something released has changed, at the oldest and the newest target version.

@@ -222,7 +222,7 @@ void wait_while_due() {
 int commit_fault(const std::string& fault) {
   if (!is_due()) return CL_SUCCESS;
 #ifndef _WIN32
-  if (fault == "kill") raise(SIGKILL);
+  if (fault == "kill" || (fault == "hang_until_killed" && !is_in_trial())) raise(SIGKILL);
 #endif
   if (fault == "spawn" || !setting("notes").empty()) spawn_and_look_around();
   if (!setting("reached").empty()) std::filesystem::create_directory(std::filesystem::u8path(setting("reached")));
@@ -232,7 +232,7 @@ int commit_fault(const std::string& fault) {
   if (fault == "throw") throw std::runtime_error(setting("says", "no adapter"));
   if (fault == "throw_number") throw 7;
   if (fault == "exit") std::_Exit(0);
-  if (fault == "hang") hang();
+  if (fault == "hang" || fault == "hang_until_killed") hang();
   if (fault == "wait") wait_while_due();
   if (fault == "slow") pause_for_delay();
   if (fault == "meddle") meddle();
@@ -253,7 +253,31 @@ int commit_fault(const std::string& fault) {
   return fault == "error" ? CL_OUT_OF_RESOURCES : fault == "race" ? race() : CL_SUCCESS;
 }
 
+// Makes the folder, which tells a test to interrupt the program. A process that outlives that ends with the folder.
+[[noreturn, gnu::noinline]] void stay_paused(const char* folder) {
+  std::filesystem::create_directory(folder);
+  while (exists(folder)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  std::_Exit(EXIT_FAILURE);
+}
+
+void pause_if_asked(std::string_view function) {
+  const char* const wanted = std::getenv("TEST_PAUSE_AT");
+  if (wanted == nullptr || function != wanted) return;
+  stay_paused(std::getenv("TEST_PAUSED"));
+}
+
+// As a driver whose threads start with its devices, and are missing in the child of a fork.
+bool is_broken_by_fork([[maybe_unused]] std::string_view function) {
+#ifndef _WIN32
+  static std::atomic<pid_t> starter{0};
+  if (function == "clGetDeviceIDs" && starter == 0) starter = getpid();
+  if (function == "clCreateContext") return starter != getpid();
+#endif
+  return false;
+}
+
 bool on_load() {
+  pause_if_asked("load");
   if (!setting("marker").empty()) {
     std::ofstream(std::filesystem::u8path(setting("marker")), std::ios::app) << "loaded\n";
   }
@@ -294,6 +318,8 @@ int enter(const char* function, std::initializer_list<std::uint64_t> arguments) 
     state().calls += '\n';
   }
   if (state().is_torn_down) return CL_INVALID_CONTEXT;
+  pause_if_asked(function);
+  if (!setting("minds_fork").empty() && is_broken_by_fork(function)) return CL_OUT_OF_RESOURCES;
   const bool is_faulty = setting("at") == function && ++state().calls_at_fault >= std::stoi(setting("from_call", "1"));
   return is_faulty ? commit_fault(setting("fault")) : CL_SUCCESS;
 }

@@ -17,7 +17,8 @@
 //   platforms "0" for none; icd: "0" to lack clIcdGetPlatformIDsKHR
 //   fault     crash, abort, exit, hang, spawn, error, chatter, reenter, race, teardown, slow, meddle, call_back,
 //             call_back_from_thread, kill, take_signal, hang_at_exit, abort_at_exit, crash_later, overflow,
-//             throw, throw_number, or wait, which lasts until the file `while` is gone
+//             throw, throw_number, hang_until_killed, where the application is killed at once, or wait, which lasts
+//             until the file `while` is gone
 //   only      "application" or "trial", to have the fault there alone; while: a file without which there is no fault
 //   unless_opens, unless_creates, unless_loads, unless_set: a file, library or variable that averts the fault
 //   from_call the number of the first call that has the fault
@@ -28,6 +29,7 @@
 //   clash     a word; loading aborts if another fake with the same word is in the process
 //   suffix    its CL_PLATFORM_ICD_SUFFIX_KHR
 //   claims_icd "1" to list cl_khr_icd although its handles are opaque
+//   minds_fork "1" to make no context in the child of a process that has listed its devices
 //   busy      "1" for devices that are not available
 //   wrong     "1" for a wrong result in the guard's trial
 //   notes     a file for the process numbers and descriptors that it sees at its fault

@@ -10,9 +10,9 @@ class Repair : public StagedMachine {
   void SetUp() override {
     StagedMachine::SetUp();
     register_as_system();
+    hide_vendors_folders();
     // The variable reaches only new programs. This one finds the same files in NVIDIA's own folder.
-    shell("for top in /opt /usr/local; do mount -t tmpfs -o mode=755 none $top; done; mkdir /usr/local/nvidia; ln -s " +
-          path("lib") + " /usr/local/nvidia/lib64");
+    shell("mkdir /usr/local/nvidia; ln -s " + path("lib") + " /usr/local/nvidia/lib64");
     set_variable("LD_LIBRARY_PATH", path("lib"));
   }
 

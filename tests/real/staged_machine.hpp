@@ -67,6 +67,11 @@ class StagedMachine : public testing::Test {
     set_variable("OCL_ICD_VENDORS", "");
   }
 
+  // So that no driver of the real machine is found in a vendor's folder.
+  static void hide_vendors_folders() {
+    shell("for top in /opt /usr/local; do mount -t tmpfs -o mode=755 none $top; done");
+  }
+
   // A library with that soname, which is linked with the file `needed` if there is one.
   static void add_library(const std::string& name, const std::string& needed = "") {
     const std::filesystem::path file = path(name);

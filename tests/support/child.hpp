@@ -41,6 +41,11 @@ class Child {
     return *status_;
   }
 
+  bool has_ended() {
+    if (int status = 0; !status_ && waitpid(process_, &status, WNOHANG) == process_) status_ = status;
+    return status_.has_value();
+  }
+
   // Sends the signal and waits. False if something else has ended the child.
   bool end_with(int signal) {
     if (!status_) kill(process_, signal);  // the number is ours until we have waited for it
