@@ -180,6 +180,7 @@ if with_real_drivers
   parity_tests = executable('parity_tests', 'parity/calls_test.cpp', 'parity/host_test.cpp', dependencies: with_clshim, override_options: 'optimization=0')
   test('parity with ocl-icd', parity_tests, suite: 'real', priority: 1, kwargs: test_options)
   machine_tests = executable('machine_tests', 'parity/machine.cpp', 'parity/machines_test.cpp', dependencies: [with_clshim, json], override_options: quick_to_build)
+  test('machines from seeds', machine_tests, suite: 'real', priority: 1, kwargs: test_options)
 endif
 
 # Compiling is the test: it fails when something released has changed, at the oldest and the newest target version.

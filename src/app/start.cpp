@@ -5,6 +5,7 @@
 #include "app/filter/loaded_report.hpp"
 #include "app/findings/finding_log.hpp"
 #include "app/form.hpp"
+#include "app/guard/repair_trials.hpp"
 #include "app/guard/screening.hpp"
 #include "app/os/host_state.hpp"
 #include "app/os/kept_signals.hpp"
@@ -51,30 +52,52 @@ class Start {
       return drivers::describe_platforms(*opened_, of_core.versions, journal_);
     }
     Candidates candidates = drivers::find_candidates(of_core, settings().drivers, journal_);
-    if (settings().guard.recovers) recover(candidates);
+    if (settings().guard.recovers || !candidates.repairs.empty()) recover(candidates);
     if (settings().guard.guards) run_guard(candidates);
+    if (!candidates.repairs.empty()) repair(candidates);
+    if (made_->marks) made_->marks->end_screening();
     open_safe(candidates);
     const Origin origin = opened_->loaded->source.origin;
     const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && kForm == Form::drop_in);
     if (is_the_loader) layers_ = drivers::open_layers(journal_);
   }
 
-  // These two are not inlined, so that their locals are off the stack when drivers start. It may have only 16 KiB.
+  // These three are not inlined, so that their locals are off the stack when drivers start. It may have only 16 KiB.
   CLSHIM_NOT_INLINED void recover(Candidates& candidates) {
     const std::string folder = guard::recovery_folder(settings().guard.cache_dir);
     if (folder.empty()) return;
     const guard::Program program = guard::Program::current();
-    made_->recovery = std::make_unique<guard::Recovery>(program, guard::file_prefix(folder, program), candidates);
-    guard::Trials trials(guard::Purpose::recovery, settings().guard, call_off_for_loading(), journal_);
-    made_->recovery->screen(candidates, trials, journal_);
+    made_->marks = std::make_unique<guard::Marks>(guard::file_prefix(folder, program));
+    if (!settings().guard.recovers) return;
+    made_->recovery = std::make_unique<guard::Recovery>(program, *made_->marks, candidates, settings().guard.guards);
+    made_->recovery->screen(candidates, unasked_trials(), journal_);
   }
 
   CLSHIM_NOT_INLINED void run_guard(Candidates& candidates) {
-    const guard::Trials trials(guard::Purpose::guard, settings().guard, call_off_for_loading(), journal_);
-    const std::unique_ptr<guard::Screening> screening = guard::screen(candidates, trials);
+    const std::unique_ptr<guard::Screening> screening = guard::screen(candidates, guard_trials());
     for (const Finding& finding : screening->notices()) journal_.on_finding(finding);
     settings().preferences.failures = screening->failures();
     candidates = std::move(screening->safe);
+  }
+
+  CLSHIM_NOT_INLINED void repair(Candidates& candidates) {
+    if (!made_->marks || !made_->marks->can_be_kept()) {
+      for (const Finding& finding : guard::refuse_repairs(candidates)) journal_.on_finding(finding);
+      return;
+    }
+    const std::unique_ptr<guard::RepairDecision> decision = guard::decide_repairs(candidates, unasked_trials());
+    for (const Finding& finding : decision->findings) journal_.on_finding(finding);
+    candidates = std::move(decision->candidates);
+    // The list of the devices that were last seen comes from the guard's trial of each driver alone.
+    for (const Subject& driver : candidates.drivers) {
+      if (settings().guard.guards && driver.is_repaired()) guard_trials().run({{{}, {driver}}});
+    }
+  }
+
+  guard::Trials guard_trials() { return {guard::Purpose::guard, settings().guard, call_off_for_loading(), journal_}; }
+
+  guard::Trials unasked_trials() {
+    return {guard::Purpose::unasked, settings().guard, call_off_for_loading(), journal_, made_->marks.get()};
   }
 
   void open_safe(const Candidates& candidates) {

@@ -17,6 +17,7 @@ class SignalKeeper final : public ObserverPair {
 struct State {
   AllSettings settings;
   std::vector<Finding> findings;              // of loading
+  std::unique_ptr<guard::Marks> marks;        // null where there is no folder for them
   std::unique_ptr<guard::Recovery> recovery;  // null where it is off
   SignalKeeper observer;                      // the log and recovery
   std::optional<trace::Tracer> tracer;

@@ -63,7 +63,7 @@ bool keeps_signals_in(Fn function) {
 Step watched_step(Fn function) {
   if (!state().recovery) return Step::none;
   if (function == Fn::clCreateContext || function == Fn::clCreateContextFromType) return Step::create_context;
-  return is_build(function) && state().settings.guard.guards ? Step::build : Step::none;
+  return is_build(function) && state().recovery->watches_builds() ? Step::build : Step::none;
 }
 
 const Subject& driver_behind(core::Handle handle, const Subject& unknown) {

@@ -94,18 +94,6 @@ void take_exports(Source& source, void* library) {
   source.file = os::file_holding(pixel_lookup != nullptr ? pixel_lookup : get(source.exports, Fn::clGetPlatformIDs));
 }
 
-// The first preloaded library that defines an OpenCL function, as simulators and tracers do, or empty.
-Text preloaded_opencl() {
-  for (Text& name : os::preloaded_libraries()) {
-    void* const library = os::loaded_library(name.c_str());
-    const auto is_defined = [&](const Function& function) { return os::library_symbol(library, function.name()); };
-    if (library != nullptr && std::any_of(std::begin(kFunctions), std::end(kFunctions), is_defined)) {
-      return std::move(name);
-    }
-  }
-  return {};
-}
-
 // Binds each function as the dynamic linker would have, had the program linked the library.
 void put_preloaded_first(Source& source, const char* library) {
   os::make_global(library);  // where a tracer looks for the next definition
@@ -123,6 +111,17 @@ void put_preloaded_first(Source& source, const char* library) {
 void* function_in_library(void* library, const char* name) {
   const auto pixel_lookup = reinterpret_cast<void* (*)(const char*)>(os::library_symbol(library, kPixelLookup));
   return pixel_lookup != nullptr ? pixel_lookup(name) : os::library_symbol(library, name);
+}
+
+Text preloaded_opencl() {
+  for (Text& name : os::preloaded_libraries()) {
+    void* const library = os::loaded_library(name.c_str());
+    const auto is_defined = [&](const Function& function) { return os::library_symbol(library, function.name()); };
+    if (library != nullptr && std::any_of(std::begin(kFunctions), std::end(kFunctions), is_defined)) {
+      return std::move(name);
+    }
+  }
+  return {};
 }
 
 bool has_layers() { return !os::read_variable("OPENCL_LAYERS").is_empty() || os::has_registered_layer(); }

@@ -57,6 +57,9 @@ struct Search {
 // Null if the library has none of that name.
 void* function_in_library(void* library, const char* name);
 
+// The first preloaded library that defines an OpenCL function, as simulators and tracers do, or empty.
+Text preloaded_opencl();
+
 // Whether the user or the system asks for a layer.
 bool has_layers();
 

@@ -10,6 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 using clshim_impl::os::Lateness;
 using clshim_impl::os::lateness;
+using testing::AllOf;
 
 class Deadlines : public Starts {
  protected:
@@ -18,12 +19,36 @@ class Deadlines : public Starts {
 TEST_STARTS_ON_EACH_ROUTE(Deadlines);
 
 TEST_P(Deadlines, RecoveryLeavesOutADriverThatHangsAndDoesNotWaitForItAgain) {
-  bad_driver("clGetDeviceIDs", {{"fault", "hang"}, {"reached", path("reached")}, {"marker", path("marker")}});
-  interrupt_a_start(SIGINT);
-  EXPECT_THAT(run({TEST_START_CLIENT}).error, HasSubstr("did not answer within 3600000 ms"));
+  bad_driver("clGetDeviceIDs", {{"fault", "hang_until_killed"}, {"marker", path("marker")}});
+  EXPECT_THAT(starts(2), Each(kDied));
+  EXPECT_THAT(run({TEST_START_CLIENT}).error,
+              AllOf(HasSubstr("did not answer within 3600000 ms"), HasSubstr("within a day")));
   const size_t before = loads();
   EXPECT_EQ(start(), "[Good]");
   EXPECT_EQ(loads(), before);
+}
+
+TEST_P(Deadlines, TheConvictionOfADriverThatHangsLapsesLaterEachTime) {
+  bad_driver("clGetDeviceIDs", {{"fault", "hang_until_killed"}});
+  EXPECT_THAT(starts(3), ElementsAre(kDied, kDied, "[Good]"));
+  for (const auto lifetime : {24h, 48h, 96h}) {
+    age(records(), lifetime - 1h);
+    EXPECT_EQ(start(), "[Good]");
+    age(records(), 2h);
+    EXPECT_THAT(starts(2), ElementsAre(kDied, "[Good]"));
+  }
+}
+
+TEST_P(Deadlines, OneInterruptCostsNoDriverThatIsOnlySlow) {
+  bad_driver("clGetDeviceIDs", {{"fault", "hang"}, {"only", "trial"}}, "Slow");
+  waiting_driver();
+  for (int round = 0; round < 2; ++round) {
+    write_file("waiting", "");
+    interrupt_a_start(SIGINT);
+    remove_file("waiting");
+    const Ran ran = run({TEST_START_CLIENT});
+    EXPECT_EQ(outcome_of(ran.out) + ran.error, "[Good][Slow][Waiting]");
+  }
 }
 
 TEST_P(Deadlines, TheGuardNamesTheStepAtWhichADriverHangs) {

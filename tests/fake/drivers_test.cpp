@@ -179,7 +179,7 @@ TEST_P(Twins, OneDriverRegisteredTwiceIsOnePlatformButNamesNeverMerge) {
 #ifndef _WIN32
 // With a system loader this is one that misreads the file; under emulation there is none.
 TEST(DefaultSource, FallsBackToRegisteredDrivers) {
-  write_file("vendors/crlf.icd", Fake("driver", "crlf.so", {}).file + "\r\n");
+  Fake::registered("Unlisted", {{"info", "unlisted"}});  // which ocl-icd loads and then passes over
   EXPECT_EQ(clFinish(Objects().queue), CL_SUCCESS);
   EXPECT_EQ(report().source, "drivers");
 }

@@ -195,7 +195,7 @@ TEST_F(Verdicts, ConcurrentWritersLeaveWholeFiles) {
   const size_t trials = loads();
   EXPECT_THAT(report().platforms, ElementsAre("Good"));
   EXPECT_EQ(loads(), trials);
-  EXPECT_THAT(clshim_impl::os::list_folder(path("cache/clshim/verdicts")), Each(testing::EndsWith(".verdict4")));
+  EXPECT_THAT(clshim_impl::os::list_folder(path("cache/clshim/verdicts")), Each(testing::EndsWith(".verdict5")));
 }
 
 class StoredTrials : public testing::Test {

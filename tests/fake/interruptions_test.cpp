@@ -179,6 +179,33 @@ TEST_P(Interruptions, AClashWithTheHostsOwnLibrariesIsCaughtInTheAct) {
   bad_driver("load", {{"fault", ""}, {"clash", "gl"}, {"only", "application"}});
   set_variable("TEST_HOST_LIBRARY", Fake("library", "gl.so", {{"clash", "gl"}}).file);
   EXPECT_THAT(starts(3), ElementsAre(kDied, kDied, "[Good]"));
+  set_variable("TEST_HOST_LIBRARY", "");
+  EXPECT_EQ(start(), "[Bad][Good]") << "another script of the same interpreter";
+  set_variable("TEST_HOST_LIBRARY", Fake("library", "elsewhere/gl.so", {{"clash", "gl"}}).file);
+  EXPECT_EQ(start(), "[Good]");
+  remove_file("gl.so");
+  set_variable("TEST_HOST_LIBRARY", Fake("library", "gl.so.2", {{"clash", "gl"}}).file);
+  EXPECT_EQ(start(), "[Good]") << "after an update of that library";
+}
+
+TEST_P(Interruptions, OneCostsNoDriverThatFailsOnlyInTrialsAndStartsNoHelper) {
+  bad_driver("clGetPlatformIDs", {{"only", "trial"}}, "Underlinked");
+  waiting_driver();
+  remove_file("waiting");
+  EXPECT_EQ(start(), "[Good][Underlinked][Waiting]");
+  write_file("waiting", "");
+  interrupt_a_start(SIGINT);
+  remove_file("waiting");
+  EXPECT_THAT(starts(2, {TEST_START_CLIENT, "no-children"}), Each("[Good][Underlinked][Waiting]"));
+}
+
+TEST_P(Interruptions, OfManyStartsAtOnceNoneLoadsADriverThatHasEndedOne) {
+  bad_driver("clGetDeviceIDs");
+  for (int round = 0; round < 3; ++round) {
+    clshim_forget_verdicts();
+    ASSERT_EQ(start(), kDied);
+    for (int wave = 0; wave < 2; ++wave) EXPECT_THAT(start_together(24), Each("[Good]"));
+  }
 }
 
 TEST_P(Interruptions, ACrashThatIsCaughtStillReachesTheHostsHandler) {

@@ -22,7 +22,7 @@ TEST_P(Recovery, TheSecondStartWorksWhereverTheDriverDies) {
 TEST_P(Recovery, TheSecondStartWorksWithAnyNumberOfBadDrivers) {
   bad_driver("clGetPlatformIDs", {{"fault", "exit"}}, "Exiting");
   bad_driver("clGetDeviceIDs", {{"fault", "abort"}}, "Aborting");
-  bad_driver("clCreateContext", {{"fault", "throw"}}, "Throwing");
+  bad_driver("clGetDeviceIDs", {{"fault", "throw"}}, "Throwing");
   Fake::registered("Gpu", {{"clash", "llvm"}, {"type", "gpu"}});
   Fake::registered("Rival", {{"clash", "llvm"}});
   EXPECT_THAT(starts(3), ElementsAre(kDied, "[Good][Gpu]", "[Good][Gpu]"));
@@ -47,7 +47,7 @@ TEST_P(Recovery, SaysWhichDriverWhyForWhomAndHowToGetItBack) {
   const Fake driver = bad_driver();
   start();
   const auto tells_all = AllOf(HasSubstr(driver.icd), HasSubstr("start_client"), HasSubstr("crashed"),
-                               HasSubstr("list platforms"), HasSubstr("clshim-probe --forget"));
+                               HasSubstr("list platforms"), HasSubstr("CLSHIM_RECOVER=0"));
   for (int turn = 0; turn < 2; ++turn) {
     const Ran ran = run({TEST_START_CLIENT});
     EXPECT_THAT(clshim_impl::split_list(ran.error, '\n'), ElementsAre(tells_all));
@@ -56,6 +56,55 @@ TEST_P(Recovery, SaysWhichDriverWhyForWhomAndHowToGetItBack) {
   for (const Seen& seen : {report(CLSHIM_REPORT_DIAGNOSIS), report(CLSHIM_REPORT_LAST_SEEN)}) {
     const Finding finding = seen.with("left-out");
     EXPECT_THAT(finding.subject + finding.detail + finding.remedy, tells_all);
+  }
+}
+
+TEST_P(Recovery, DeletingTheFolderThatItNamesGivesTheDriverBack) {
+  bad_driver("clGetPlatformIDs", {{"while", write_file("trouble", "")}});
+  start();
+  const std::string line(clshim_impl::trim(run({TEST_START_CLIENT}).error));
+  remove_file("trouble");
+  EXPECT_EQ(start(), "[Good]");
+  const std::string_view folder = clshim_impl::text_after(line, "delete the folder ");
+  ASSERT_THAT(std::string(folder), StartsWith(path("cache")));
+  std::filesystem::remove_all(std::filesystem::u8path(folder.substr(0, folder.size() - 1)));
+  EXPECT_EQ(start(), "[Bad][Good]");
+}
+
+TEST_P(Recovery, ATrialMakesNoContextUnlessAStartEndedInOne) {
+  bad_driver("clCreateContext", {{"only", "trial"}}, "Unused");
+  bad_driver("clGetDeviceIDs");
+  EXPECT_THAT(starts(2), ElementsAre(kDied, "[Good][Unused]"));
+}
+
+TEST_P(Recovery, AnEndInOneDriversContextConvictsNoOther) {
+  bad_driver("clCreateContext", {{"only", "trial"}}, "Unused");
+  bad_driver("clCreateContext");
+  EXPECT_THAT(starts(3), ElementsAre(kDied, "[Good][Unused]", "[Good][Unused]"));
+}
+
+TEST_P(Recovery, ADriverThatHasWorkedGoesOnlyAfterTwoEndsInARow) {
+  bad_driver("clGetPlatformIDs", {{"fault", "exit"}, {"while", path("trouble")}});
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(start(), "[Bad][Good]");
+    write_file("trouble", "");
+    EXPECT_EQ(start(), kDied);
+    remove_file("trouble");
+  }
+  write_file("trouble", "");
+  EXPECT_THAT(starts(2), ElementsAre(kDied, "[Good]"));
+}
+
+TEST_P(Recovery, WhatHasWorkedWithOtherFilesOrVariablesGoesAfterOneEnd) {
+  const Fake driver = bad_driver("clGetPlatformIDs", {{"while", path("trouble")}});
+  for (const bool changes_file : {true, false}) {
+    EXPECT_EQ(start(), "[Bad][Good]");
+    write_file("trouble", "");
+    if (changes_file) write_file(driver.file, read_file(driver.file) + "updated");
+    if (!changes_file) set_variable("HSA_XNACK", "1");
+    EXPECT_THAT(starts(2), ElementsAre(kDied, "[Good]"));
+    remove_file("trouble");
+    clshim_forget_verdicts();
   }
 }
 
@@ -92,7 +141,7 @@ TEST_P(Recovery, AnEarlierPassDoesNotOutweighANewDeath) {
   remove_file("trouble");
   EXPECT_EQ(start(), "[Bad][Good]");
   write_file("trouble", "");
-  EXPECT_THAT(starts(2), ElementsAre(kDied, "[Good]"));
+  EXPECT_THAT(starts(3), ElementsAre(kDied, kDied, "[Good]"));
 }
 
 TEST_P(Recovery, AnExitOrACrashOfAnotherThreadCostsNoDriver) {
@@ -133,7 +182,7 @@ TEST_P(Recovery, RecordsOfAnOlderFormatConvictNobodyAndAreClearedAway) {
   starts(2);
   remove_file("trouble");
   const std::string record = records().at(0);
-  ASSERT_TRUE(clshim_impl::os::rename_file(record, clshim_impl::replace_all(record, ".out2", ".out1")));
+  ASSERT_TRUE(clshim_impl::os::rename_file(record, clshim_impl::replace_all(record, ".out3", ".out2")));
   const Ran ran = run({TEST_START_CLIENT});
   EXPECT_EQ(outcome_of(ran.out) + ran.error, "[Bad][Good]");
   EXPECT_THAT(records(), IsEmpty());
@@ -203,6 +252,17 @@ TEST_P(CaughtInTheAct, WithoutAHelperTheThirdStartWorks) {
   write_file("Bad" TEST_LIBRARY_SUFFIX, read_file(Fake::registered("Bad").file) + "updated");
   EXPECT_EQ(start(), "[Bad][Good]");
   EXPECT_THAT(records(), IsEmpty());
+}
+
+TEST_P(CaughtInTheAct, ThatHoldsOnlyWithTheSameVariables) {
+  take_helper_away();
+  bad_driver("clGetDeviceIDs", {{"while_set", "HSA_XNACK"}});
+  set_variable("HSA_XNACK", "1");
+  EXPECT_THAT(starts(3), ElementsAre(kDied, kDied, "[Good]"));
+  set_variable("HSA_XNACK", "");
+  EXPECT_EQ(start(), "[Bad][Good]");
+  set_variable("HSA_XNACK", "1");
+  EXPECT_EQ(start(), "[Good]");
 }
 
 TEST_P(CaughtInTheAct, WithTheGuardThatCoversTheProgramsOwnBuildsForADay) {

@@ -21,6 +21,7 @@
 //             until the file `while` is gone
 //   only      "application" or "trial", to have the fault there alone; while: a file without which there is no fault
 //   unless_opens, unless_creates, unless_loads, unless_set: a file, library or variable that averts the fault
+//   while_set variables without which there is no fault
 //   from_call the number of the first call that has the fault
 //   reached   a folder that is made just before the fault
 //   delay     the milliseconds of "slow", "race" and "crash_later"; says: the last words of "abort" and "throw"

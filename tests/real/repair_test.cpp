@@ -1,4 +1,5 @@
 // A driver that is installed gets used at the first start, unless someone has said otherwise.
+#include "app/os/libraries.hpp"
 #include "real/staged_machine.hpp"
 #include "support/starts.hpp"
 
@@ -14,6 +15,7 @@ class Repair : public StagedMachine {
     // The variable reaches only new programs. This one finds the same files in NVIDIA's own folder.
     shell("mkdir /usr/local/nvidia; ln -s " + path("lib") + " /usr/local/nvidia/lib64");
     set_variable("LD_LIBRARY_PATH", path("lib"));
+    set_variable("CLSHIM_GUARD_HELPER", TEST_CLOCKED_HELPER);
   }
 
   static Fake install_nvidia(Config config = {}, const std::string& file = "lib/libnvidia-opencl.so.1") {
@@ -46,7 +48,7 @@ TEST_F(Repair, UsesAnUnregisteredDriverAloneOrBesideOthers) {
   expect_a_working_gpu();
   Fake::registered("Soft");
   EXPECT_EQ(first_start(), "[Green][Soft]");
-  EXPECT_EQ(first_start({"env", "CLSHIM_GUARD=1", "CLSHIM_GUARD_HELPER=" TEST_HELPER}), "[Green][Soft]");
+  EXPECT_EQ(first_start({"env", "CLSHIM_GUARD=1"}), "[Green][Soft]");
   EXPECT_EQ(probe_json()["platforms"].size(), 2U);
   EXPECT_EQ(report().with("repaired").subject, "/usr/local/nvidia/lib64/libnvidia-opencl.so.1");
   expect_remedy_to_mend("Green");
@@ -69,6 +71,7 @@ TEST_F(Repair, FindsTheNewestRocmAndTheDriversOfIntelAndOfABoard) {
   };
   install("/opt/rocm-6.9.0/lib/libamdocl64.so", "Older", "Advanced Micro Devices");
   install("/opt/rocm-6.10.0/lib/libamdocl64.so", "Red", "Advanced Micro Devices");
+  install("/opt/rocm-6.11.0-old/lib/libamdocl64.so", "Renamed", "Advanced Micro Devices");
   install(path("lib/libmali.so.1"), "Mali", "ARM");
   install(path("lib/libigdrcl.so"), "Blue", "Intel(R) Corporation");
   put("/dev/dri/renderD128");
@@ -77,23 +80,29 @@ TEST_F(Repair, FindsTheNewestRocmAndTheDriversOfIntelAndOfABoard) {
   put("/dev/mali0");
   put("/sys/class/drm/renderD128/device/vendor", kIntel);
   EXPECT_EQ(first_start(), "[Blue][Mali][Red]");
+  install("/opt/rocm/core-7.14/lib/opencl/libamdocl64.so", "Seven", "Advanced Micro Devices");
+  EXPECT_EQ(first_start(), "[Blue][Mali][Seven]");
+  remove_file("lib/libmali.so.1");
+  install(path("added/libmali-valhall-g610-g6p0-x11-gbm.so"), "Valhall", "ARM");
+  shell("mount -t overlay none -o lowerdir=" + path("added") + ":/usr/lib /usr/lib");
+  EXPECT_EQ(first_start(), "[Blue][Seven][Valhall]");
 }
 
 TEST_F(Repair, LoadsNothingWhereAnotherDriverServesTheGpu) {
   install_nvidia();
   Fake::registered("Other", {{"type", "gpu"}, {"vendor", "NVIDIA"}});
   EXPECT_EQ(first_start(), "[Other]");
-  EXPECT_EQ(first_start({"env", "CLSHIM_GUARD=1", "CLSHIM_GUARD_HELPER=" TEST_HELPER}), "[Other]");
+  EXPECT_EQ(first_start({"env", "CLSHIM_GUARD=1"}), "[Other]");
   EXPECT_THAT(run({TEST_PROBE}).out, Not(HasSubstr("Remedy")));
   EXPECT_FALSE(exists(path("marker")));
 }
 
-TEST_F(Repair, KeepsTheSystemsLibraryIfTheSpareHasNoDevice) {
+TEST_F(Repair, KeepsTheSystemsLibraryIfTheDriverHasNoDevice) {
   install_nvidia({{"devices", ""}});
   Fake::registered("Soft");
   EXPECT_EQ(report().source, "library");
   EXPECT_THAT(platform_names(), ElementsAre("Soft"));
-  EXPECT_EQ(loads(), 1U);
+  EXPECT_EQ(loads(), 1U) << "in its trial";
 }
 
 TEST_F(Repair, KeepsADriverThatOnlyTheSystemsLibraryKnows) {
@@ -121,6 +130,13 @@ TEST_F(Repair, LeavesOutADriverThatSomeoneHasSwitchedOff) {
                                          {"gpu.bak", "\xef\xbb\xbf/gone/libnvidia-opencl.so.550.1\r\n"},
                                          {"off/nvidia.icd", "libnvidia-opencl.so.1"},
                                          {"gpu.icd", "# libnvidia-opencl.so.1\n"},
+                                         {"a.icd", ";libnvidia-opencl.so.1"},
+                                         {"b.icd", "//libnvidia-opencl.so.1"},
+                                         {"c.icd", "REM /usr/lib/libnvidia-opencl.so.1"},
+                                         {"d.icd", "libnvidia-opencl.so.1.disabled"},
+                                         {"e.icd", "no-libnvidia-opencl.so.1"},
+                                         {"nvidia-1.icd", "disabled"},
+                                         {"nvidia-2.icd", "/dev/null"},
                                          {"nvidia.icd", ""}}) {
     write_file("vendors/" + file, text);
     EXPECT_EQ(first_start(), "") << file;
@@ -142,14 +158,124 @@ TEST_F(Repair, LoadsNothingThatOtherUsersCouldHaveWritten) {
   EXPECT_FALSE(exists(path("marker")));
 }
 
-TEST_F(Repair, IsCoveredByRecovery) {
-  install_nvidia({{"fault", "crash"}, {"at", "clGetPlatformIDs"}});
+TEST_F(Repair, HeedsAccessLists) {
+  const Fake driver = install_nvidia();
+  shell("chmod g+w " + driver.file);
+  EXPECT_EQ(first_start(), "[Green]");
+  shell("setfacl -m u:0:rw " + driver.file);  // the test's namespace knows no other user
+  EXPECT_EQ(first_start(), "");
+}
+
+TEST_F(Repair, ChecksTheOwnersInAFolderThatTheLoaderDoesNotRead) {
+  const Fake driver("driver", "elsewhere/libfar.so", {{"name", "Far"}});
+  const std::string registration = "/usr/local/etc/OpenCL/vendors/far.icd";
+  put(registration, driver.file);
+  EXPECT_EQ(first_start(), "[Far]");
+  for (const std::string& open : {driver.file, registration}) {
+    shell("chmod o+w " + open);
+    EXPECT_EQ(first_start(), "") << open;
+    EXPECT_THAT(text(finding_with(probe_json(), "not-repaired")["detail"]), HasSubstr("could have changed " + open));
+    shell("chmod o-w " + open);
+  }
+  write_file("vendors/far.icd.off", driver.file);
+  EXPECT_EQ(first_start(), "");
+}
+
+TEST_F(Repair, LeavesADriverThatFailsItsTrialUntilItChangesOrTheMachineRestarts) {
   Fake::registered("Soft");
-  set_variable("CLSHIM_RECOVER", "");
-  set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
-  EXPECT_NE(run({TEST_START_CLIENT}).status, 0);
+  for (const Config& fault :
+       {Config{{"fault", "crash"}, {"at", "clBuildProgram"}}, Config{{"fault", "hang"}, {"at", "load"}},
+        Config{{"fault", "error"}, {"at", "clCreateCommandQueue"}}, Config{{"wrong", "1"}},
+        Config{{"fault", "abort_at_exit"}, {"at", "load"}}}) {
+    const Fake driver = install_nvidia(fault);
+    clshim_forget_verdicts();
+    remove_file("marker");
+    for (int turn = 0; turn < 2; ++turn) {
+      const Ran ran = run({TEST_START_CLIENT});
+      EXPECT_EQ(outcome_of(ran.out) + ran.error, "[Soft]");
+    }
+    EXPECT_EQ(loads(), 1U);
+  }
+  EXPECT_THAT(text(finding_with(probe_json(), "not-repaired")["detail"]), HasSubstr("at exit"));
+  write_file("lib/libnvidia-opencl.so.1.conf", "name=Green\n");
   EXPECT_EQ(first_start(), "[Soft]");
+  shell("mount --bind " + write_file("boot", "another") + " /proc/sys/kernel/random/boot_id");
+  EXPECT_EQ(first_start(), "[Green][Soft]");
+}
+
+TEST_F(Repair, NeedsAHelperAndAFolderAndOtherwiseNamesTheDriver) {
+  const Fake driver = install_nvidia();
+  for (const char* lack : {"CLSHIM_GUARD_HELPER=/absent", "XDG_CACHE_HOME=/proc/none"}) {
+    const Ran ran = run({"env", lack, TEST_START_CLIENT});
+    EXPECT_EQ(outcome_of(ran.out) + ran.error, "");
+    EXPECT_THAT(ran.out, HasSubstr(driver.file));
+  }
+  EXPECT_FALSE(exists(path("marker")));
+  EXPECT_EQ(first_start({"env", "CLSHIM_RECOVER=0"}), "[Green]");
+}
+
+TEST_F(Repair, StartsNoHelperOnAHealthyMachineNorOnceItHasDecided) {
+  const Strings sandboxed = {TEST_START_CLIENT, "no-children"};
+  const Fake driver = install_nvidia({}, "own/libnvidia-opencl.so.1");
+  add_library("own/libpart.so.1");
+  shell("cc -shared -o " + path("own/libwhole.so") + " -Wl,--no-as-needed,-rpath,'$ORIGIN' " +
+        path("own/libpart.so.1") + " -x c /dev/null");
+  write_file("vendors/whole.icd", path("own/libwhole.so"));
+  write_file("vendors/nvidia.icd", driver.file + "\n\n# ocl-icd reads only the first line\n");
+  EXPECT_EQ(start(sandboxed), "[Green]");
+  remove_file("vendors/nvidia.icd");
+  install_nvidia();
+  EXPECT_EQ(first_start(), "[Green]");
+  EXPECT_EQ(start(sandboxed), "[Green]");
+}
+
+TEST_F(Repair, IsGivenUpByAProgramThatItsTrialsEnd) {
+  install_nvidia();
+  Fake::registered("Soft");
+  // This program dies only when a helper ends, which looks like Ctrl-C the first time.
+  const Strings outcomes = starts(6, {TEST_START_CLIENT, "no-children"});
+  EXPECT_THAT(outcomes, ElementsAre(kDied, "[Soft]", testing::_, "[Soft]", "[Soft]", "[Soft]"));
+}
+
+TEST_F(Repair, PutsItsPlatformAfterTheLastThatHasADevice) {
+  install_nvidia();
+  Fake::registered("Empty", {{"devices", ""}});
+  Fake::registered("Soft");
+  EXPECT_THAT(platform_names(), ElementsAre("Soft", "Green", "Empty"));
+}
+
+TEST_F(Repair, GivesWayToALibraryThatUsesLibOpenCl) {
+  install_nvidia();
+  EXPECT_EQ(first_start({"env", "TEST_HOST_LIBRARY=libOpenCL.so.1"}), "[Green]");
+  Fake::registered("Soft");
+  EXPECT_EQ(first_start({"env", "TEST_HOST_LIBRARY=libOpenCL.so.1"}), "[Soft]");
+}
+
+TEST_F(Repair, IsWithdrawnFromAProgramThatTheDriverEndsAfterAll) {
+  Fake::registered("Soft");
+  for (const char* at : {"load", "clCreateContext", "clBuildProgram"}) {
+    for (const bool leaves_evidence : {true, false}) {
+      install_nvidia({{"fault", leaves_evidence ? "crash" : "exit"}, {"at", at}, {"only", "application"}});
+      clshim_forget_verdicts();
+      EXPECT_THAT(starts(leaves_evidence ? 2 : 3, {TEST_START_CLIENT, "build"}), Each(kDied)) << at;
+      const Ran ran = run({TEST_START_CLIENT, "build"});
+      EXPECT_EQ(outcome_of(ran.out), "[Soft]") << at;
+      EXPECT_THAT(ran.error, HasSubstr("libnvidia-opencl.so.1 is left out"));
+    }
+  }
   EXPECT_THAT(run({"env", "CLSHIM_LOG=info", TEST_START_CLIENT}).error, testing::ContainsRegex("libOpenCL.so.1.*: ok"));
+}
+
+TEST_F(Repair, DoesNotFollowWhatAVariableNamesOrAPersonHasRenamed) {
+  install_nvidia();
+  const std::string gone = path("sdk-1.0/libnvidia-opencl.so.1");
+  EXPECT_EQ(first_start({"env", "OCL_ICD_VENDORS=" + write_file("own/nvidia.icd", gone)}), "");
+  EXPECT_EQ(first_start({"env", "OCL_ICD_FILENAMES=" + gone}), "");
+  write_file("vendors/nvidia.icd", gone);
+  write_file("sdk-1.0.1/note", "");
+  EXPECT_EQ(first_start(), "[Green]");
+  write_file("sdk-1.0.disabled/note", "");
+  EXPECT_EQ(first_start(), "");
 }
 
 TEST_F(Repair, FollowsALibraryThatAnUpgradeHasMoved) {
@@ -172,6 +298,20 @@ TEST_F(Repair, LeavesALeftoverRegistrationBesideItsSuccessor) {
   EXPECT_EQ(loads(), 1U);
   EXPECT_THAT(text(finding_with(probe_json(), "stale-path")["remedy"]),
               StartsWith("The driver is now " + current.file));
+}
+
+TEST_F(Repair, DoesWithoutOclIcd233OnlyWhereItWouldBreakADriver) {
+  using namespace std::string_literals;
+  const std::string loader = read_file(clshim_impl::os::locate_library("libOpenCL.so.1"));
+  write_file("lib/libOpenCL.so.1", loader + "\0"s + "2.3.3" + "\0"s);
+  Fake::registered("Modern", {{"icd2", "1"}});
+  Fake::registered("Classic");
+  const Ran ran = run({"env", "CLSHIM_LOG=info", TEST_START_CLIENT});
+  EXPECT_EQ(outcome_of(ran.out), "[Classic][Modern]");
+  EXPECT_THAT(ran.error, HasSubstr("is ocl-icd 2.3.3"));
+  EXPECT_THAT(text(finding_with(probe_json(), "bypassed")["remedy"]), HasSubstr("Update ocl-icd"));
+  Fake::registered("Modern");
+  EXPECT_EQ(probe_json()["source"], "library");
 }
 
 TEST_F(Repair, UsesADriverThatOnlyAVariableNames) {

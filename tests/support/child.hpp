@@ -25,7 +25,7 @@ class Child {
     if (process_ == 0) std::_Exit(work());
   }
 
-  // Runs a program. Its output goes to the file `output` in the scratch folder.
+  // Runs a program. Its output goes to the file `output` in the scratch folder, and its errors beside that.
   explicit Child(Strings command, const std::string& output = "output")
       : Child([&, file = write_file(output, "")] { return become(command, file); }) {}
 
@@ -57,6 +57,7 @@ class Child {
   static int become(Strings& command, const std::string& output) {
     for (const int signal : {SIGINT, SIGHUP}) std::signal(signal, SIG_DFL);  // shells and nohup ignore these
     dup2(open(output.c_str(), O_WRONLY), STDOUT_FILENO);
+    dup2(open((output + ".error").c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600), STDERR_FILENO);
     std::vector<char*> words;
     for (std::string& word : command) words.push_back(word.data());
     words.push_back(nullptr);

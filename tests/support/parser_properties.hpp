@@ -7,6 +7,7 @@
 #include "app/filter/arrangement.hpp"
 #include "app/findings/words.hpp"
 #include "app/guard/protocol.hpp"
+#include "app/os/libraries.hpp"
 #include "app/settings.hpp"
 #include "kit/cache/includes.hpp"
 #include "kit/choice/comparison.hpp"
@@ -71,6 +72,11 @@ inline std::string broken_property(const std::string& input) {
   const cache::Directives directives = cache::find_directives(input + "\n\n/**/\n#include <last.h>");
   if (directives.obscure.empty() && (directives.names.empty() || directives.names.back() != "last.h"))
     return "no text hides a later include";
+
+  if (!os::parse_needs(input).libraries.empty() && !starts_with(input, "\177ELF")) return "only an ELF file has needs";
+  for (const std::string& name : os::parse_needs("\177ELF" + input).libraries) {
+    if (!contains("\177ELF" + input, name)) return "a needed library is named in the file";
+  }
 
   const std::string shown = printable(input);
   if (std::any_of(shown.begin(), shown.end(), [](unsigned char byte) { return byte < ' '; }) ||

@@ -29,11 +29,13 @@ inline size_t loads(const std::string& marker = "marker") {
   return clshim_impl::split_list(read_file(path(marker)), '\n').size();
 }
 
-// Recovery's marks and records.
+// Recovery's marks, and its records of drivers that are left out.
 inline Strings records(const std::string& cache = "cache/clshim") {
   Strings files;
   for (const std::string& folder : clshim_impl::os::list_folder(path(cache + "/recovery"))) {
-    for (const std::string& file : clshim_impl::os::list_folder(folder)) files.push_back(file);
+    for (const std::string& file : clshim_impl::os::list_folder(folder)) {
+      if (!clshim_impl::contains(file, ".passed")) files.push_back(file);
+    }
   }
   return files;
 }

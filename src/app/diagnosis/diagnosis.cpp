@@ -10,6 +10,7 @@
 #include "app/filter/arrangement.hpp"
 #include "app/findings/words.hpp"
 #include "app/guard/left_out.hpp"
+#include "app/guard/repair_trials.hpp"
 #include "app/guard/screening.hpp"
 #include "app/guard/trial_cache.hpp"
 #include "app/os/libraries.hpp"
@@ -19,11 +20,8 @@ namespace clshim_impl::diagnosis {
 namespace {
 
 // Sorts the platforms as the library listed them when it was last tried, and otherwise as loading would.
-void sort_as_loaded(std::vector<PlatformReport>& platforms, const std::vector<Subject>& drivers,
-                    const Report& library) {
-  const bool counts =
-      os::variable("OCL_ICD_PLATFORM_SORT") != "none" &&
-      std::none_of(drivers.begin(), drivers.end(), [](const Subject& one) { return one.has_order_of_windows(); });
+void sort_as_loaded(std::vector<PlatformReport>& platforms, bool keeps_order, const Report& library) {
+  const bool counts = os::variable("OCL_ICD_PLATFORM_SORT") != "none" && !keeps_order;
   const auto key = [&](const PlatformReport& platform) {
     const auto fewer = [&](cl_device_type type) {
       const auto is_of_type = [&](const DeviceReport& device) { return counts && (device.type & type) != 0; };
@@ -48,6 +46,33 @@ void add_left_out(const Circumstances& settings, std::vector<Finding>& findings)
   for (const guard::LeftOut& record : guard::all_left_out(guard::recovery_folder(settings.guard.cache_dir))) {
     findings.push_back(record.as_finding(Verdict::left_out_elsewhere));
   }
+}
+
+// Decides on the repairs as a program would. Each is also tried alone, which shows why one fails, and is then judged
+// like any other driver.
+std::vector<Finding> add_repairs(Candidates& candidates, guard::Screening& screening, const guard::Trials& trials) {
+  if (candidates.repairs.empty()) return {};
+  const std::unique_ptr<guard::RepairDecision> decision = guard::decide_repairs(screening.safe, trials);
+  const std::vector<Subject>& used = decision->candidates.drivers;
+  std::vector<Candidates> sets;
+  for (const Subject& repair : decision->needed) sets.push_back({{}, {repair}});
+  const std::vector<guard::Outcome> alone = trials.run(sets);
+  for (std::size_t i = 0; i < alone.size(); ++i) {
+    const Subject& repair = decision->needed[i];
+    const auto has_its_name = [&](const Subject& driver) { return driver.name == repair.name; };
+    const auto in_use = std::find_if(used.begin(), used.end(), has_its_name);
+    const bool is_used = in_use != used.end() && in_use->is_repaired();
+    const auto unrepaired = std::find_if(candidates.drivers.begin(), candidates.drivers.end(), has_its_name);
+    if (unrepaired == candidates.drivers.end()) {
+      candidates.drivers.push_back(repair);
+      screening.drivers.push_back(alone[i]);
+    } else if (is_used) {
+      *unrepaired = repair;
+      screening.drivers[unrepaired - candidates.drivers.begin()] = alone[i];
+    }
+    if (is_used) screening.result = decision->report;
+  }
+  return decision->findings;
 }
 
 // The library is tried again only for the drivers that cannot be tried without it.
@@ -100,8 +125,10 @@ Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal
     return unexplained({{}, Origin::none, "", findings},
                        {CLSHIM_STATUS_FAILED, "OpenCL could not be examined: no helper program runs."});
   }
+  const std::vector<Finding> of_repair = add_repairs(candidates, screening, trials);
   const std::vector<std::string> own_drivers = single_out_own_drivers(screening);
   judge_drivers(candidates, screening, findings);
+  findings.insert(findings.end(), of_repair.begin(), of_repair.end());
   judge_libraries(candidates, screening, own_drivers, findings);
   if (!own_drivers.empty() && !settings.drivers.skipped.empty() && !candidates.library_was_chosen) {
     findings.push_back({setting_in_force("skip_drivers"),
@@ -150,8 +177,13 @@ Diagnosis last_seen(const Circumstances& settings, const Candidates& candidates,
     for (const PlatformReport& platform : latest_trial(set, settings.guard).platforms)
       seen.platforms.push_back(platform);
   }
-  sort_as_loaded(seen.platforms, candidates.drivers,
+  sort_as_loaded(seen.platforms, candidates.keeps_order,
                  candidates.libraries.empty() ? Report() : latest_trial({candidates.libraries, {}}, settings.guard));
+  for (const Subject& driver : candidates.repairs) {
+    if (driver.repair == Subject::Repair::compiler) continue;  // it is listed without its repair too
+    for (const PlatformReport& platform : latest_trial({{}, {driver}}, settings.guard).platforms)
+      seen.platforms.push_back(platform);
+  }
   for (const Finding& finding : journal.findings) {
     if (finding.verdict == Verdict::skipped) seen.findings.push_back(finding);
   }

@@ -70,7 +70,8 @@ Conclusion headline(const Report& report, const std::vector<Explained>& findings
   mention_left_out(report, conclusion);
 
   const auto is_fatal_at_start = [](const Finding& finding) {
-    return weight_of(finding.verdict) == Weight::fatal && finding.step != Step::images;
+    return weight_of(finding.verdict) == Weight::fatal && finding.step != Step::images &&
+           !finding.subject.is_repaired();
   };
   if (is_ready && has(is_fatal_at_start))
     conclusion.summary += " Programs that run without the guard (CLSHIM_GUARD=1) may crash or hang.";

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "app/drivers/repair.hpp"
 #include "app/os/libraries.hpp"
 
 namespace clshim_impl::diagnosis {
@@ -38,20 +37,10 @@ bool has_plain_working_driver(const Candidates& candidates, const guard::Screeni
   for (std::size_t i = 0; i < candidates.drivers.size(); ++i) {
     const Subject& driver = candidates.drivers[i];
     const Report& alone = screening.drivers[i].report;
-    const bool is_plain = driver.repair == Subject::Repair::none && driver.named_by != Subject::NamedBy::other_folder;
-    if (is_plain && !alone.platforms.empty() && !alone.findings.empty() &&
-        alone.findings[0].verdict != Verdict::repaired_dependency)
+    if (!driver.is_repaired() && driver.named_by != Subject::NamedBy::other_folder && !alone.platforms.empty())
       return true;
   }
   return false;
-}
-
-// A driver that only a variable names needs no repair if the library follows that variable, or if there is none.
-bool is_repaired(const Subject& driver, std::size_t index, const guard::Screening& screening) {
-  if (screening.drivers[index].report.platforms.empty()) return false;
-  if (driver.repair != Subject::Repair::only_in_variable) return true;
-  return screening.is_missed_by_library(index) && screening.library &&
-         screening.library->report.origin == Origin::library;
 }
 
 bool is_of_registered_driver(const std::string& platform_name, const guard::Screening& screening) {
@@ -92,16 +81,14 @@ void judge_drivers(const Candidates& candidates, const guard::Screening& screeni
       continue;
     }
     const guard::Outcome& alone = screening.drivers[i];
-    const bool is_unseen = screening.result.origin == Origin::library && !screening.result.platforms.empty() &&
-                           !alone.report.platforms.empty() &&
+    const bool is_unseen = !driver.is_repaired() && screening.result.origin == Origin::library &&
+                           !screening.result.platforms.empty() && !alone.report.platforms.empty() &&
                            !lists_platform(screening.result, alone.report.platforms[0]);
     if (alone.fault || is_unseen) {
       findings.push_back(alone.fault.value_or(Finding(driver, Verdict::unseen, Step::list_platforms)));
     } else {
       for (const Finding& finding : alone.report.findings)
         findings.emplace_back(finding).subject.named_by = driver.named_by;
-      const std::optional<Finding> repair = drivers::repair_finding(driver);
-      if (repair && is_repaired(driver, i, screening)) findings.push_back(*repair);
     }
   }
 }

@@ -114,6 +114,7 @@ std::string phrase_of_remedy(std::string_view name, const Finding& finding) {
   if (name == "skip" && subject.kind != Subject::Kind::driver) return "Update it.";
   if (name == "skip")
     return "Update it, or keep it out with CLSHIM_SKIP_DRIVERS=" + shell_word(os::file_name(subject.name));
+  if (name == "leave_out" && subject.is_repaired()) return "Update or remove it. No program loads it as it is.";
   if (name == "leave_out") return "Update or remove it. CLSHIM_GUARD=1 makes programs that use clshim leave it out.";
   if (name == "reinstall") {
     return subject.name != subject.library && subject.kind == Subject::Kind::driver

@@ -20,7 +20,8 @@ bool would_block_a_loader(const Registrations& registered) {
 
 // The pattern that fits the file name of the registration or its library, with or without its suffix; or empty.
 std::string pattern_for(const Subject& driver, const std::string& patterns) {
-  const std::string usual_registration = is_spare(driver) ? concat({vendor_of(driver)->registration, ".icd"}) : "";
+  const std::string usual_registration =
+      is_unregistered(driver) ? concat({vendor_of(driver)->registration, ".icd"}) : "";
   for (const std::string& pattern : split_typed_list(patterns, os::kFamily == os::Family::windows ? ",;" : ",;:")) {
     for (const std::string* path : {&driver.name, &driver.library, &driver.gone, &usual_registration}) {
       if (path->empty()) continue;
@@ -37,7 +38,7 @@ void bypass_library(Candidates& candidates, Verdict why, Observer& observer) {
   candidates.libraries.clear();
 }
 
-// If a pattern fits one registration of a driver, its other registrations and its spare are skipped too.
+// If a pattern fits one registration of a driver, its other registrations and its unregistered copies are skipped too.
 void skip_drivers(Candidates& candidates, const std::string& patterns, Observer& observer) {
   std::vector<Subject> others;
   bool would_library_load_one = false;
@@ -48,7 +49,7 @@ void skip_drivers(Candidates& candidates, const std::string& patterns, Observer&
       const std::string file = fitting.empty() ? "" : os::real_library_file(twin.library);
       const bool is_same =
           twin.library == driver.library || (!file.empty() && file == os::real_library_file(driver.library));
-      const bool stands_in = is_spare(driver) && vendor_of(twin) == vendor_of(driver);
+      const bool stands_in = is_unregistered(driver) && vendor_of(twin) == vendor_of(driver);
       if ((is_same || stands_in) && !fitting.empty()) pattern = fitting;
     }
     if (pattern.empty()) {
@@ -56,19 +57,26 @@ void skip_drivers(Candidates& candidates, const std::string& patterns, Observer&
     } else {
       observer.found(driver, Verdict::skipped, Step::none,
                      {{"setting", setting_in_force("skip_drivers").name}, {"pattern", pattern}});
-      would_library_load_one = would_library_load_one || !is_spare(driver);
+      would_library_load_one = would_library_load_one || !driver.is_repaired() || only_lacks_a_part(driver);
     }
   }
   if (would_library_load_one) bypass_library(candidates, Verdict::bypassed_for_driver, observer);
   candidates.drivers.swap(others);
 }
 
-void repair(Registrations& found, const DriverSettings& settings) {
-  follow_moved_libraries(found.drivers);
-  const bool has_user_chosen = !settings.chosen.empty() || !os::trusted_variable("OCL_ICD_VENDORS").empty() ||
-                               !os::trusted_variable("OPENCL_VENDOR_PATH").empty();
-  if (has_user_chosen) return;
-  for (const Subject& spare : find_spares(found)) found.drivers.push_back(spare);
+void set_repairs_aside(Candidates& candidates) {
+  std::vector<Subject> plain;
+  for (const Subject& driver : candidates.drivers) {
+    if (driver.is_repaired()) candidates.repairs.push_back(driver);
+    if (!driver.is_repaired() || only_lacks_a_part(driver)) plain.emplace_back(driver).repair = Subject::Repair::none;
+  }
+  candidates.drivers.swap(plain);
+}
+
+// OpenCL.dll keeps the order in which it finds drivers.
+bool has_order_of_windows(const Subject& driver) {
+  return os::kFamily == os::Family::windows &&
+         (driver.named_by == Subject::NamedBy::registry || driver.named_by == Subject::NamedBy::filenames);
 }
 
 }  // namespace
@@ -110,6 +118,12 @@ std::vector<Subject> default_libraries() {
   return libraries;
 }
 
+bool is_library_in_use(const Candidates& candidates) {
+  const auto is_loaded = [](const Subject& library) { return os::loaded_library(library.library.c_str()) != nullptr; };
+  return std::any_of(candidates.libraries.begin(), candidates.libraries.end(), is_loaded) ||
+         (!candidates.libraries.empty() && !core::preloaded_opencl().is_empty());
+}
+
 Candidates find_candidates(const Settings& core, const DriverSettings& settings, Observer& observer) {
   if (os::is_fully_static()) {
     observer.found({Subject::Kind::process, os::executable_path()}, Verdict::fully_static, Step::load);
@@ -128,9 +142,18 @@ Candidates find_candidates(const Settings& core, const DriverSettings& settings,
   if (platform_listing.was_held_at_fork()) bypass_library(candidates, Verdict::bypassed_after_fork, observer);
   if (!candidates.libraries.empty() && would_block_a_loader(found))
     bypass_library(candidates, Verdict::bypassed_for_fifo, observer);
-  if (os::kFamily == os::Family::unix_like) repair(found, settings);
+  SystemLoader loader;
+  if (os::kFamily == os::Family::unix_like) find_repairs(found, !settings.chosen.empty(), loader, observer);
   candidates.drivers.swap(found.drivers);
   if (!settings.skipped.empty()) skip_drivers(candidates, settings.skipped, observer);
+  set_repairs_aside(candidates);
+
+  const bool has_loader = os::kFamily == os::Family::unix_like && !candidates.libraries.empty();
+  candidates.library_breaks_icd2 =
+      has_loader && candidates.drivers.size() > 1 && loader.is_ocl_icd_2_3_3() && core::preloaded_opencl().is_empty();
+  candidates.keeps_order =
+      std::any_of(candidates.drivers.begin(), candidates.drivers.end(), has_order_of_windows) ||
+      (has_loader && !candidates.repairs.empty() && loader.knows("Khronos") && !loader.is_ocl_icd());
   return candidates;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/drivers/open_failure.hpp"
 #include "app/drivers/vendors.hpp"
 #include "app/os/libraries.hpp"
 #include "kit/strings.hpp"
@@ -9,8 +10,50 @@
 namespace clshim_impl::drivers {
 namespace {
 
-Finding repair_of(const Subject& driver, const std::vector<std::string>& names, const std::string& folder) {
-  return {driver, Verdict::repaired_dependency, Step::load, {{"dependency", join(names, ", ")}, {"folder", folder}}};
+bool is_file(const std::string& path) { return os::file_info(path).kind == os::FileKind::regular; }
+
+bool is_found_by_linker(const std::string& name, const std::vector<std::string>& run_path) {
+  const auto has_it = [&](const std::string& folder) { return is_file(concat({folder, "/", name})); };
+  return std::any_of(run_path.begin(), run_path.end(), has_it) || !os::locate_library(name).empty();
+}
+
+// Follows the libraries that lie in `folder`, starting from the driver's `file`.
+bool misses_a_dependency(const std::string& file, const std::string& folder) {
+  std::vector<std::string> reached = {file};
+  std::vector<std::string> handed_down;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    os::Needs needs = os::needs_of(reached[next]);
+    needs.run_path.insert(needs.run_path.end(), handed_down.begin(), handed_down.end());
+    if (needs.hands_run_path_down) handed_down = needs.run_path;
+    for (const std::string& name : needs.libraries) {
+      const std::string beside = concat({folder, "/", name});
+      if (!is_file(beside) || std::count(reached.begin(), reached.end(), beside) != 0) continue;
+      if (!is_found_by_linker(name, needs.run_path)) return os::is_safe_from_other_users(beside);
+      reached.push_back(beside);
+    }
+  }
+  return false;
+}
+
+// The files of the compilers that the vendor's driver would fail to open at its first build.
+std::vector<std::string> missed_compilers(const std::string& file) {
+  const Vendor* const vendor = vendor_of({Subject::Kind::driver, "", file});
+  if (vendor == nullptr || *vendor->compilers == '\0') return {};
+  const std::string real_file = os::real_path(file);
+  const std::string folder = os::parent_folder(real_file);
+  // Asking for each by name would look, in a watched trial, as if the driver had missed it.
+  const std::vector<std::string> neighbours =
+      os::is_searched(folder) ? std::vector<std::string>() : os::list_folder(folder);
+  std::vector<std::string> compilers;
+  for (const std::string& pattern : split_list(vendor->compilers, ' ')) {
+    const std::string name = replace_all(pattern, "*", text_after(os::file_name(real_file), ".so."));
+    const std::string compiler = concat({folder, "/", name});
+    if (std::count(neighbours.begin(), neighbours.end(), compiler) != 0 &&
+        !is_found_by_linker(name, os::needs_of(file).run_path) && os::is_safe_from_other_users(compiler)) {
+      compilers.push_back(compiler);
+    }
+  }
+  return compilers;
 }
 
 // Opens `library`, and before it whatever that misses. `supplied` gains each name once, which ends any circle.
@@ -18,7 +61,7 @@ void* open_supplying(const std::string& library, const std::string& driver_libra
                      std::string& error) {
   for (;;) {
     void* const opened = os::open_driver(library, error);
-    if (opened != nullptr || os::kFamily != os::Family::unix_like) return opened;
+    if (opened != nullptr) return opened;
     const std::string name = os::missing_dependency(os::locate_library(library), error);
     const std::string folder = folder_with(name, driver_library);
     const std::string file = concat({folder, "/", name});
@@ -33,57 +76,37 @@ void* open_supplying(const std::string& library, const std::string& driver_libra
 
 std::string folder_with(const std::string& name, const std::string& driver_library) {
   std::string folder = os::parent_folder(os::real_library_file(driver_library));
-  const bool is_there = !folder.empty() && os::file_info(concat({folder, "/", name})).kind == os::FileKind::regular;
-  return is_there ? folder : "";
+  return !folder.empty() && is_file(concat({folder, "/", name})) ? folder : "";
 }
 
-OpenedLibrary open_with_dependencies(const Subject& driver) {
-  OpenedLibrary opened;
-  opened.library = open_supplying(driver.library, driver.library, opened.supplied, opened.error);
-  return opened;
+Subject::Repair part_that_linker_misses(const Subject& driver) {
+  const std::string folder = os::parent_folder(os::real_path(driver.file));
+  if (os::is_searched(folder)) return Subject::Repair::none;
+  if (misses_a_dependency(driver.file, folder)) return Subject::Repair::dependency;
+  return missed_compilers(driver.file).empty() ? Subject::Repair::none : Subject::Repair::compiler;
 }
 
-void report_supplied(const Subject& driver, const OpenedLibrary& opened, Observer& observer) {
-  if (opened.library == nullptr || opened.supplied.empty()) return;
-  observer.on_finding(repair_of(driver, opened.supplied, folder_with(opened.supplied[0], driver.library)));
-}
-
-bool may_need_library_beside(const Subject& driver) {
-  constexpr std::size_t kBytesWithNames = std::size_t{4} << 20;  // they follow the table of symbols
-  const std::string file = os::real_library_file(driver.library);
-  if (file.empty() || os::is_searched_for(file, os::parent_folder(file))) return false;
-  std::string start;
-  for (const std::string& neighbour : os::list_folder(os::parent_folder(file))) {
-    const std::string name = os::file_name(neighbour);
-    if (!contains(name, ".so") || os::real_path(neighbour) == file) continue;
-    if (start.empty()) start = os::read_file(file, kBytesWithNames).value_or("");
-    if (contains(start, name + '\0') && os::locate_library(name).empty()) return true;
-  }
-  return false;
-}
-
-void supply_compilers(const Subject& driver, const std::string& file, Observer& observer) {
-  const Vendor* const vendor = vendor_of({Subject::Kind::driver, "", file});
-  if (vendor == nullptr || *vendor->compilers == '\0') return;
-  const std::string real_file = os::real_path(file);
-  const std::string folder = os::parent_folder(real_file);
-  if (os::is_searched_for(file, folder)) return;
-
-  // Asking for each by name would look, in a watched trial, as if the driver had missed it.
-  const std::vector<std::string> neighbours = os::list_folder(folder);
+void* open_with_dependencies(const Subject& driver, Observer& observer) {
+  void* library = nullptr;
+  std::string error;
   std::vector<std::string> supplied;
-  for (const std::string& pattern : split_list(vendor->compilers, ' ')) {
-    const std::string name = replace_all(pattern, "*", text_after(os::file_name(real_file), ".so."));
-    const std::string compiler = concat({folder, "/", name});
-    const bool is_missed =
-        std::count(neighbours.begin(), neighbours.end(), compiler) != 0 && os::locate_library(name).empty();
-    if (!is_missed || !os::is_safe_from_other_users(compiler)) continue;
-    observer.survives_step(Step::load, driver, [&] {
-      std::string ignored;
-      if (open_supplying(compiler, file, supplied, ignored) != nullptr) supplied.push_back(name);
-    });
+  const auto open = [&] {
+    library = driver.is_repaired() ? open_supplying(driver.library, driver.library, supplied, error)
+                                   : os::open_driver(driver.library, error);
+    if (library == nullptr || !driver.is_repaired()) return;
+    for (const std::string& compiler : missed_compilers(os::locate_library(driver.library))) {
+      if (open_supplying(compiler, driver.library, supplied, error) != nullptr)
+        supplied.push_back(os::file_name(compiler));
+    }
+  };
+  if (!observer.survives_step(Step::load, driver, open)) return nullptr;
+  if (library == nullptr) {
+    observer.on_finding(explain_failure(driver, error, &os::driver_files));
+  } else if (!supplied.empty()) {
+    observer.found(driver, Verdict::repaired_dependency, Step::load,
+                   {{"dependency", join(supplied, ", ")}, {"folder", folder_with(supplied[0], driver.library)}});
   }
-  if (!supplied.empty()) observer.on_finding(repair_of(driver, supplied, folder));
+  return library;
 }
 
 }  // namespace clshim_impl::drivers

@@ -2,7 +2,6 @@
 
 #include "app/drivers/dependencies.hpp"
 #include "app/drivers/libraries.hpp"
-#include "app/drivers/open_failure.hpp"
 #include "core/gate.hpp"
 #include "core/hooks.hpp"
 #include "kit/queries.hpp"
@@ -102,14 +101,8 @@ void* drivers_own_function(const FoundPlatform& platform, Fn id, void* entry) {
 std::vector<DirectPlatform> open_directly(const std::vector<Subject>& drivers, Observer& observer) {
   std::vector<DirectPlatform> all;
   for (const Subject& candidate : drivers) {
-    OpenedLibrary opened;
-    if (!observer.survives_step(Step::load, candidate, [&] { opened = open_with_dependencies(candidate); })) continue;
-    report_supplied(candidate, opened, observer);
-    void* const library = opened.library;
-    if (library == nullptr) {
-      observer.on_finding(explain_failure(candidate, opened.error, &os::driver_files));
-      continue;
-    }
+    void* const library = open_with_dependencies(candidate, observer);
+    if (library == nullptr) continue;
     const auto exported = [&](Fn id) { return unless_own(id, os::library_symbol(library, function_of(id).name())); };
     OpenDriver driver{candidate, library, exported(Fn::clGetExtensionFunctionAddress),
                       os::library_symbol(library, "clIcdGetPlatformIDsKHR"), exported(Fn::clGetPlatformInfo)};

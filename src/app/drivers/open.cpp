@@ -2,10 +2,9 @@
 
 #include <mutex>
 
-#include "app/drivers/dependencies.hpp"
+#include "app/drivers/direct.hpp"
 #include "app/drivers/libraries.hpp"
-#include "app/drivers/missed.hpp"
-#include "app/drivers/repair.hpp"
+#include "app/os/libraries.hpp"
 #include "core/base/query.hpp"
 #include "kit/order.hpp"
 
@@ -29,16 +28,37 @@ std::int64_t sort_key_of(const core::Platform& platform) {
   return key;
 }
 
-void sort_by_devices(Opened& opened, Observer& observer) {
-  core::List<core::Owned<core::Platform>>& platforms = opened.loaded->platforms;
-  std::vector<std::int64_t> keys(platforms.size());
-  for (std::size_t i = 0; i < platforms.size(); ++i) {
-    opened.take_listing_step(
-        *platforms[i], [&] { keys[i] = sort_key_of(*platforms[i]); }, observer);
+bool is_added_by_repair(const Subject& driver) {
+  return driver.is_repaired() && driver.repair != Subject::Repair::compiler;
+}
+
+// The platforms that the system's loader has too get its order. Those that a repair adds follow the last that has a
+// device. No driver is asked for its devices unless that loader would ask it, since a program may be about to fork.
+void put_in_order(Opened& opened, const Candidates& candidates, Observer& observer) {
+  std::vector<core::Platform*> usual;
+  std::vector<core::Platform*> added;
+  for (const auto& platform : opened.loaded->platforms) {
+    (is_added_by_repair(opened.notes_on(*platform).subject) ? added : usual).push_back(platform.get());
   }
-  core::List<core::Owned<core::Platform>> sorted;
-  for (const std::size_t i : ascending_order(keys)) sorted.add(std::move(platforms[i]));
-  platforms = std::move(sorted);
+  const bool is_sorted =
+      !candidates.keeps_order && usual.size() > 1 && core::is_sorted_by_devices(opened.loaded->source);
+  std::vector<std::int64_t> keys(usual.size());
+  for (std::size_t i = 0; is_sorted && i < usual.size(); ++i) {
+    opened.take_listing_step(
+        *usual[i], [&] { keys[i] = sort_key_of(*usual[i]); }, observer);
+  }
+  std::vector<core::Platform*> order;
+  for (const std::size_t i : ascending_order(keys)) order.push_back(usual[i]);
+  const std::size_t with_devices =
+      is_sorted ? keys.size() - std::count(keys.begin(), keys.end(), 0) : candidates.repaired_at;
+  order.insert(order.begin() + static_cast<std::ptrdiff_t>(std::min(with_devices, order.size())), added.begin(),
+               added.end());
+
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    static_cast<void>(opened.loaded->platforms[i].release());
+    opened.loaded->platforms[i].reset(order[i]);
+  }
+  opened.loaded->has_started_every_driver = is_sorted && added.empty();
 }
 
 // A platform whose subject has no name is behind a library, and is known by its own name.
@@ -50,39 +70,16 @@ void describe_one(Opened& opened, const core::FoundPlatform& found, Subject subj
   const auto ask_it = [&] { platform = core::describe_platform(loaded.source, found, versions); };
   if (!observer.survives_step(Step::list_platforms, subject.name.empty() ? whole_library : subject, ask_it)) return;
   if (platform == nullptr) throw std::bad_alloc();
-  if (subject.name.empty()) subject.name = platform->name;
+  if (subject.name.empty()) subject = {Subject::Kind::driver, platform->name, "", core::file_of_driver(*platform)};
   PlatformNotes& notes = opened.notes.emplace_back();
   notes.id = found.id;
   notes.subject = std::move(subject);
   loaded.platforms.add(std::move(platform));
 }
 
-// They replace whatever platforms there were.
-void use_platforms(Opened& opened, const std::vector<DirectPlatform>& direct, VersionSettings versions,
-                   Observer& observer) {
-  if (direct.empty()) return;
-  opened.loaded->platforms = {};
-  opened.notes.clear();
-  use_directly(direct, opened.loaded->source);
-  for (const DirectPlatform& platform : direct) {
-    describe_one(opened, platform.found, platform.subject, versions, observer);
-  }
-}
-
-std::vector<DirectPlatform> open_registered(std::vector<Subject> drivers, Observer& observer) {
-  drivers.erase(std::remove_if(drivers.begin(), drivers.end(), is_spare), drivers.end());
-  std::vector<DirectPlatform> direct = open_directly(drivers, observer);
-  for (const DirectPlatform& platform : direct) {
-    const std::optional<Finding> finding = repair_finding(platform.subject);
-    if (finding && finding->verdict == Verdict::repaired_path) observer.on_finding(*finding);
-  }
-  return direct;
-}
-
-void supply_all_compilers(Opened& opened, Observer& observer) {
-  for (const auto& platform : opened.loaded->platforms) {
-    supply_compilers(opened.notes_on(*platform).subject, core::file_of_driver(*platform).c_str(), observer);
-  }
+bool has_icd2_beside_another(const std::vector<DirectPlatform>& platforms) {
+  const auto is_icd2 = [](const DirectPlatform& platform) { return platform.found.icd2_lookup != nullptr; };
+  return platforms.size() > 1 && std::any_of(platforms.begin(), platforms.end(), is_icd2);
 }
 
 }  // namespace
@@ -113,19 +110,26 @@ void describe_platforms(Opened& opened, VersionSettings versions, Observer& obse
 void open_candidates(Opened& opened, const Candidates& candidates, VersionSettings versions, Observer& observer,
                      Observer& of_sorting) {
   core::Source& source = opened.loaded->source;
-  open_library(source, candidates, observer);
-  describe_platforms(opened, versions, observer);
+  const bool starts_with_drivers = candidates.library_breaks_icd2 && !candidates.libraries.empty();
   std::vector<DirectPlatform> direct;
-  if (source.platforms.is_empty()) direct = open_registered(candidates.drivers, observer);
-  use_platforms(opened, direct, versions, observer);
-  use_platforms(opened, with_missed_drivers(*opened.loaded, direct, candidates.drivers, observer), versions, observer);
-  if (os::kFamily == os::Family::unix_like) supply_all_compilers(opened, observer);
+  if (starts_with_drivers) direct = open_directly(candidates.drivers, observer);
+  if (has_icd2_beside_another(direct)) {
+    Subject library = candidates.libraries[0];
+    library.file = os::locate_library(library.library);
+    observer.found(library, Verdict::bypassed_for_icd2);
+  } else {
+    open_library(source, candidates, observer);
+    describe_platforms(opened, versions, observer);
+    opened.loaded->has_started_every_driver = core::is_sorted_by_devices(source) && !source.is_behind_layer;
+  }
+  if (!source.platforms.is_empty()) return;
 
-  const auto keeps_its_place = [](const DirectPlatform& platform) { return platform.subject.has_order_of_windows(); };
-  const bool is_sorted =
-      core::is_sorted_by_devices(source) && std::none_of(direct.begin(), direct.end(), keeps_its_place);
-  if (is_sorted && source.is_direct()) sort_by_devices(opened, of_sorting);
-  opened.loaded->has_started_every_driver = is_sorted && !source.is_behind_layer;
+  if (!starts_with_drivers) direct = open_directly(candidates.drivers, observer);
+  if (direct.empty()) return;
+  use_directly(direct, source);
+  for (const DirectPlatform& platform : direct)
+    describe_one(opened, platform.found, platform.subject, versions, observer);
+  put_in_order(opened, candidates, of_sorting);
 }
 
 }  // namespace clshim_impl::drivers

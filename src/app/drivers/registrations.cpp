@@ -11,7 +11,6 @@ namespace clshim_impl::drivers {
 namespace {
 
 using NamedBy = Subject::NamedBy;
-using Repair = Subject::Repair;
 
 #if defined(__x86_64__)
 #define CLSHIM_FLATPAK_LIBRARIES "/usr/lib/x86_64-linux-gnu"
@@ -39,7 +38,7 @@ class Collector {
   void add_registered() {
     named_by = NamedBy::filenames;
     for (const std::string& library : split_list(os::trusted_variable("OCL_ICD_FILENAMES"), os::kListSeparator)) {
-      add(library, library).repair = Repair::only_in_variable;
+      add(library, library);
     }
     if (const std::string vendors = os::trusted_variable("OCL_ICD_VENDORS"); !vendors.empty()) {
       named_by = NamedBy::vendors;
@@ -64,7 +63,7 @@ class Collector {
     named_by = NamedBy::file;
     add_folder(kSystemVendorFolder);
     for (std::size_t i = first; i < registrations.drivers.size(); ++i) {
-      if (!os::locate_library(registrations.drivers[i].library).empty()) return;
+      if (os::file_info(registrations.drivers[i].file).kind == os::FileKind::regular) return;
     }
     named_by = NamedBy::other_folder;
     const auto add_below = [&](std::string_view prefix) {
@@ -91,10 +90,10 @@ class Collector {
   NamedBy named_by = NamedBy::nothing;
 
  private:
-  Subject& add(std::string_view name, std::string_view library) {
+  void add(std::string_view name, std::string_view library) {
     Subject& driver = registrations.drivers.emplace_back(Subject::Kind::driver, name, library);
     driver.named_by = named_by;
-    return driver;
+    driver.file = os::locate_library(driver.library);
   }
 
   void add_folder(const std::string& folder) {
@@ -121,7 +120,8 @@ class Collector {
     if (file.library.empty()) {
       registrations.unusable_files.push_back(path);
     } else {
-      add(path, file.library).repair = file.verdict == Verdict::ok ? Repair::none : Repair::misread;
+      add(path, file.library);
+      if (file.verdict != Verdict::ok) registrations.untidy_files.push_back(path);
     }
     if (file.verdict == Verdict::registration_is_special) registrations.has_special_file = true;
   }

@@ -12,6 +12,7 @@ struct Registrations {
   std::vector<Subject> drivers;
   std::vector<std::string> passed_over;     // what else is in the folders
   std::vector<std::string> unusable_files;  // .icd files that name no library
+  std::vector<std::string> untidy_files;    // those that name one in a way that a loader may misread
   bool has_special_file = false;
 };
 

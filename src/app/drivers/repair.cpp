@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/drivers/dependencies.hpp"
 #include "app/drivers/icd_file.hpp"
 #include "app/os/gpus.hpp"
 #include "app/os/libraries.hpp"
@@ -11,7 +12,49 @@
 namespace clshim_impl::drivers {
 namespace {
 
+using NamedBy = Subject::NamedBy;
 using Repair = Subject::Repair;
+
+bool is_file(const std::string& path) { return os::file_info(path).kind == os::FileKind::regular; }
+
+bool holds(const std::vector<std::string>& list, const std::string& item) {
+  return std::find(list.begin(), list.end(), item) != list.end();
+}
+
+// ---- Registrations whose library an upgrade has removed ----
+
+bool is_only_a_version(std::string_view text) { return text.find_first_not_of("0123456789.-") == std::string::npos; }
+
+// Not so for what people write to switch a driver off, such as ";libfoo.so", "//libfoo.so" or "libfoo.so.disabled".
+bool looks_like_a_library(const std::string& library) {
+  const bool has_sound_start = os::is_bare_name(library) || (os::is_absolute(library) && !starts_with(library, "//"));
+  const std::string name = os::file_name(library);
+  return has_sound_start && contains(name, ".so") && is_only_a_version(text_after(name, ".so"));
+}
+
+// Whether the first part of the path that is missing is still there under a longer name, such as rocm-6.1.0.disabled.
+bool was_renamed(std::string path) {
+  while (os::is_absolute(path) && os::file_info(os::parent_folder(path)).kind == os::FileKind::missing) {
+    path = os::parent_folder(path);
+  }
+  const std::string missing = os::file_name(path);
+  const auto is_it_renamed = [&](const std::string& neighbour) {
+    const std::string name = os::file_name(neighbour);
+    const std::string_view added = text_after(name, missing);
+    const bool has_suffix =
+        starts_with(name, missing) && added.find_first_of("._-~ ") == 0 && !is_only_a_version(added);
+    return has_suffix || (name != missing && ends_with(name, missing));
+  };
+  const std::vector<std::string> neighbours = os::list_folder(os::parent_folder(path));
+  return std::any_of(neighbours.begin(), neighbours.end(), is_it_renamed);
+}
+
+// What a variable names is used as it is, or reported.
+bool may_have_moved(const Subject& driver) {
+  const bool is_of_system = driver.named_by == NamedBy::file || driver.named_by == NamedBy::other_folder;
+  return is_of_system && driver.file.empty() && os::library_files(driver.library).empty() &&
+         looks_like_a_library(driver.library) && !was_renamed(driver.library);
+}
 
 // Empty if there is none.
 std::string first_safe_copy(const std::string& name, const Vendor* vendor) {
@@ -20,14 +63,6 @@ std::string first_safe_copy(const std::string& name, const Vendor* vendor) {
   }
   return {};
 }
-
-// A library that the user has named directly is used as it is, or reported.
-bool may_be_followed(const Subject& driver) {
-  const bool is_registration = driver.name != driver.library && driver.named_by != Subject::NamedBy::drivers_setting;
-  return is_registration || driver.named_by == Subject::NamedBy::filenames;
-}
-
-bool is_gone(const Subject& driver) { return os::library_files(driver.library).empty(); }
 
 // It tries the same name, then that name with less and less of its version, and then the vendor's usual names.
 std::string successor_of(const Subject& driver) {
@@ -44,6 +79,94 @@ std::string successor_of(const Subject& driver) {
   return {};
 }
 
+void follow_moved_libraries(std::vector<Subject>& drivers) {
+  for (Subject& driver : drivers) {
+    // An upgrade may add a new registration and leave the old one. Following that would list the devices twice.
+    const auto replaces_it = [&](const Subject& other) {
+      return stem_of(other.library) == stem_of(driver.library) && !other.file.empty();
+    };
+    if (!may_have_moved(driver) || std::any_of(drivers.begin(), drivers.end(), replaces_it)) continue;
+    driver.file = successor_of(driver);
+    if (driver.file.empty()) continue;
+    driver.gone = std::exchange(driver.library, driver.file);
+    driver.repair = Repair::moved;
+  }
+}
+
+// ---- Drivers that a person has switched off ----
+
+// People do that by emptying a registration, editing it, renaming it or moving it nearby.
+std::vector<std::string> former_registrations(const Registrations& found) {
+  std::vector<std::string> nearby = found.passed_over;
+  for (const std::string& entry : os::list_folder(os::parent_folder(kSystemVendorFolder))) {
+    if (entry != kSystemVendorFolder) nearby.push_back(entry);
+  }
+  std::vector<std::string> files = found.unusable_files;
+  for (const Subject& driver : found.drivers) {
+    if (!is_file(driver.file)) files.push_back(driver.name);
+  }
+  for (const std::string& entry : nearby) {
+    files.push_back(entry);
+    for (const std::string& inside : os::list_folder(entry)) files.push_back(inside);
+  }
+  return files;
+}
+
+// `registration` is the usual name of the driver's .icd file, without that suffix. `libraries` are separated by spaces.
+bool is_switched_off(const std::string& registration, const std::string& libraries, const Registrations& found) {
+  constexpr std::size_t kMostBytes = 4096;
+  for (const std::string& file : former_registrations(found)) {
+    const std::string named = read_icd_file(file).library;
+    const std::string text = lower_case(named + os::read_file(file, kMostBytes).value_or(""));
+    for (const std::string& library : split_list(libraries, ' ')) {
+      if (contains(text, lower_case(stem_of(library)))) return true;
+    }
+    const bool is_of_another_driver = !named.empty() && is_file(os::locate_library(named));
+    if (!is_of_another_driver && contains(lower_case(os::file_name(file)), lower_case(registration))) return true;
+  }
+  return false;
+}
+
+// ---- Drivers that are named in a way that the loader does not follow ----
+
+// ocl-icd takes the first line as it is. The Khronos loader takes the whole file.
+bool is_misread(const Subject& driver, SystemLoader& loader) {
+  const std::string start = os::read_file(driver.name, driver.library.size() + 1).value_or("");
+  const bool has_clean_first_line = start == driver.library + '\n' || start == driver.library + '\0';
+  return !has_clean_first_line || !ends_with(driver.name, ".icd") || !loader.is_ocl_icd();
+}
+
+Repair why_loader_misses(const Subject& driver, const Registrations& found, SystemLoader& loader) {
+  if (driver.named_by == NamedBy::filenames && !loader.knows("OCL_ICD_FILENAMES")) return Repair::only_in_variable;
+  if (driver.named_by == NamedBy::other_folder && !loader.knows(os::parent_folder(driver.name)))
+    return Repair::other_folder;
+  return holds(found.untidy_files, driver.name) && is_misread(driver, loader) ? Repair::misread : Repair::none;
+}
+
+// False if the driver must not be loaded at all.
+bool settle_repair(Subject& driver, const Registrations& found, bool are_chosen, SystemLoader& loader,
+                   Observer& observer) {
+  if (!is_file(driver.file)) return true;  // opening it gives the finding
+  const Repair missed = why_loader_misses(driver, found, loader);
+  const bool needs_trial = missed != Repair::none && !are_chosen && loader.is_installed();
+  if (missed == Repair::other_folder) {
+    const std::string registration = os::file_name(driver.name);
+    if (is_switched_off(registration.substr(0, registration.find('.')), driver.library, found)) return false;
+  }
+  if (needs_trial || missed == Repair::other_folder || driver.is_repaired()) {
+    for (const std::string& file : {driver.named_by == NamedBy::filenames ? driver.file : driver.name, driver.file}) {
+      if (os::is_safe_from_other_users(file)) continue;
+      observer.on_finding(refusal_of_repair(driver, "other users could have changed " + file,
+                                            "If you trust it, let only root write to it and to the folders above it."));
+      return false;
+    }
+  }
+  if (!driver.is_repaired()) driver.repair = needs_trial ? missed : part_that_linker_misses(driver);
+  return true;
+}
+
+// ---- Drivers that nothing names ----
+
 bool has_node(const Vendor& vendor) {
   if (*vendor.nodes == '\0') return os::has_render_node_of(vendor.pci_id);
   const std::vector<std::string> nodes = split_list(vendor.nodes, ' ');
@@ -51,46 +174,46 @@ bool has_node(const Vendor& vendor) {
   return std::any_of(nodes.begin(), nodes.end(), is_there);
 }
 
-bool is_former_registration(const std::string& file, const Vendor& vendor) {
-  constexpr std::size_t kMostBytes = 4096;
-  const std::string named = read_icd_file(file).library;
-  if (!named.empty()) return vendor_of({Subject::Kind::driver, "", named}) == &vendor;
-  const std::string first_library = split(vendor.libraries, ' ')[0];
-  return contains(lower_case(os::file_name(file)), vendor.registration) ||
-         contains(os::read_file(file, kMostBytes).value_or(""), stem_of(first_library));
-}
-
-// People switch a driver off by emptying its registration, commenting it out, renaming it or moving it nearby.
-bool is_switched_off(const Vendor& vendor, const Registrations& registered) {
-  std::vector<std::string> nearby = registered.passed_over;
-  for (const std::string& entry : os::list_folder(os::parent_folder(kSystemVendorFolder))) {
-    if (entry != kSystemVendorFolder) nearby.push_back(entry);
-  }
-  std::vector<std::string> files = registered.unusable_files;
-  for (const std::string& entry : nearby) {
-    files.push_back(entry);
-    for (const std::string& inside : os::list_folder(entry)) files.push_back(inside);
-  }
-  return std::any_of(files.begin(), files.end(),
-                     [&](const std::string& file) { return is_former_registration(file, vendor); });
-}
-
-// An unregistered copy of a driver is a spare too, since the registered one may be a release for other devices.
-void add_spares(const Vendor& vendor, const Registrations& registered, std::vector<Subject>& spares) {
+// An unregistered copy of a registered driver counts too, since the registered one may be a release for other devices.
+void add_unregistered(const Vendor& vendor, Registrations& found) {
   std::vector<std::string> known_files;
-  for (const Subject& driver : registered.drivers) {
-    if (vendor_of(driver) == &vendor) known_files.push_back(os::real_library_file(driver.library));
+  for (const Subject& driver : found.drivers) {
+    if (vendor_of(driver) != &vendor) continue;
+    if (driver.named_by == NamedBy::filenames) return;
+    known_files.push_back(os::real_path(driver.file));
   }
+  const bool is_registered = !known_files.empty();
   for (const std::string& name : split_list(vendor.libraries, ' ')) {
-    const std::string file = first_safe_copy(name, &vendor);
-    if (file.empty() || std::count(known_files.begin(), known_files.end(), os::real_path(file)) != 0) continue;
-    if (is_switched_off(vendor, registered)) return;
-    known_files.push_back(os::real_path(file));
-    spares.emplace_back(Subject::Kind::driver, file, file).repair = Repair::unregistered;
+    if (is_registered && has_pattern(name)) continue;  // it would take long, at every start of a healthy machine
+    std::vector<std::string> names_taken;
+    for (const std::string& file : installed_copies(name, &vendor)) {
+      if (holds(names_taken, os::file_name(file))) continue;
+      const bool is_new = !holds(known_files, os::real_path(file));
+      if (is_new && !os::is_safe_from_other_users(file)) continue;
+      names_taken.push_back(os::file_name(file));
+      if (!is_new) continue;
+      if (is_switched_off(vendor.registration, vendor.libraries, found)) return;
+      known_files.push_back(os::real_path(file));
+      found.drivers.emplace_back(Subject::Kind::driver, file, file, file).repair = Repair::unregistered;
+    }
   }
 }
 
 }  // namespace
+
+void find_repairs(Registrations& found, bool are_chosen, SystemLoader& loader, Observer& observer) {
+  follow_moved_libraries(found.drivers);
+  const bool has_user_chosen = are_chosen || !os::trusted_variable("OCL_ICD_VENDORS").empty() ||
+                               !os::trusted_variable("OPENCL_VENDOR_PATH").empty();
+  for (const Vendor* vendor : kGpuMakers) {
+    if (!has_user_chosen && has_node(*vendor)) add_unregistered(*vendor, found);
+  }
+  std::vector<Subject> kept;
+  for (Subject driver : found.drivers) {
+    if (settle_repair(driver, found, are_chosen, loader, observer)) kept.push_back(driver);
+  }
+  found.drivers.swap(kept);
+}
 
 std::string stem_of(const std::string& library) {
   const std::string name = os::file_name(library);
@@ -98,38 +221,15 @@ std::string stem_of(const std::string& library) {
 }
 
 std::vector<std::string> installed_copies(const std::string& name, const Vendor* vendor) {
-  std::vector<std::string> places = os::library_files(name);
-  for (const std::string& folder : vendor != nullptr ? folders_of(*vendor) : std::vector<std::string>()) {
-    places.push_back(concat({folder, "/", name}));
+  std::vector<std::string> places = has_pattern(name) ? std::vector<std::string>() : os::library_files(name);
+  if (vendor != nullptr) {
+    for (const std::string& file : files_of(*vendor, name)) places.push_back(file);
   }
   std::vector<std::string> files;
   for (const std::string& place : places) {
-    const bool is_file = os::file_info(place).kind == os::FileKind::regular;
-    if (is_file && os::foreign_architecture(place).empty()) files.push_back(os::absolute_path(place));
+    if (is_file(place) && os::foreign_architecture(place).empty()) files.push_back(os::absolute_path(place));
   }
   return files;
-}
-
-void follow_moved_libraries(std::vector<Subject>& drivers) {
-  for (Subject& driver : drivers) {
-    if (!may_be_followed(driver) || !is_gone(driver)) continue;
-    // An upgrade may add a new registration and leave the old one. Following that would list the devices twice.
-    const auto replaces_it = [&](const Subject& other) {
-      return stem_of(other.library) == stem_of(driver.library) && !os::locate_library(other.library).empty();
-    };
-    const std::string successor = std::any_of(drivers.begin(), drivers.end(), replaces_it) ? "" : successor_of(driver);
-    if (successor.empty()) continue;
-    driver.gone = std::exchange(driver.library, successor);
-    driver.repair = Repair::moved;
-  }
-}
-
-std::vector<Subject> find_spares(const Registrations& registered) {
-  std::vector<Subject> spares;
-  for (const Vendor* vendor : kGpuMakers) {
-    if (has_node(*vendor)) add_spares(*vendor, registered, spares);
-  }
-  return spares;
 }
 
 std::optional<Finding> repair_finding(const Subject& driver) {
@@ -143,6 +243,10 @@ std::optional<Finding> repair_finding(const Subject& driver) {
     default:
       return std::nullopt;
   }
+}
+
+Finding refusal_of_repair(const Subject& driver, std::string_view reason, std::string_view advice) {
+  return {driver, Verdict::not_repaired, Step::register_driver, {{"reason", reason}, {"advice", advice}}};
 }
 
 }  // namespace clshim_impl::drivers

@@ -8,21 +8,42 @@
 namespace clshim_impl::drivers {
 namespace {
 
-// The folders that a pattern such as /opt/rocm-*/lib stands for.
-std::vector<std::string> expand(const std::string& pattern) {
-  const std::size_t star = pattern.find('*');
-  if (star == std::string::npos) return {pattern};
-  const std::size_t name_end = std::min(pattern.find('/', star), pattern.size());
-  const std::string with_star = pattern.substr(0, name_end);
-  std::vector<std::string> folders;
-  for (const std::string& entry : os::list_folder(os::parent_folder(with_star))) {
-    if (matches_pattern(with_star, entry)) folders.push_back(entry + pattern.substr(name_end));
+struct Match {
+  std::string path;
+  std::vector<std::uint64_t> version = {};  // what # stood for
+};
+
+// A name that a person has changed, such as rocm-6.1.0.disabled, fits no pattern.
+bool fits(const std::string& pattern, const std::string& name, std::vector<std::uint64_t>& version) {
+  const std::size_t mark = pattern.find('#');
+  if (mark == std::string::npos) {
+    const auto dots_in = [](const std::string& text) { return std::count(text.begin(), text.end(), '.'); };
+    return matches_pattern(pattern, name) && dots_in(pattern) == dots_in(name);
   }
-  // Of two version numbers, the longer is the newer: 6.10 comes after 6.9.
-  std::sort(folders.begin(), folders.end(), [](const std::string& a, const std::string& b) {
-    return a.size() != b.size() ? a.size() > b.size() : a > b;
-  });
-  return folders;
+  if (!starts_with(name, pattern.substr(0, mark))) return false;
+  for (const std::string& part : split(name.substr(mark), '.')) {
+    const std::optional<std::uint64_t> number = parse_number(part);
+    if (!number) return false;
+    version.push_back(*number);
+  }
+  return true;
+}
+
+// Adds the files that a path with patterns in it stands for.
+void expand(const Match& pattern, std::vector<Match>& files) {
+  const std::size_t wildcard = pattern.path.find_first_of("*#");
+  if (wildcard == std::string::npos) {
+    if (os::file_info(pattern.path).kind == os::FileKind::regular) files.push_back(pattern);
+    return;
+  }
+  const std::string up_to_name = pattern.path.substr(0, pattern.path.find('/', wildcard));
+  std::vector<std::string> entries = os::list_folder(os::parent_folder(up_to_name));
+  std::sort(entries.begin(), entries.end());
+  for (const std::string& entry : entries) {
+    Match match{entry + pattern.path.substr(up_to_name.size()), pattern.version};
+    if (!has_pattern(entry) && fits(os::file_name(up_to_name), os::file_name(entry), match.version))
+      expand(match, files);
+  }
 }
 
 }  // namespace
@@ -51,9 +72,10 @@ const Vendor kAmd = {
     "/dev/kfd",
     "*amdocl* amd?accelerated*",
     "amd advanced",
-    "libamdocl64.so",
-    "/opt/rocm/lib /opt/rocm/opencl/lib /opt/rocm-*/lib /opt/rocm-*/opencl/lib /opt/amdgpu-pro/lib64 "
-    "/opt/amdgpu-pro/lib/*-linux-gnu",
+    "libamdocl64.so libamdocl64.so.#",
+    "/opt/rocm/lib/opencl /opt/rocm/lib /opt/rocm/opencl/lib /opt/rocm/core/lib/opencl /opt/rocm/core-#/lib/opencl "
+    "/opt/rocm-#/lib/opencl /opt/rocm-#/lib /opt/rocm-#/opencl/lib /opt/amdgpu-pro/lib64 "
+    "/opt/amdgpu-pro/lib/*-linux-gnu /usr/lib64",
     "",
     "amdocl64",
     "Have the kernel driver amdgpu take the card, and restart.",
@@ -77,19 +99,20 @@ const Vendor kIntel = {
     "intel-opencl)",
     "--device /dev/dri"};
 
-const Vendor kArm = {"Arm",
-                     0,
-                     "mali",
-                     "/dev/mali0",
-                     "libmali* mali* arm?platform",
-                     "arm",
-                     "libMaliOpenCL.so.1 libmali.so.1 libmali.so",
-                     "/usr/lib/*-linux-gnu/mali /usr/lib/mali",
-                     "",
-                     "mali",
-                     "Start a kernel with Arm's own driver, which the board's maker provides.",
-                     "the libmali of the board's maker",
-                     "--device /dev/mali0"};
+const Vendor kArm = {
+    "Arm",
+    0,
+    "mali",
+    "/dev/mali0",
+    "libmali* mali* arm?platform",
+    "arm",
+    "libMaliOpenCL.so.1 libmali.so.1 libmali.so libmali-*-*.so",
+    "/usr/lib/*-linux-gnu*/mali /usr/lib/mali /usr/lib/*-linux-gnu*/libmali-* /usr/lib/*-linux-gnu* /usr/lib",
+    "",
+    "mali",
+    "Start a kernel with Arm's own driver, which the board's maker provides.",
+    "the libmali of the board's maker",
+    "--device /dev/mali0"};
 
 const Vendor kMesa = {
     "Mesa",
@@ -124,14 +147,19 @@ bool is_maker(const Vendor& vendor, std::string_view device_vendor) {
   return std::any_of(words.begin(), words.end(), [&](const std::string& word) { return starts_with(maker, word); });
 }
 
-std::vector<std::string> folders_of(const Vendor& vendor) {
-  std::vector<std::string> folders;
-  for (const std::string& pattern : split_list(vendor.folders, ' ')) {
-    for (const std::string& folder : expand(pattern)) {
-      if (os::file_info(folder).kind == os::FileKind::folder) folders.push_back(folder);
-    }
+std::vector<std::string> files_of(const Vendor& vendor, const std::string& name) {
+  std::vector<Match> matches;
+  for (const std::string& folder : split_list(vendor.folders, ' ')) expand({concat({folder, "/", name})}, matches);
+  std::vector<std::string> files;
+  while (!matches.empty()) {
+    const auto is_better = [](const Match& a, const Match& b) {
+      return !b.version.empty() && (a.version.empty() || a.version > b.version);
+    };
+    const auto best = std::min_element(matches.begin(), matches.end(), is_better);
+    files.push_back(best->path);
+    matches.erase(best);
   }
-  return folders;
+  return files;
 }
 
 }  // namespace clshim_impl::drivers

@@ -18,9 +18,9 @@ struct Vendor {
   const char* driver_names;    // patterns for its OpenCL driver's library, registration or platform
   const char* device_words;    // the vendor's name of its OpenCL devices starts with one of these
 
-  // Where its driver is on Linux.
+  // Where its driver is on Linux. In the first two, * stands for any text without a dot, and # for a version.
   const char* libraries;
-  const char* folders;       // besides the dynamic linker's; each may hold one *
+  const char* folders;       // besides the dynamic linker's
   const char* compilers;     // which it opens by name when it first builds; * stands for the driver's version
   const char* registration;  // the usual name of its .icd file, without that suffix
 
@@ -45,7 +45,9 @@ const Vendor* vendor_of(const Subject& driver);
 // `device_vendor` is a device's CL_DEVICE_VENDOR.
 bool is_maker(const Vendor& vendor, std::string_view device_vendor);
 
-// The vendor's own folders that exist, the newest version first.
-std::vector<std::string> folders_of(const Vendor& vendor);
+inline bool has_pattern(std::string_view name) { return name.find_first_of("*#") != std::string_view::npos; }
+
+// The files in the vendor's own folders that fit `name`: first those whose path has no version, then the newest.
+std::vector<std::string> files_of(const Vendor& vendor, const std::string& name);
 
 }  // namespace clshim_impl::drivers

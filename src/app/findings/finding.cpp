@@ -1,16 +1,10 @@
 #include "app/findings/finding.hpp"
 
-#include "core/os/os.hpp"
-
 namespace clshim_impl {
 
 Subject::Subject(Kind its_kind, std::string_view its_name, std::string_view named_library,
                  std::string_view library_file)
     : kind(its_kind), name(its_name), library(named_library), file(library_file) {}
-
-bool Subject::has_order_of_windows() const {
-  return os::kFamily == os::Family::windows && (named_by == NamedBy::registry || named_by == NamedBy::filenames);
-}
 
 Finding::Finding(const Subject& about, Verdict its_verdict, Step failed_step, Facts its_facts)
     : subject(about), verdict(its_verdict), step(failed_step) {

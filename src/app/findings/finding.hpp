@@ -15,15 +15,14 @@ struct Subject {
   enum class Kind { library, resolver, driver, driver_list, layer, setting, process, count };
   // What named a driver.
   enum class NamedBy { nothing, file, registry, filenames, vendors, vendor_path, drivers_setting, other_folder, count };
-  // Why the system's loader may miss a driver that clshim can use. See drivers/repair.hpp.
-  enum class Repair { none, unregistered, moved, only_in_variable, misread };
+  // Why the system's loader misses a driver, or a part of it, that clshim can use. See drivers/repair.hpp.
+  enum class Repair { none, unregistered, moved, only_in_variable, misread, other_folder, dependency, compiler, count };
 
   Subject() = default;
   Subject(Kind its_kind, std::string_view its_name, std::string_view named_library = {},
           std::string_view library_file = {});
 
-  // OpenCL.dll keeps the order in which it finds drivers. Leaving one of them out must not change that.
-  bool has_order_of_windows() const;
+  bool is_repaired() const { return repair != Repair::none; }
 
   Kind kind = Kind::driver;
   NamedBy named_by = NamedBy::nothing;

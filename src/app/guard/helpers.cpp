@@ -1,9 +1,10 @@
 #include "app/guard/helpers.hpp"
 
 #include <atomic>
-#include "app/os/installation.hpp"
 
+#include "app/os/installation.hpp"
 #include "app/os/libraries.hpp"
+#include "app/os/processes.hpp"
 #include "kit/strings.hpp"
 
 namespace clshim_impl::guard {
@@ -29,6 +30,7 @@ void use_program_as_helper() { is_program_a_helper = true; }
 
 std::vector<std::string> find_helpers(const GuardSettings& settings) {
   std::vector<std::string> helpers;
+  if (!os::variable(os::kInHelperVariable).empty()) return {};
   if (!settings.helper.empty()) return {settings.helper};
   if (is_program_a_helper) helpers.push_back(os::executable_path());
   const std::string application = os::parent_folder(os::executable_path());

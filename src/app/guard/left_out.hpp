@@ -8,21 +8,27 @@
 
 namespace clshim_impl::guard {
 
-// How long a record holds at most, even if nothing changes.
-using Lifetime = std::chrono::minutes;
-inline constexpr Lifetime kUntilChanged{0};
-inline constexpr Lifetime kOneDay = std::chrono::hours(24);
-
 struct LeftOut {
+  enum class Evidence {
+    trial,        // it failed one
+    caught,       // it crashed in the program itself
+    ended_starts  // a repaired driver in which start after start ended
+  };
+
   std::string file;  // of the record
   Program program;
   Subject subject;
   Step step = Step::none;
-  std::string fault;        // what it did, such as `crashed (SIGSEGV) at the step "load"`
-  bool was_caught = false;  // in the program itself, and not in a trial
-  bool is_current = false;  // it has not expired, and the driver's files and the system's kernel are as they were
+  Evidence evidence = Evidence::trial;
+  std::string fault = {};  // what it did, such as `crashed (SIGSEGV) at the step "load"`
   Lifetime lifetime = kUntilChanged;
+  unsigned streak = 0;  // of the ended starts that led to it
 
+  bool has_lapsed = false;
+  bool has_changed = false;     // the driver's files or the system's kernel
+  bool fits_this_start = true;  // it has the same variables and, unless a trial showed the fault, the host's libraries
+
+  bool is_current() const { return !has_lapsed && !has_changed; }
   Finding as_finding(Verdict verdict) const;
 };
 
@@ -34,32 +40,32 @@ inline bool is_known_driver(const Subject& subject) {
 // The records of this program.
 class LeftOutRecords {
  public:
-  // `prefix` is that of the program's files, and `candidates` is all that it could load.
-  LeftOutRecords(const Program& program, const std::string& prefix, const Candidates& candidates)
-      : program_(program), prefix_(prefix), candidates_(candidates) {}
+  // `prefix` is that of the program's files, and `candidates` is all that it could load. Nothing is loaded yet.
+  LeftOutRecords(const Program& program, const std::string& prefix, const Candidates& candidates);
+
+  const std::vector<std::string>& libraries_of_host() const { return libraries_of_host_; }
 
   // It removes those that are damaged.
   std::vector<LeftOut> read(const std::vector<std::string>& files_of_program) const;
 
-  // The result's `is_current` is false if it could not be written.
-  LeftOut store_trial_fault(const Finding& fault) const;
+  // It sets the record's file and program. False if it could not be written.
+  bool store(LeftOut& record) const;
 
   // For an os::CrashWitness. The text ends where the name of the signal goes.
   struct Draft {
     std::string file;
     std::string text;
   };
-  Draft draft_crash(const Subject& subject, Step step, Lifetime lifetime) const;
+  Draft draft(const LeftOut& record) const;
 
  private:
-  std::string heading(const Subject& subject, Step step, Lifetime lifetime) const;
   std::string stamps_behind(const Subject& subject) const;
-  std::string file_for(const Subject& subject, const std::string& evidence) const;
   std::optional<LeftOut> read_unfinished(const std::string& file) const;
 
   Program program_;
   std::string prefix_;
   Candidates candidates_;
+  std::vector<std::string> libraries_of_host_;
 };
 
 // Those of every program on this host that still hold.

@@ -1,8 +1,9 @@
-// A start enters drivers many times. It makes no new file for each, but renames one spare file that all programs share.
+// A start enters drivers many times. It makes no new file for each, but renames one idle file that all programs share.
 #include "app/guard/marks.hpp"
 
+#include <algorithm>
 #include <atomic>
-#include <mutex>
+#include <utility>
 
 #include "app/guard/program.hpp"
 #include "app/guard/records.hpp"
@@ -13,9 +14,26 @@ namespace clshim_impl::guard {
 namespace {
 
 // The parts of a mark's name, between dashes. The three from kProcess on are its owner.
-enum MarkField { kKey, kPlacedAt, kProcess, kBirth, kInstance, kSuspectedSince, kSerial, kMarkFieldCount };
+enum MarkField {
+  kKey,
+  kPlacedAt,
+  kProcess,
+  kBirth,
+  kInstance,
+  kStep,
+  kDriver,
+  kWasPassed,
+  kStreak,
+  kSerial,
+  kMarkFieldCount
+};
 
 constexpr char kDeadOwner[] = "0-0-0";
+
+// The steps of a mark of trials. The last is that of a dead one, once a start has done without trials for it.
+constexpr Step kStartingHelpers = Step::start;
+constexpr Step kWaitingForHelpers = Step::idle;
+constexpr Step kHeeded = Step::none;
 
 // Tells our marks from those of a program that had this process before an exec.
 std::string this_instance() {
@@ -32,72 +50,118 @@ bool seems_alive(const Fields& mark) {
   return os::process_birth(process) == mark[kBirth];
 }
 
-}  // namespace
-
-Suspicion read_marks(const std::vector<std::string>& files_of_program) {
-  Suspicion suspicion;
-  for (const std::string& file : files_of_program) {
-    Fields name = split(os::file_name(file), '-');
-    name.resize(kMarkFieldCount);
-    const auto time = number<std::int64_t>(name[kPlacedAt]);
-    if (ends_with(file, kMarkFormat) && !seems_alive(name)) {
-      suspicion.ended_in_driver.push_back(file);
-      suspicion.since = std::max(suspicion.since, time);
-    } else if (ends_with(file, kTrialMarkFormat) && seems_alive(name)) {
-      suspicion.is_being_tried = true;
-      suspicion.since = std::max(suspicion.since, number<std::int64_t>(name[kSuspectedSince]));
-    } else if (ends_with(file, kTrialMarkFormat)) {
-      suspicion.ended_in_trials.push_back(file);
-      suspicion.trials_began = std::max(suspicion.trials_began, time);
-    }
-  }
-  return suspicion;
+template <class Number>
+Number highest(const std::vector<Mark>& marks, Number Mark::*member) {
+  Number most = 0;
+  for (const Mark& mark : marks) most = std::max(most, mark.*member);
+  return most;
 }
+
+}  // namespace
 
 Marks::Marks(const std::string& prefix)
     : prefix_(prefix),
       owner_(concat({digits(os::process_id()), "-", os::process_birth(os::process_id()), "-", this_instance()})),
-      spare_(os::parent_folder(os::parent_folder(prefix)) + "/spare") {}
+      idle_mark_(os::parent_folder(os::parent_folder(prefix)) + "/spare") {
+  constexpr int kMostReadings = 20;
+  for (int reading = 1; !read_marks() && reading < kMostReadings; ++reading) {
+  }
+}
 
-std::string Marks::new_name(const std::string& owner, const char* format, std::int64_t suspected_since) const {
+// False if a mark has gone meanwhile. Its owner has then finished, and may have left a record that the list lacks.
+bool Marks::read_marks() {
+  files_ = files_of_program(prefix_);
+  ended_in_drivers_.clear();
+  ended_in_trials_.clear();
+  bool is_whole = true;
+  for (const std::string& file : files_) {
+    Fields name = split(os::file_name(file), '-');
+    name.resize(kMarkFieldCount);
+    const bool is_of_trials = ends_with(file, kTrialMarkFormat);
+    if ((!is_of_trials && !ends_with(file, kMarkFormat)) || seems_alive(name)) continue;
+    if (os::file_info(file).kind == os::FileKind::missing) {
+      is_whole = false;
+      continue;
+    }
+    (is_of_trials ? ended_in_trials_ : ended_in_drivers_)
+        .push_back({{enumerator<Step>(name[kStep]), number<std::uint64_t>(name[kDriver])},
+                    name[kWasPassed] == "1",
+                    number<std::uint16_t>(name[kStreak]),
+                    number<std::int64_t>(name[kPlacedAt]),
+                    file});
+  }
+  return is_whole;
+}
+
+std::int64_t Marks::suspected_since() const { return highest(ended_in_drivers_, &Mark::placed_at); }
+
+unsigned Marks::streak() const { return highest(ended_in_drivers_, &Mark::streak); }
+
+void Marks::forget_ends_in_drivers() const {
+  for (const Mark& mark : ended_in_drivers_) leave(mark.file);
+}
+
+std::string Marks::name_for(const Mark& mark, const std::string& owner, const char* format) const {
   static std::atomic<unsigned> serial{0};
-  return concat({prefix_, digits(os::milliseconds_now()), "-", owner, "-", digits(suspected_since), "-",
+  return concat({prefix_, digits(os::milliseconds_now()), "-", owner, "-", digits(mark.place.step), "-",
+                 digits(mark.place.driver), "-", digits(mark.was_passed_before), "-", digits(mark.streak), "-",
                  digits(serial++), format});
 }
 
-bool Marks::place(const std::string& mark) const { return os::rename_file(spare_, mark) || os::make_file(mark); }
+bool Marks::place(const std::string& file) const { return os::rename_file(idle_mark_, file) || os::make_file(file); }
 
-void Marks::put_away(const std::string& mark) const {
-  if (!os::rename_file(mark, spare_)) os::remove_file(mark);
+std::string Marks::enter_driver(const Mark& mark) const {
+  std::string file = name_for(mark, owner_, kMarkFormat);
+  return place(file) ? file : "";
 }
 
-void Marks::enter_driver() {
-  const std::lock_guard lock(lock_);
-  if (entered_ == 0) {
-    driver_mark_ = new_name(owner_, kMarkFormat);
-    place(driver_mark_);
+void Marks::leave(const std::string& file) const {
+  if (!file.empty() && !os::rename_file(file, idle_mark_)) os::remove_file(file);
+}
+
+bool Marks::can_be_kept() const {
+  const std::string file = name_for({{kHeeded}}, owner_, kTrialMarkFormat);
+  const bool is_placed = place(file);
+  leave(file);
+  return is_placed;
+}
+
+// Ctrl-C during the trials of a repair must not cost the program its GPU for days. So that is believed once, if it came
+// while the helpers were running, and then only one start does without trials.
+bool Marks::are_trials_put_off(bool decide_repair) {
+  const auto is_earlier = [](const Mark& a, const Mark& b) { return a.placed_at < b.placed_at; };
+  const auto latest = std::max_element(ended_in_trials_.begin(), ended_in_trials_.end(), is_earlier);
+  if (latest == ended_in_trials_.end() || latest->place.step == kHeeded || latest->placed_at < suspected_since())
+    return false;
+  if (!decide_repair || latest->place.step == kStartingHelpers || latest->streak >= 2) {
+    return age_of(latest->placed_at) < lifetime_after(latest->streak);
   }
-  ++entered_;
-}
-
-void Marks::leave_driver() {
-  const std::lock_guard lock(lock_);
-  if (--entered_ == 0) put_away(driver_mark_);
-}
-
-bool Marks::begin_trials(const Suspicion& suspicion) {
-  trial_mark_ = new_name(owner_, kTrialMarkFormat, suspicion.since);
-  // Renaming works even on a disk that has no room for another file.
-  const std::vector<std::string>& dead = suspicion.ended_in_driver;
-  const bool is_placed = (!dead.empty() && os::rename_file(dead[0], trial_mark_)) || place(trial_mark_);
-  if (!is_placed) return false;
-  for (const std::string& mark : dead) os::remove_file(mark);
-  for (const std::string& mark : suspicion.ended_in_trials) os::remove_file(mark);
+  os::rename_file(latest->file, name_for({{kHeeded}, false, latest->streak}, kDeadOwner, kTrialMarkFormat));
   return true;
 }
 
-void Marks::end_trials(bool keeps_suspicion) {
-  if (!keeps_suspicion || !os::rename_file(trial_mark_, new_name(kDeadOwner, kMarkFormat))) put_away(trial_mark_);
+bool Marks::begin_trials(bool decide_repair) {
+  if (!std::exchange(has_wanted_trials_, true)) is_without_trials_ = are_trials_put_off(decide_repair);
+  if (is_without_trials_) return false;
+  trial_mark_ = {{kStartingHelpers}, false, highest(ended_in_trials_, &Mark::streak) + 1};
+  trial_mark_.file = name_for(trial_mark_, owner_, kTrialMarkFormat);
+  if (!place(trial_mark_.file)) return false;
+  for (const Mark& mark : std::exchange(ended_in_trials_, {})) os::remove_file(mark.file);
+  return true;
+}
+
+void Marks::note_that_helpers_have_started() try {
+  trial_mark_.place.step = kWaitingForHelpers;
+  std::string renamed = name_for(trial_mark_, owner_, kTrialMarkFormat);
+  if (os::rename_file(trial_mark_.file, renamed)) trial_mark_.file.swap(renamed);
+} catch (const std::bad_alloc&) {  // the helpers must be waited for all the same
+}
+
+void Marks::end_trials() { leave(std::exchange(trial_mark_.file, {})); }
+
+void Marks::end_screening() const {
+  if (has_wanted_trials_) return;
+  for (const Mark& mark : ended_in_trials_) os::remove_file(mark.file);
 }
 
 }  // namespace clshim_impl::guard

@@ -1,24 +1,33 @@
 #include "app/guard/program.hpp"
 
+#include <algorithm>
+
 #include "app/guard/records.hpp"
 #include "app/guard/stamps.hpp"
 #include "app/os/libraries.hpp"
 #include "kit/cache/cache_file.hpp"
+#include "kit/cache/driver_variables.hpp"
 
 namespace clshim_impl::guard {
 namespace {
 
-bool is_of_recovery(const std::string& file) {
-  return ends_with(file, kMarkFormat) || ends_with(file, kTrialMarkFormat) || ends_with(file, kLeftOutFormat) ||
-         store::has_older_format(file, kLeftOutFormat);
+constexpr const char* kFormats[] = {kMarkFormat, kTrialMarkFormat, kPassesFormat, kLeftOutFormat};
+
+bool is_outdated(const std::string& file) {
+  return std::any_of(std::begin(kFormats), std::end(kFormats),
+                     [&](const char* format) { return store::has_older_format(file, format); });
 }
 
-// Its program has probably been replaced or removed.
+bool is_of_recovery(const std::string& file) {
+  const auto is_its_format = [&](const char* format) { return ends_with(file, format); };
+  return std::any_of(std::begin(kFormats), std::end(kFormats), is_its_format) || is_outdated(file);
+}
+
+// A mark's name holds the time at which it was placed.
 bool is_abandoned_mark(const std::string& file) {
-  constexpr std::int64_t kLongestLifeMs = std::int64_t{90} * 24 * 3600 * 1000;
   if (!ends_with(file, kMarkFormat) && !ends_with(file, kTrialMarkFormat)) return false;
   const std::vector<std::string> name = split(os::file_name(file), '-');
-  return name.size() > 1 && number<std::int64_t>(name[1]) < os::milliseconds_now() - kLongestLifeMs;
+  return name.size() > 1 && age_of(number<std::int64_t>(name[1])) > kAbandonedAfter;
 }
 
 }  // namespace
@@ -33,6 +42,23 @@ std::string Program::key() const {
   return hex(checksum(text), 16);
 }
 
+std::string Program::variables() const {
+  return hex(checksum(replace_all(join(cache::driver_environment(), "\n"), bundle_of(executable), "")));
+}
+
+Lifetime lifetime_after(unsigned streak) {
+  constexpr unsigned kMostDoublings = 5;
+  return kOneDay * (1U << std::min(std::max(streak, 2U) - 2, kMostDoublings));
+}
+
+std::chrono::milliseconds age_of(std::int64_t time) {
+  return std::chrono::abs(std::chrono::milliseconds(os::milliseconds_now() - time));
+}
+
+std::chrono::milliseconds age_of_file(const std::string& file) {
+  return age_of(os::file_info(file).modified_ns / 1'000'000);
+}
+
 std::string recovery_folder(const std::string& cache_dir) { return store::own_folder(cache_dir, "recovery"); }
 
 std::string file_prefix(const std::string& recovery_folder, const Program& program) {
@@ -43,7 +69,7 @@ std::string file_prefix(const std::string& recovery_folder, const Program& progr
 std::vector<std::string> files_of_program(const std::string& prefix) {
   std::vector<std::string> files;
   for (const std::string& file : os::list_folder(os::parent_folder(prefix))) {
-    if (store::has_older_format(file, kLeftOutFormat) || is_abandoned_mark(file)) {
+    if (is_outdated(file) || is_abandoned_mark(file)) {
       os::remove_file(file);
     } else if (starts_with(os::file_name(file), os::file_name(prefix))) {
       files.push_back(file);

@@ -1,6 +1,9 @@
 // The application's half of the protocol.
 #include "app/guard/protocol.hpp"
 
+#include <algorithm>
+
+#include "app/findings/words.hpp"
 #include "app/guard/records.hpp"
 #include "core/functions.hpp"
 
@@ -47,13 +50,14 @@ void read_report_part(const Fields& f, Report& report) {
 }  // namespace
 
 std::string encode_job(const Job& job) {
-  std::string text =
-      line({dialect(), digits(job.versions.max), digits(job.versions.assumed),
-            digits(job.candidates.library_was_chosen), digits(job.runs_kernels), digits(job.deadline.count()),
-            digits(job.checks_side_effects), digits(job.lingers), job.instructions, digits(job.room_for_trials)});
+  std::string text = line({dialect(), digits(job.versions.max), digits(job.versions.assumed),
+                           digits(job.candidates.library_was_chosen), digits(job.last_step),
+                           digits(job.deadline.count()), digits(job.checks_side_effects), digits(job.lingers),
+                           job.instructions, digits(job.room_for_trials), digits(job.candidates.library_breaks_icd2),
+                           digits(job.candidates.keeps_order), digits(job.candidates.repaired_at)});
   for (const Subject& library : job.candidates.libraries) text += line({"library", library.name, library.library});
   for (const Subject& driver : job.candidates.drivers) {
-    text += line({"driver", driver.name, driver.library, digits(driver.has_order_of_windows())});
+    text += line({"driver", driver.name, driver.library, digits(driver.repair)});
   }
   return text;
 }
@@ -67,6 +71,12 @@ bool Transcript::is_success() const {
     }
   }
   return complete;
+}
+
+bool Transcript::has_idle_part() const {
+  return std::any_of(report.findings.begin(), report.findings.end(), [](const Finding& finding) {
+    return weight_of(finding.verdict) == Weight::no_platform || weight_of(finding.verdict) == Weight::no_devices;
+  });
 }
 
 Transcript read_transcript(std::string_view text) {

@@ -14,8 +14,8 @@ namespace clshim_impl::guard {
 struct Job {
   Candidates candidates;
   VersionSettings versions = {};
-  bool runs_kernels = true;  // otherwise it stops at a context and a queue on each device
-  bool lingers = false;      // for drivers whose own threads crash
+  Step last_step = Step::run;  // or list_devices or create_context. A repaired driver always runs the kernel.
+  bool lingers = false;        // for drivers whose own threads crash
   std::chrono::milliseconds deadline = {};
   bool checks_side_effects = false;  // what the drivers do to signal handlers, and at exit
   std::string instructions = {};     // those of an Errand
@@ -55,6 +55,9 @@ class TranscriptWriter final : public Observer {
 struct Transcript {
   // Whether everything that is installed was tried to the end, and worked.
   bool is_success() const;
+
+  // Whether a library or a driver found nothing, which may change without a change to any file.
+  bool has_idle_part() const;
 
   bool greeted = false;
   bool complete = false;

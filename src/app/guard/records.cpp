@@ -16,8 +16,8 @@ std::string unescape(const std::string& field) {
 
 }  // namespace
 
-// Both sides must agree on the records and on every enum. Raise the 7 for any change that these counts miss.
-std::string dialect() { return concat({"clshim-7-", digits(kFunctionCount), "-", digits(Verdict::count)}); }
+// Both sides must agree on the records and on every enum. Raise the 8 for any change that these counts miss.
+std::string dialect() { return concat({"clshim-8-", digits(kFunctionCount), "-", digits(Verdict::count)}); }
 
 std::string line(std::initializer_list<std::string_view> fields) {
   std::string text;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/drivers/repair.hpp"
 #include "app/findings/words.hpp"
 #include "app/os/libraries.hpp"
 #include "kit/strings.hpp"
@@ -38,45 +37,30 @@ class Screener {
     if (!candidates_.libraries.empty()) {
       sets.back().libraries = candidates_.libraries;
       sets.back().library_was_chosen = candidates_.library_was_chosen;
+      sets.back().library_breaks_icd2 = candidates_.library_breaks_icd2;
+      if (candidates_.library_breaks_icd2) sets.back().drivers = candidates_.drivers;
     }
     screening_.drivers = noted(trials_.run(sets, candidates_.drivers));
     if (!candidates_.libraries.empty()) take_library_outcome();
-    if (screening_.result.platforms.empty() || would_repair()) try_survivors_together();
+    if (screening_.result.platforms.empty()) try_survivors_together();
 
-    screening_.safe.library_was_chosen = candidates_.library_was_chosen;
     // The library loads every driver, so it is not to blame for a clash, and cannot be used with one left out.
     if (any_driver_is_out()) screening_.library.reset();
-    const bool is_library_out = any_driver_is_out() || (screening_.library && screening_.library->fault);
-    if (!is_library_out) screening_.safe.libraries = candidates_.libraries;
+    Candidates& safe = screening_.safe = candidates_;
+    if (any_driver_is_out() || (screening_.library && screening_.library->fault)) safe.libraries.clear();
+    safe.drivers.clear();
     for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) {
-      if (!screening_.drivers[i].fault) screening_.safe.drivers.push_back(candidates_.drivers[i]);
+      if (!screening_.drivers[i].fault) safe.drivers.push_back(candidates_.drivers[i]);
     }
   }
 
  private:
-  // A spare does not count, since the library never loads it.
-  bool any_driver_is_out() const {
-    for (std::size_t i = 0; i < screening_.drivers.size(); ++i) {
-      if (screening_.drivers[i].fault && !drivers::is_spare(candidates_.drivers[i])) return true;
-    }
-    return false;
-  }
-
-  // Whether loading would give up the library for a driver that it misses.
-  bool would_repair() const {
-    const auto has_dependency_supplied = [](const Finding& one) { return one.verdict == Verdict::repaired_dependency; };
-    for (std::size_t i = 0; i < screening_.drivers.size() && os::kFamily == os::Family::unix_like; ++i) {
-      const std::vector<Finding>& findings = screening_.drivers[i].report.findings;
-      const bool needs_repair = candidates_.drivers[i].repair != Subject::Repair::none ||
-                                std::any_of(findings.begin(), findings.end(), has_dependency_supplied);
-      if (needs_repair && screening_.is_missed_by_library(i)) return true;
-    }
-    return false;
-  }
+  bool any_driver_is_out() const { return std::any_of(screening_.drivers.begin(), screening_.drivers.end(), is_fault); }
 
   void take_library_outcome() {
     Outcome library = std::move(screening_.drivers.back());
     screening_.drivers.pop_back();
+    screening_.has_library_passed = !library.report.platforms.empty();
     if (any_driver_is_out() || !library.was_tried) return;
     screening_.result = Report(library.report);
     screening_.library = std::move(library);
@@ -95,6 +79,7 @@ class Screener {
     std::vector<Candidates> sets;
     for (const Indices& group : groups) {
       Candidates& set = sets.emplace_back();
+      set.keeps_order = candidates_.keeps_order;
       for (std::size_t i = 0; i < candidates_.drivers.size(); ++i) {
         if (std::count(group.begin(), group.end(), i) != 0) set.drivers.push_back(candidates_.drivers[i]);
       }
@@ -159,34 +144,7 @@ class Screener {
   Screening& screening_;
 };
 
-std::unique_ptr<Screening> screen_all(const Candidates& candidates, const Trials& trials) {
-  auto screening = std::make_unique<Screening>();
-  Screener(candidates, trials, *screening).run();
-  return screening;
-}
-
-bool has_gpu_of(const drivers::Vendor& vendor, const Report& report) {
-  for (const PlatformReport& platform : report.platforms) {
-    for (const DeviceReport& device : platform.devices) {
-      if (device.is_gpu() && drivers::is_maker(vendor, device.vendor)) return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
-
-bool Screening::is_missed_by_library(std::size_t driver) const {
-  const Report& alone = drivers[driver].report;
-  if (!library || worth_of(alone) == 0) return false;
-  const auto is_same = [&](const PlatformReport& listed) {
-    const PlatformReport& own = alone.platforms[0];
-    const bool has_same_device =
-        !listed.devices.empty() && !own.devices.empty() && listed.devices[0].name == own.devices[0].name;
-    return has_same_device && (listed.name == own.name || listed.file == own.file || listed.file.empty());
-  };
-  return std::none_of(library->report.platforms.begin(), library->report.platforms.end(), is_same);
-}
 
 std::vector<Finding> Screening::faults() const {
   std::vector<Finding> found;
@@ -232,17 +190,9 @@ void add_failures(const Report& report, std::vector<PlatformReport>& failures) {
   }
 }
 
-std::unique_ptr<Screening> screen(Candidates& candidates, const Trials& trials) {
-  std::vector<Subject>& all = candidates.drivers;
-  const auto first_spare = std::find_if(all.begin(), all.end(), drivers::is_spare);  // they come last
-  const std::vector<Subject> spares(first_spare, all.end());
-  all.erase(first_spare, all.end());
-  std::unique_ptr<Screening> screening = screen_all(candidates, trials);
-  for (const Subject& spare : spares) {
-    if (has_gpu_of(*drivers::vendor_of(spare), screening->result)) continue;
-    all.push_back(spare);
-    screening = screen_all(candidates, trials);
-  }
+std::unique_ptr<Screening> screen(const Candidates& candidates, const Trials& trials) {
+  auto screening = std::make_unique<Screening>();
+  Screener(candidates, trials, *screening).run();
   return screening;
 }
 

@@ -12,9 +12,7 @@ struct Screening {
   Report result;                   // what loading `safe` gave in a helper
   std::optional<Finding> helper_fault;
   bool has_excused_trial = false;
-
-  // Whether that candidate has a device alone, and the library's trial lacks its platform.
-  bool is_missed_by_library(std::size_t driver) const;
+  bool has_library_passed = false;  // and has a platform, whatever the drivers did alone
 
   // Why each of the others is not among `safe`.
   std::vector<Finding> faults() const;
@@ -26,8 +24,8 @@ struct Screening {
 // The platforms with a device that failed its trial.
 void add_failures(const Report& report, std::vector<PlatformReport>& failures);
 
-// It takes the spares that are not needed out of `candidates`, and so never loads them.
+// It leaves the candidates' repairs untried.
 // The result is on the heap because it is large, and the thread that loads may have a small stack.
-std::unique_ptr<Screening> screen(Candidates& candidates, const Trials& trials);
+std::unique_ptr<Screening> screen(const Candidates& candidates, const Trials& trials);
 
 }  // namespace clshim_impl::guard

@@ -1,33 +1,17 @@
 #include "app/guard/trial_cache.hpp"
 
-#include <algorithm>
-#include "kit/strings.hpp"
-
 #include "app/guard/protocol.hpp"
 #include "app/guard/records.hpp"
 #include "app/guard/stamps.hpp"
 #include "app/os/system.hpp"
+#include "kit/cache/driver_variables.hpp"
 #include "kit/os/files.hpp"
+#include "kit/strings.hpp"
 
 namespace clshim_impl::guard {
 namespace {
 
 constexpr std::uint64_t kMaxCacheBytes = std::uint64_t{8} << 20;
-
-// Variables that decide which libraries load and which devices a driver shows.
-std::string driver_environment() {
-  constexpr char kPrefixes[] =
-      "OCL_\0OPENCL_\0LD_LIBRARY_PATH=\0LD_PRELOAD=\0GLIBC_TUNABLES=\0DYLD_\0POCL_\0RUSTICL_\0LP_CL=\0MESA_\0CUDA_\0"
-      "ROCR_\0HSA_\0GPU_\0NEO\0";
-  std::vector<std::string> entries;
-  for (const std::string& entry : os::environment()) {
-    for (const char* prefix = kPrefixes; *prefix != '\0'; prefix = next_packed(prefix)) {
-      if (starts_with(entry, prefix)) entries.push_back(entry);
-    }
-  }
-  std::sort(entries.begin(), entries.end());
-  return decimal(sizeof(void*)) + '\n' + join(entries, "\n");
-}
 
 std::string temporary_folder() {
   const std::string chosen = os::variable(os::kFamily == os::Family::windows ? "TEMP" : "TMPDIR");
@@ -42,22 +26,27 @@ bool may_be_passing_trouble(const os::Child& child, const Transcript& transcript
          os::is_short_of_space(temporary_folder()) || os::is_short_of_space(os::parent_folder(cache));
 }
 
+// A driver that has no device today may have one after a restart, and a repair depends on which have devices.
+enum class Result { pass, failure, pass_until_restart, count };
+
 // What must be the same for an answer to hold, apart from the files' contents.
-std::string circumstances(const Question& question, bool is_failure) {
+std::string circumstances(const Question& question, Result result) {
   std::string text = concat({os::kernel_version(), "\n", join(question.files, "\n")});
-  if (is_failure) text += concat({"\n", os::boot_and_limits(), "\n", os::variable("PATH"), "\n", temporary_folder()});
+  if (result != Result::pass) text += concat({"\n", os::boot_id()});
+  if (result == Result::failure)
+    text += concat({os::all_limits(), "\n", os::variable("PATH"), "\n", temporary_folder()});
   return text;
 }
 
 // An entry is one record of these, then stamps, then the transcript.
-enum EntryField { kBundle, kCircumstances, kIsFailure, kDeadline, kTime, kEnd, kCause, kOutput, kHangsInARow };
+enum EntryField { kBundle, kCircumstances, kResult, kDeadline, kTime, kEnd, kCause, kOutput, kHangsInARow };
 
 }  // namespace
 
 TrialCache::TrialCache(const GuardSettings& settings)
     : path_(store::own_folder(settings.cache_dir, "verdicts")),
-      folder_(path_, "verdict4", kMaxCacheBytes),
-      environment_(driver_environment()),
+      folder_(path_, "verdict5", kMaxCacheBytes),
+      environment_(concat({decimal(sizeof(void*)), "\n", join(cache::driver_environment(), "\n")})),
       bundle_(bundle_of(os::executable_path())),
       deadline_(settings.timeout) {}
 
@@ -73,8 +62,9 @@ Answer TrialCache::find(const Question& question, std::int64_t now) const {
   const std::string_view rest = std::string_view(entry).substr(heading_size);
   const auto end = static_cast<os::Child::End>(number<int>(f[kEnd]));
   const auto time = number<std::int64_t>(f[kTime]);
-  const bool is_failure = f[kIsFailure] == "1";
-  const bool has_changed = replace_all(f[kCircumstances], f[kBundle], bundle_) != circumstances(question, is_failure) ||
+  const auto result = enumerator<Result>(f[kResult]);
+  const bool is_failure = result == Result::failure;
+  const bool has_changed = replace_all(f[kCircumstances], f[kBundle], bundle_) != circumstances(question, result) ||
                            !are_stamps_current(rest, f[kBundle], bundle_);
   const bool has_longer_deadline =
       is_failure && end == os::Child::End::timed_out && deadline_.count() > number<std::int64_t>(f[kDeadline]);
@@ -82,7 +72,7 @@ Answer TrialCache::find(const Question& question, std::int64_t now) const {
   if (has_changed || has_longer_deadline || was_clock_put_back) return {};
 
   const std::string transcript = rebase(rest, f[kBundle], bundle_);
-  const bool is_too_old = is_failure && now - time >= kFailureLifeMs;
+  const bool is_too_old = is_failure && !question.decides_repair && now - time >= kFailureLifeMs;
   const bool is_distrusted = time <= passes_distrusted_until_ && read_transcript(transcript).complete;
   return {!is_too_old && !is_distrusted,
           {end, false, false, f[kCause], transcript, f[kOutput]},
@@ -92,18 +82,20 @@ Answer TrialCache::find(const Question& question, std::int64_t now) const {
 bool TrialCache::store(const Question& question, const Answer& answer, std::int64_t now) const {
   const os::Child& child = answer.child;
   const Transcript transcript = read_transcript(child.channel);
-  const bool is_failure = !transcript.is_success();
+  const bool is_failure = !transcript.is_success() || (question.decides_repair && child.end != os::Child::End::exited);
   if (!transcript.greeted || (is_failure && may_be_passing_trouble(child, transcript, path_))) return false;
+  const bool may_change = question.decides_repair && transcript.has_idle_part();
+  const Result result = is_failure ? Result::failure : may_change ? Result::pass_until_restart : Result::pass;
   const bool has_hung = child.end == os::Child::End::timed_out && !transcript.complete;
   // Installing a linker, or a library that was missing, changes one of these.
   std::vector<std::string> remedies;
   if (is_failure)
     remedies = split_list(os::variable("PATH") + os::kListSeparator + "/etc/ld.so.cache", os::kListSeparator);
-  return folder_.write(full_key(question.key),
-                       concat({line({bundle_, circumstances(question, is_failure), digits(is_failure),
-                                     digits(deadline_.count()), digits(now), digits(child.end), child.cause,
-                                     child.output, digits(has_hung ? answer.hangs_in_a_row + 1 : 0)}),
-                               stamp_files(question.files), stamp_files(remedies), child.channel}));
+  return folder_.write(
+      full_key(question.key),
+      concat({line({bundle_, circumstances(question, result), digits(result), digits(deadline_.count()), digits(now),
+                    digits(child.end), child.cause, child.output, digits(has_hung ? answer.hangs_in_a_row + 1 : 0)}),
+              stamp_files(question.files), stamp_files(remedies), child.channel}));
 }
 
 std::string TrialCache::last_seen(const std::string& job) const {

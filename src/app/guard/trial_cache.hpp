@@ -13,6 +13,7 @@ namespace clshim_impl::guard {
 struct Question {
   std::string key;                 // who runs it, its job and the variables that it was given
   std::vector<std::string> files;  // all that the job's names could open
+  bool decides_repair = false;     // a failure then holds until the machine restarts
 };
 
 struct Answer {
@@ -29,6 +30,7 @@ class TrialCache {
 
   explicit TrialCache(const GuardSettings& settings);
 
+  // Trials that passed at that time or earlier are run again.
   void distrust_passes_until(std::int64_t time) { passes_distrusted_until_ = time; }
 
   Answer find(const Question& question, std::int64_t now) const;

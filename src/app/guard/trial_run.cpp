@@ -76,10 +76,12 @@ std::optional<Finding> try_device(const core::Platform& tried, const DeviceRepor
 }
 
 void try_devices(const core::Platform& platform, const Job& job, PlatformReport& report, Journal& journal) {
+  const Step last_step = drivers::subject_of(platform).is_repaired() ? Step::run : job.last_step;
+  if (last_step < Step::create_context) return;
   for (DeviceReport& device : report.devices) {
     std::optional<Finding> failure;
     journal.survives_step(Step::create_context, drivers::subject_of(platform),
-                          [&] { failure = try_device(platform, device, job.runs_kernels, journal); });
+                          [&] { failure = try_device(platform, device, last_step == Step::run, journal); });
     if (!failure) continue;
     device.failure = detail_of(*failure);
     journal.findings.back() = *failure;  // in place of its "ok"

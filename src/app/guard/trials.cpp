@@ -57,8 +57,11 @@ struct Trials::Trial {
   Answer answer = {};
 };
 
-Trials::Trials(Purpose purpose, const GuardSettings& settings, os::CallOff call_off, Observer& observer)
-    : purpose_(purpose), settings_(settings), call_off_(call_off), observer_(observer), cache_(settings) {}
+Trials Trials::with(Plan plan) const {
+  Trials planned = *this;
+  planned.plan_ = plan;
+  return planned;
+}
 
 void Trials::prepare(Trial& trial, const std::string& helper, const std::vector<Subject>& drivers) const {
   const bool is_library = !trial.set->libraries.empty();
@@ -66,18 +69,22 @@ void Trials::prepare(Trial& trial, const std::string& helper, const std::vector<
   job.candidates = *trial.set;
   job.versions = settings_.versions;
   // Behind the library, a sole driver would only run the same kernel again.
-  const bool is_repeat = is_library && drivers.size() == 1 && os::kFamily != os::Family::windows;
-  job.runs_kernels = purpose_ != Purpose::recovery && !is_repeat;
-  job.lingers = purpose_ == Purpose::recovery;
-  for (Subject& candidate : is_library ? job.candidates.libraries : job.candidates.drivers) {
-    candidate.library = os::name_for_helper(candidate.library, trial.files_to_open);
+  const bool is_repeat =
+      is_library && drivers.size() == 1 && os::kFamily != os::Family::windows && !plan_.decides_repair;
+  job.last_step = is_repeat ? std::min(plan_.last_step, Step::create_context) : plan_.last_step;
+  job.lingers = plan_.lingers;
+  for (std::vector<Subject>* subjects : {&job.candidates.libraries, &job.candidates.drivers}) {
+    for (Subject& candidate : *subjects)
+      candidate.library = os::name_for_helper(candidate.library, trial.files_to_open);
   }
   trial.question.files = trial.files_to_open;
   for (std::size_t i = 0; is_library && i < drivers.size(); ++i)
     os::name_for_helper(drivers[i].library, trial.question.files);
+  trial.question.decides_repair = job.checks_side_effects = plan_.decides_repair;
   trial.question.key = line({helper}) + encode_job(job);
-  job.checks_side_effects = purpose_ == Purpose::diagnosis && job.instructions.empty() &&
-                            (is_library ? drivers.empty() : job.candidates.drivers.size() == 1);
+  if (purpose_ == Purpose::diagnosis && job.instructions.empty() &&
+      (is_library ? drivers.empty() : job.candidates.drivers.size() == 1))
+    job.checks_side_effects = true;
 }
 
 // From the cache, or else by running them.
@@ -88,7 +95,9 @@ void Trials::answer(std::vector<Trial>& trials, const std::string& helper) const
     for (const std::string& file : trial.files_to_open) all_files.push_back(file);
   }
   const std::string search_path = os::search_path_for_helper(all_files);
-  std::vector<std::string> variables = {"CLSHIM_RECOVER=0", "CLSHIM_DEVICES="};
+  std::vector<std::string> variables = {"CLSHIM_RECOVER=0", "CLSHIM_DEVICES=", concat({os::kInHelperVariable, "=1"})};
+  // A layer would hide which file each platform comes from.
+  if (plan_.decides_repair) variables.insert(variables.end(), {"OPENCL_LAYERS=", "OPENCL_LAYER_PATH=/dev/null"});
   if (!search_path.empty()) variables.push_back("LD_LIBRARY_PATH=" + search_path);
   std::string all_keys;
   for (Trial& trial : trials) {
@@ -96,11 +105,14 @@ void Trials::answer(std::vector<Trial>& trials, const std::string& helper) const
     all_keys += trial.question.key;
   }
 
+  TrialCache cache(settings_);
+  cache.distrust_passes_until(
+      std::max(plan_.distrusts_passes_until, marks_ != nullptr ? marks_->suspected_since() : 0));
   const bool uses_cache = purpose_ != Purpose::diagnosis;
   const auto unanswered = [&] {
     std::vector<Trial*> open;
     for (Trial& trial : trials) {
-      if (uses_cache && !trial.answer.holds) trial.answer = cache_.find(trial.question, os::milliseconds_now());
+      if (uses_cache && !trial.answer.holds) trial.answer = cache.find(trial.question, os::milliseconds_now());
       if (!trial.answer.holds) open.push_back(&trial);
     }
     return open;
@@ -108,7 +120,7 @@ void Trials::answer(std::vector<Trial>& trials, const std::string& helper) const
   if (unanswered().empty()) return;
   // Programs that start together wait for one of them to run the trials.
   constexpr int kDeadlinesToWait = 3;
-  const os::LockedFile turn(uses_cache ? cache_.lock_for(all_keys) : "", settings_.timeout * kDeadlinesToWait,
+  const os::LockedFile turn(uses_cache ? cache.lock_for(all_keys) : "", settings_.timeout * kDeadlinesToWait,
                             call_off_);
   const std::vector<Trial*> open = unanswered();
   if (open.empty()) return;
@@ -118,16 +130,33 @@ void Trials::answer(std::vector<Trial>& trials, const std::string& helper) const
     trial->job.deadline = deadline_after(trial->answer.hangs_in_a_row, settings_.timeout);
     tasks.push_back({encode_job(trial->job), trial->job.deadline});
   }
-  observer_.announce(Step::start, {Subject::Kind::process, helper});
-  std::vector<os::Child> children = os::run_helpers(helper, tasks, variables, call_off_);
-  if (open[0]->job.instructions.empty()) excuse_failures(children, helper);
+  const std::vector<os::Child> children = run_helpers(helper, tasks, variables, open[0]->job.instructions.empty());
   for (std::size_t i = 0; i < open.size(); ++i) {
     open[i]->answer.child = children[i];
     if (!open[i]->job.instructions.empty()) continue;
-    if (cache_.store(open[i]->question, open[i]->answer, os::milliseconds_now()) && purpose_ != Purpose::recovery) {
-      cache_.store_seen(encode_job({*open[i]->set, settings_.versions}), children[i].channel);
+    if (cache.store(open[i]->question, open[i]->answer, os::milliseconds_now()) && purpose_ != Purpose::unasked &&
+        !plan_.decides_repair) {
+      cache.store_seen(encode_job({*open[i]->set, settings_.versions}), children[i].channel);
     }
   }
+}
+
+std::vector<os::Child> Trials::run_helpers(const std::string& helper, const std::vector<os::Task>& tasks,
+                                           const std::vector<std::string>& variables, bool may_excuse) const {
+  std::vector<os::Child> children(tasks.size());
+  if (marks_ != nullptr) {
+    // A sandbox may end the program for the mere attempt.
+    if (!os::is_bare_name(helper) && os::file_info(helper).kind == os::FileKind::missing) return children;
+    for (os::Child& child : children) child.end = End::lost;
+    if (!marks_->begin_trials(plan_.decides_repair)) return children;
+  }
+  observer_.announce(Step::start, {Subject::Kind::process, helper});
+  children = os::run_helpers(helper, tasks, variables, call_off_, [&] {
+    if (marks_ != nullptr) marks_->note_that_helpers_have_started();
+  });
+  if (may_excuse) excuse_failures(children, helper);
+  if (marks_ != nullptr) marks_->end_trials();
+  return children;
 }
 
 void Trials::excuse_failures(std::vector<os::Child>& children, const std::string& helper) const {
@@ -144,7 +173,7 @@ void Trials::excuse_failures(std::vector<os::Child>& children, const std::string
   Job job;
   job.room_for_trials = children.size();
   job.deadline = settings_.timeout;
-  const os::Child check = os::run_helpers(helper, {{encode_job(job), job.deadline}}, {}, call_off_)[0];
+  const os::Child check = os::run_helpers(helper, {{encode_job(job), job.deadline}}, {}, call_off_, [] {})[0];
   const bool has_failed = check.end == End::not_started || check.end == End::exited || check.end == End::crashed;
   for (os::Child* child : unexplained) child->is_excused = has_failed && !read_transcript(check.channel).complete;
 }
@@ -169,7 +198,7 @@ Outcome Trials::outcome_of(const Trial& trial, const std::string& helper) const 
 
   // Whoever asks for the guard would rather miss a driver for one start than wait for ever. Recovery needs evidence.
   const bool is_unfinished = child.was_kept_waiting || child.end == End::called_off;
-  if (child.end == End::lost || (is_unfinished && purpose_ == Purpose::recovery)) return outcome;
+  if (child.end == End::lost || (is_unfinished && purpose_ == Purpose::unasked)) return outcome;
   if (!transcript.greeted && !has_hung && child.end != End::called_off) {
     const Verdict verdict = child.end == End::not_started ? Verdict::helper_not_started : Verdict::not_a_helper;
     outcome.helper_fault = Finding({Subject::Kind::process, helper}, verdict, Step::start, {{"ending", child.cause}});

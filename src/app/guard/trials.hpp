@@ -1,6 +1,7 @@
 // Loading libraries and drivers in other processes, to see whether those survive.
 #pragma once
 
+#include "app/guard/marks.hpp"
 #include "app/guard/protocol.hpp"
 #include "app/guard/settings.hpp"
 #include "app/guard/trial_cache.hpp"
@@ -25,17 +26,26 @@ struct Errand {
 };
 
 enum class Purpose {
-  guard,      // runs a kernel
-  recovery,   // makes a context, and lingers for the driver's own threads
+  guard,      // a trial that does not finish counts against its driver
+  unasked,    // for recovery and repair, which need evidence
   diagnosis,  // like the guard, but it is never answered from the cache, and reports excused failures too
 };
 
 class Trials {
  public:
-  Trials(Purpose purpose, const GuardSettings& settings, os::CallOff call_off, Observer& observer);
+  struct Plan {
+    Step last_step = Step::run;
+    bool lingers = false;  // for drivers whose own threads crash
+    bool decides_repair = false;
+    std::int64_t distrusts_passes_until = 0;  // in milliseconds since 1970
+  };
 
-  // Trials that passed at that time or earlier are run again. It is in milliseconds since 1970.
-  void distrust_passes_until(std::int64_t time) { cache_.distrust_passes_until(time); }
+  // Trials that nobody has asked for keep a mark among `marks`, and distrust the passes before a start that ended.
+  Trials(Purpose purpose, const GuardSettings& settings, os::CallOff call_off, Observer& observer,
+         Marks* marks = nullptr)
+      : purpose_(purpose), settings_(settings), call_off_(call_off), observer_(observer), marks_(marks) {}
+
+  Trials with(Plan plan) const;
 
   // One outcome for each set of candidates, all tried side by side. A trial of libraries also depends on `drivers`.
   // If there are `errands`, there is one for each set.
@@ -47,6 +57,8 @@ class Trials {
 
   void prepare(Trial& trial, const std::string& helper, const std::vector<Subject>& drivers) const;
   void answer(std::vector<Trial>& trials, const std::string& helper) const;
+  std::vector<os::Child> run_helpers(const std::string& helper, const std::vector<os::Task>& tasks,
+                                     const std::vector<std::string>& variables, bool may_excuse) const;
   void excuse_failures(std::vector<os::Child>& children, const std::string& helper) const;
   Outcome outcome_of(const Trial& trial, const std::string& helper) const;
 
@@ -54,7 +66,8 @@ class Trials {
   const GuardSettings& settings_;
   os::CallOff call_off_;
   Observer& observer_;
-  TrialCache cache_;
+  Marks* marks_;
+  Plan plan_;
 };
 
 }  // namespace clshim_impl::guard

@@ -29,16 +29,19 @@ std::optional<Job> decode_job(std::string_view text) {
   Job job;
   job.versions = {number<Version>(all[0][1]), number<Version>(all[0][2])};
   job.candidates.library_was_chosen = all[0][3] == "1";
-  job.runs_kernels = all[0][4] == "1";
+  job.last_step = enumerator<Step>(all[0][4]);
   job.deadline = std::chrono::milliseconds(number<std::uint32_t>(all[0][5]));
   job.checks_side_effects = all[0][6] == "1";
   job.lingers = all[0][7] == "1";
   job.instructions = all[0][8];
   job.room_for_trials = number<std::size_t>(all[0][9]);
+  job.candidates.library_breaks_icd2 = all[0][10] == "1";
+  job.candidates.keeps_order = all[0][11] == "1";
+  job.candidates.repaired_at = number<std::size_t>(all[0][12]);
   for (const Fields& f : all) {
     if (f[0] == "library") job.candidates.libraries.push_back({Subject::Kind::library, f[1], f[2]});
     if (f[0] == "driver") job.candidates.drivers.push_back({Subject::Kind::driver, f[1], f[2]});
-    if (f[0] == "driver" && f[3] == "1") job.candidates.drivers.back().named_by = Subject::NamedBy::registry;
+    if (f[0] == "driver") job.candidates.drivers.back().repair = enumerator<Subject::Repair>(f[3]);
   }
   return job;
 }

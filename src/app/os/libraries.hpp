@@ -27,8 +27,18 @@ std::string name_for_helper(const std::string& name, std::vector<std::string>& f
 // What LD_LIBRARY_PATH must be in another program for it to find `files` as we would; empty if it will anyway.
 std::string search_path_for_helper(const std::vector<std::string>& files);
 
-// Whether the dynamic linker searches `folder` for what the loaded `library` opens by name.
-bool is_searched_for(const std::string& library, const std::string& folder);
+// Whether the dynamic linker searches `folder` for every library. `folder` has no links in it.
+bool is_searched(const std::string& folder);
+
+// What a library's file asks of the dynamic linker. It is empty where files are not ELF.
+struct Needs {
+  std::vector<std::string> libraries;
+  std::vector<std::string> run_path;
+  bool hands_run_path_down = false;  // to the libraries that it needs
+};
+Needs needs_of(const std::string& file);
+// The same for a file's content, which may be any bytes. $ORIGIN stays as it is.
+Needs parse_needs(std::string_view bytes);
 
 // Whether only root or this user can have put the file where it is. It is always false on Windows.
 bool is_safe_from_other_users(const std::string& file);

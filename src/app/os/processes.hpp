@@ -9,11 +9,15 @@
 
 #include "app/os/call_off.hpp"
 #include "app/os/system.hpp"
+#include "core/base/function_ref.hpp"
 
 namespace clshim_impl::os {
 
 // A helper gets its job in this variable, which needs neither quoting nor access to main's arguments.
 inline constexpr char kJobVariable[] = "CLSHIM_HELPER_JOB";
+
+// It is set in a helper, and in whatever a driver starts from there. None of those starts helpers in turn.
+inline constexpr char kInHelperVariable[] = "CLSHIM_IN_HELPER";
 
 inline constexpr std::size_t kMaxChannelBytes = std::size_t{16} << 20;
 inline constexpr std::size_t kOutputTailBytes = 2000;
@@ -43,9 +47,9 @@ struct Task {
 };
 
 // Runs `program` once for each task, side by side, with `variables` (NAME=value) set as well. No process that it
-// started outlives the call or the caller.
+// started outlives the call or the caller. `once_started` runs before it begins to wait for them.
 std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
-                               const std::vector<std::string>& variables, CallOff call_off);
+                               const std::vector<std::string>& variables, CallOff call_off, Work once_started);
 
 // Empty unless this process was started as a helper.
 std::string helper_job();

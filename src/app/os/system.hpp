@@ -36,8 +36,11 @@ std::string kernel_version();
 // Differs under another limit on this process's memory.
 std::string memory_limits();
 
-// Differs after a reboot, and under other limits on memory, files or processes.
-std::string boot_and_limits();
+// Differs under other limits on memory, files or processes.
+std::string all_limits();
+
+// Differs after the machine has restarted.
+std::string boot_id();
 
 // Whether the disk that holds `folder` is nearly full.
 bool is_short_of_space(const std::string& folder);

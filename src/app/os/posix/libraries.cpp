@@ -10,15 +10,30 @@
 
 #include "app/os/posix/library_search.hpp"
 
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
+
 namespace clshim_impl::os {
 namespace {
 
+// With one, the group's permissions are the most that any user or group in the list may have.
+bool has_access_list([[maybe_unused]] const std::string& path) {
+#ifdef __linux__
+  return lgetxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+#elif defined(_PC_ACL_EXTENDED)
+  return pathconf(path.c_str(), _PC_ACL_EXTENDED) > 0;
+#else
+  return false;
+#endif
+}
+
 // `system` is /, whose owner is how root appears in a user namespace.
-bool is_beyond_other_users(const struct stat& status, const struct stat& system) {
+bool is_beyond_other_users(const std::string& path, const struct stat& status, const struct stat& system) {
   const bool has_trusted_owner = status.st_uid == 0 || status.st_uid == system.st_uid || status.st_uid == geteuid();
   const bool has_trusted_group = status.st_gid == 0 || status.st_gid == system.st_gid;
-  const bool can_others_write =
-      (status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && !has_trusted_group);
+  const bool can_others_write = (status.st_mode & S_IWOTH) != 0 ||
+                                ((status.st_mode & S_IWGRP) != 0 && (!has_trusted_group || has_access_list(path)));
   // A link's own permissions mean nothing. In a sticky folder such as /tmp, nobody can replace what is not theirs.
   const bool is_writing_harmless =
       S_ISLNK(status.st_mode) || (S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) != 0);
@@ -35,7 +50,7 @@ std::string target_of(const std::string& link) {
 bool is_whole_path_safe(std::string path, const struct stat& system) {
   for (; path.size() > 1; path = parent_folder(path)) {
     struct stat status {};
-    if (lstat(path.c_str(), &status) != 0 || !is_beyond_other_users(status, system)) return false;
+    if (lstat(path.c_str(), &status) != 0 || !is_beyond_other_users(path, status, system)) return false;
     if (S_ISLNK(status.st_mode) && !is_whole_path_safe(target_of(path), system)) return false;
   }
   return true;
@@ -49,8 +64,8 @@ bool is_safe_from_other_users(const std::string& file) {
   return has_no_circle_of_links && stat("/", &system) == 0 && is_whole_path_safe(absolute_path(file), system);
 }
 
-bool is_searched_for(const std::string& library, const std::string& folder) {
-  const std::vector<std::string> searched = folders_for(library);
+bool is_searched(const std::string& folder) {
+  const std::vector<std::string> searched = library_path();
   return std::any_of(searched.begin(), searched.end(),
                      [&](const std::string& one) { return real_path(one) == folder; });
 }

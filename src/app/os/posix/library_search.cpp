@@ -72,16 +72,12 @@ std::vector<std::string> folders_of(const void* address) {
 
 std::vector<std::string> own_folders() { return folders_of("any text of ours"); }
 
-std::vector<std::string> folders_for(const std::string& library) {
-  void* const loaded = loaded_library(library.c_str());
-  link_map* image = nullptr;
-  return loaded != nullptr && dlinfo(loaded, RTLD_DI_LINKMAP, &image) == 0 ? folders_of(image->l_ld) : common_folders();
-}
+// A RUNPATH applies only to the image that has it, so we take the folders that apply to the C library.
+std::vector<std::string> library_path() { return folders_of(gnu_get_libc_version()); }
 
-// A RUNPATH applies only to the image that has it, so we take the folders that apply to the C library. The C library's
-// own folder is left out, since a bundle's copy of it works only with the bundle's dynamic linker.
+// The C library's own folder is left out, since a bundle's copy of it works only with the bundle's dynamic linker.
 std::vector<std::string> common_folders() {
-  std::vector<std::string> folders = folders_of(gnu_get_libc_version());
+  std::vector<std::string> folders = library_path();
   std::replace(folders.begin(), folders.end(), parent_folder(file_holding(gnu_get_libc_version()).c_str()),
                std::string());
   return folders;
@@ -128,7 +124,7 @@ std::vector<std::string> own_folders() {
 
 std::vector<std::string> common_folders() { return own_folders(); }
 
-std::vector<std::string> folders_for(const std::string& /*library*/) { return own_folders(); }
+std::vector<std::string> library_path() { return own_folders(); }
 #endif
 
 std::size_t count_chosen(const std::vector<std::string>& folders) {

@@ -10,10 +10,10 @@ namespace clshim_impl::os {
 std::vector<std::string> own_folders();
 
 // Those that also serve the libraries that a driver needs.
-std::vector<std::string> common_folders();
+std::vector<std::string> library_path();
 
-// Those that serve a library which is loaded, with its own run path.
-std::vector<std::string> folders_for(const std::string& library);
+// Those of them that another program can use.
+std::vector<std::string> common_folders();
 
 // How many of the folders come before the cache and the system's own.
 std::size_t count_chosen(const std::vector<std::string>& folders);

@@ -157,7 +157,7 @@ void reap(const Running& helper, Child& child) {
 }  // namespace
 
 std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
-                               const std::vector<std::string>& variables, CallOff call_off) {
+                               const std::vector<std::string>& variables, CallOff call_off, Work once_started) {
   std::vector<Running> helpers(tasks.size());
   std::vector<Child> children(tasks.size());
   std::chrono::milliseconds deadline{};
@@ -169,6 +169,7 @@ std::vector<Child> run_helpers(const std::string& program, const std::vector<Tas
       children[i].cause = error_text(error);
     }
   }
+  once_started();
   // A helper that has sent nothing by the deadline is stopped here. One that has sent something has a supervisor, which
   // keeps the deadline itself and allows for a busy machine, so it gets a second and much longer wait.
   for (const bool spares_supervised : {true, false}) {

@@ -95,20 +95,23 @@ std::string kernel_version() {
 
 std::string memory_limits() { return limits_on({RLIMIT_AS, RLIMIT_DATA}); }
 
-std::string boot_and_limits() {
+std::string all_limits() {
+  return memory_limits() + limits_on({RLIMIT_STACK, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC});
+}
+
+std::string boot_id() {
 #ifdef __APPLE__
   char id[64] = {};
   std::size_t size = sizeof id - 1;
-  std::string text = sysctlbyname("kern.bootsessionuuid", id, &size, nullptr, 0) == 0 ? id : "";
+  return sysctlbyname("kern.bootsessionuuid", id, &size, nullptr, 0) == 0 ? id : "";
 #elif defined(__FreeBSD__)
   timeval boot{};
   std::size_t size = sizeof boot;
   sysctlbyname("kern.boottime", &boot, &size, nullptr, 0);
-  std::string text = std::to_string(boot.tv_sec);
+  return std::to_string(boot.tv_sec);
 #else
-  std::string text = read_file("/proc/sys/kernel/random/boot_id", 64).value_or("");
+  return read_file("/proc/sys/kernel/random/boot_id", 64).value_or("");
 #endif
-  return text + memory_limits() + limits_on({RLIMIT_STACK, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC});
 }
 
 bool is_short_of_space(const std::string& folder) {

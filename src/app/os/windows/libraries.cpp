@@ -73,7 +73,11 @@ std::string name_for_helper(const std::string& name, std::vector<std::string>& f
 
 std::string search_path_for_helper(const std::vector<std::string>& /*files*/) { return {}; }
 
-bool is_searched_for(const std::string& /*library*/, const std::string& /*folder*/) { return true; }
+bool is_searched(const std::string& /*folder*/) { return true; }
+
+Needs needs_of(const std::string& /*file*/) { return {}; }
+
+Needs parse_needs(std::string_view /*bytes*/) { return {}; }
 
 bool is_safe_from_other_users(const std::string& /*file*/) { return false; }
 

@@ -143,13 +143,14 @@ LONG WINAPI end_without_dialog(EXCEPTION_POINTERS* exception) {
 }  // namespace
 
 std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
-                               const std::vector<std::string>& variables, CallOff call_off) {
+                               const std::vector<std::string>& variables, CallOff call_off, Work once_started) {
   std::vector<Running> helpers(tasks.size());
   std::vector<Child> children(tasks.size());
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     if (const DWORD error = start(program, tasks[i].job, variables, helpers[i]))
       children[i].cause = error_message(error);
   }
+  once_started();
   const auto start_time = std::chrono::steady_clock::now();
   const Ticks idle_before = idle_time();
   while (std::any_of(helpers.begin(), helpers.end(), [](const Running& helper) { return helper.process != nullptr; })) {

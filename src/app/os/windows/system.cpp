@@ -48,7 +48,9 @@ bool is_short_of_space(const std::string& folder) {
 std::string memory_limits() { return {}; }
 
 // The minute of booting. Where clock drift tips it over, verdicts merely expire early.
-std::string boot_and_limits() {
+std::string all_limits() { return {}; }
+
+std::string boot_id() {
   FILETIME now{};
   GetSystemTimeAsFileTime(&now);
   return std::to_string((since_1970_ns(now) / 1'000'000 - static_cast<std::int64_t>(GetTickCount64())) / 60'000);
