@@ -6,6 +6,8 @@
 #include <list>
 #include <set>
 
+#include "app/findings/finding.hpp"
+#include "app/guard/program.hpp"
 #include "kit/os/files.hpp"
 #include "parity/machine.hpp"
 #include "real/staged_machine.hpp"
@@ -79,6 +81,7 @@ class Trouble {
   void note_change() { has_got_through_ = false; }
 
   bool has_ended_twice() const { return has_ended_twice_; }
+  bool has_killed(const Driver& driver) const { return killers_.count(driver.name) != 0; }
 
   bool is_exception(const Machine& machine, const Start& expected, const Start& start) const {
     const std::vector<Driver>& all = machine.drivers;
@@ -96,7 +99,7 @@ class Trouble {
       //    it is only slow, one that had never got through.
       // 3. It has really killed this executable, perhaps in another script, and a trial repeats that.
       const bool is_lost_at_once = has_ended_before_getting_through_ && driver.health == Health::crashing_in_trials;
-      return may_fail_a_trial(driver) && (has_ended_twice_ || is_lost_at_once || killers_.count(driver.name) != 0);
+      return may_fail_a_trial(driver) && (has_ended_twice_ || is_lost_at_once || has_killed(driver));
     };
     return std::any_of(all.begin(), all.end(), [&](const Driver& one) { return is_lost(one) && has_exception(one); });
   }
@@ -139,7 +142,7 @@ class Machines : public StagedMachine, public testing::WithParamInterface<std::u
 
   void try_machine(std::uint32_t seed) {
     machine_.emplace(seed);
-    troubles_.clear();
+    troubles_ = {{Way::clshim, {}}, {Way::drop_in, {}}};
     story_ = "Seed " + std::to_string(seed) + ".\n" + machine_->in_words();
     stage();
     for (const Event& event : machine_->history) {
@@ -242,6 +245,18 @@ class Machines : public StagedMachine, public testing::WithParamInterface<std::u
     return starts;
   }
 
+  // An end in that short moment looks like that in a sandbox, which is the fourth exception.
+  static bool is_starting_helpers() {
+    constexpr size_t kStepInName = 5;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(std::getenv("XDG_CACHE_HOME"), error)) {
+      if (entry.path().extension() != clshim_impl::guard::kTrialMarkFormat) continue;
+      const Strings parts = clshim_impl::split_list(entry.path().filename().string(), '-');
+      if (parts.at(kStepInName) == std::to_string(static_cast<int>(clshim_impl::Step::start))) return true;
+    }
+    return false;
+  }
+
   // The interrupt comes when the program or one of its trials first reaches that moment.
   void interrupt(Way way, const Event& event) {
     const std::string reached = path("cache/reached" + std::to_string(++pauses_));
@@ -249,7 +264,7 @@ class Machines : public StagedMachine, public testing::WithParamInterface<std::u
     set_variable("TEST_PAUSED", reached);
     Child child(prepare(way, event));
     set_variable("TEST_PAUSE_AT", "");
-    wait_until([&] { return exists(reached) || child.has_ended(); });
+    wait_until([&] { return (exists(reached) && !is_starting_helpers()) || child.has_ended(); });
     const bool was_interrupted = child.end_with(SIGINT);
     std::filesystem::remove(reached);  // which lets a child of the program go
     note(way, Start(read_file(path("output")), child.wait()), was_interrupted);
@@ -310,7 +325,11 @@ class Machines : public StagedMachine, public testing::WithParamInterface<std::u
 
   // The number of the start that must work, or nothing.
   std::optional<int> promised_start() const {
-    int promised = interrupts() > 0 ? 2 : 1;  // the start after one that was ended in its trials does without them
+    // After a start that was ended in its trials, the next does without those of recovery, and then one without those
+    // of repair.
+    const bool has_ended_twice =
+        troubles_.at(Way::clshim).has_ended_twice() || troubles_.at(Way::drop_in).has_ended_twice();
+    int promised = interrupts() == 0 ? 1 : has_ended_twice ? 3 : 2;
     for (const Driver& driver : machine_->drivers) {
       const std::optional<int> lost = starts_lost_to(driver, *machine_, is_variable_set());
       if (!lost) return std::nullopt;
@@ -345,8 +364,8 @@ class Machines : public StagedMachine, public testing::WithParamInterface<std::u
         if (!promised || number < *promised) continue;
         ASSERT_FALSE(start.has_died) << story_ << "Start " << *promised << " should work.\n" << start.output;
         for (const Driver& driver : machine_->drivers) {
-          const bool is_due =
-              driver.health == Health::sound && (is_registered(driver) || (needs_repair(driver) && gets_repair));
+          const bool is_repaired = needs_repair(driver) && gets_repair && !troubles_[way].has_killed(driver);
+          const bool is_due = driver.health == Health::sound && (is_registered(driver) || is_repaired);
           ASSERT_TRUE(!is_due || start.lists(driver)) << story_ << driver.name << " is missing.\n" << start.output;
         }
       }
