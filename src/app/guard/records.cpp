@@ -40,7 +40,9 @@ std::vector<Fields> records(std::string_view text) {
   std::vector<Fields> all;
   for (const std::string& one : lines) {
     Fields& fields = all.emplace_back(split(one, '\t'));
-    for (std::string& field : fields) field = unescape(field);
+    for (std::string& field : fields) {
+      if (contains(field, "\\")) field = unescape(field);
+    }
     fields.resize(kMostFields);
   }
   return all;

@@ -1,5 +1,7 @@
 #include "core/fallback/catalogue.hpp"
 
+#include <array>
+
 #include "core/base/assert.hpp"
 #include "core/fallback/adapters.hpp"
 #include "core/fallback/fallbacks.hpp"
@@ -167,9 +169,15 @@ void choose_fallbacks(Driver& driver) {
 }
 
 bool fallback_depends_on_device(Fn function) {
-  return std::any_of(std::begin(kCatalogue), std::end(kCatalogue), [&](const Fallback& row) {
-    return row.function == function && std::max<Version>(function_of(function).since, row.adapts_below) > 110;
-  });
+  static constexpr auto kDepends = [] {
+    std::array<bool, kFunctionCount> depends{};
+    for (const Fallback& row : kCatalogue) {
+      if (std::max<Version>(function_of(row.function).since, row.adapts_below) > 110)
+        depends[index_of(row.function)] = true;
+    }
+    return depends;
+  }();
+  return kDepends[index_of(function)];
 }
 
 }  // namespace clshim_impl::core

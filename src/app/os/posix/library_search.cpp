@@ -12,6 +12,7 @@
 #include <link.h>
 #endif
 #ifdef __GLIBC__
+#include <gnu/lib-names.h>
 #include <gnu/libc-version.h>
 #endif
 
@@ -52,15 +53,11 @@ bool is_system_folder(const std::string& folder) {
 }
 
 #ifdef __GLIBC__
-// For the image that holds `address`: run paths, the library path and the system's folders, in their order.
-std::vector<std::string> folders_of(const void* address) {
+// For an image that is open: run paths, the library path and the system's folders, in their order.
+std::vector<std::string> folders_of(void* image) {
   std::vector<std::string> folders;
-  Dl_info ignored{};
-  void* image = nullptr;
   Dl_serinfo size{};
-  if (dladdr1(address, &ignored, &image, RTLD_DL_LINKMAP) == 0 || dlinfo(image, RTLD_DI_SERINFOSIZE, &size) != 0) {
-    return folders;
-  }
+  if (image == nullptr || dlinfo(image, RTLD_DI_SERINFOSIZE, &size) != 0) return folders;
   std::vector<Dl_serinfo> buffer(size.dls_size / sizeof size + 1, size);
   if (dlinfo(image, RTLD_DI_SERINFO, buffer.data()) != 0) return folders;
   const Dl_serpath* paths = buffer.front().dls_serpath;
@@ -70,10 +67,15 @@ std::vector<std::string> folders_of(const void* address) {
 
 }  // namespace
 
-std::vector<std::string> own_folders() { return folders_of("any text of ours"); }
+std::vector<std::string> own_folders() {
+  Dl_info ignored{};
+  void* image = nullptr;
+  dladdr1("any text of ours", &ignored, &image, RTLD_DL_LINKMAP);
+  return folders_of(image);
+}
 
 // A RUNPATH applies only to the image that has it, so we take the folders that apply to the C library.
-std::vector<std::string> library_path() { return folders_of(gnu_get_libc_version()); }
+std::vector<std::string> library_path() { return folders_of(loaded_library(LIBC_SO)); }
 
 // The C library's own folder is left out, since a bundle's copy of it works only with the bundle's dynamic linker.
 std::vector<std::string> common_folders() {
