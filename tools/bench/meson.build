@@ -1,6 +1,7 @@
 null_driver = shared_module('null_driver', 'null_driver.cpp', dependencies: opencl_headers)
 with_clshim = executable('with_clshim', 'subject.cpp', cpp_args: '-DBENCH_WITH_CLSHIM', dependencies: [static_dep, threads])
-with_library = executable('with_library', 'subject.cpp', dependencies: [dependency('OpenCL'), threads])
+# Meson gives the first a run path in the build folder, which slows every search for a library. So both get it.
+with_library = executable('with_library', 'subject.cpp', dependencies: [dependency('OpenCL'), threads], build_rpath: '$ORIGIN/../../src')
 
 paths = ['-DBENCH_SIZE_SCRIPT="@0@"'.format(meson.current_source_dir() / 'size')]
 foreach name, target : {'NULL_DRIVER': null_driver, 'WITH_CLSHIM': with_clshim, 'WITH_LIBRARY': with_library, 'HELPER': helper, 'LIBRARY': libclshim}
