@@ -84,6 +84,7 @@ if with_real_drivers
   endforeach
   programs += {
     'TRACER': shared_module('tracer', 'parity/tracer.c', dependencies: opencl_headers),
+    'OTHER_OWNER': shared_module('other_owner', 'fakes/other_owner.c'),
     'PHOTO': photo,
     'CLBLAST_CLIENT': executable('clblast_client', 'support/clblast_client.c', dependencies: [static_dep, clblast]),
   }

@@ -173,6 +173,24 @@ TEST(CacheSize, StaysWithinItsLimitAndLeavesOtherFilesAlone) {
   EXPECT_THAT(gone, Each(Not(testing::Truly(exists))));
 }
 
+TEST(CacheSize, DropsTheEntriesThatWereUsedLongestAgo) {
+  only_driver({{"binary", std::string(100'000, 'x')}});
+  const clshim::Device device = clshim::pick_device();
+  const clshim::ProgramCache cache{path("programs"), 400'000};
+  const auto is_found = [&](const char* source) {
+    for (const std::string& file : list_folder(cache.folder)) {
+      fs::last_write_time(fs::u8path(file), fs::last_write_time(fs::u8path(file)) - std::chrono::minutes(1));
+    }
+    bool hit = false;
+    cache.build(clshim::Context(device), device, source, "", &hit);
+    return hit;
+  };
+  for (const char* source : {"used again", "oldest", "newer", "used again", "newest"}) is_found(source);
+  EXPECT_TRUE(is_found("newest"));
+  EXPECT_TRUE(is_found("used again"));
+  EXPECT_FALSE(is_found("oldest"));
+}
+
 TEST(CacheSize, WritersThatTrimDoNotDisturbEachOther) {
   only_driver();
   const clshim::Device device = clshim::pick_device();

@@ -73,6 +73,24 @@ TEST_P(DriverThrows, ItPassesThroughAndAnotherThreadsCallWorks) {
   std::thread([&] { expect_all_well(); }).join();
 }
 
+TEST_P(DriverThrows, ItPassesThroughAndACallFromDeeperInTheStackWorks) {
+  volatile char locals[256] = {};
+  static_cast<volatile char*>(alloca(sizeof locals))[0] = locals[0];
+  expect_all_well();
+}
+
+TEST(Core, DoesNotBelieveADriverThatShowsASecondThreadNoDevices) {
+  void (*const meanwhile)() = [] {
+    std::thread([] {
+      cl_uint count = 0;
+      EXPECT_EQ(clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), CL_DEVICE_NOT_FOUND);
+    }).join();
+  };
+  set_variable("FAKE_REENTER", std::to_string(reinterpret_cast<std::uintptr_t>(meanwhile)));
+  Fake::chosen({{"fault", "race"}, {"at", "clGetDeviceIDs"}, {"delay", "0"}});
+  EXPECT_STREQ(clshim_status_text(), "OpenCL is available, with 1 device.");
+}
+
 TEST(Core, LeavesTheDropInItsChoiceOfDevices) {
   Fake::registered("Shown");
   Fake::registered("Hidden");

@@ -328,6 +328,17 @@ TEST_P(References, EveryFallbackLeavesOnlyTheCallersEventAlive) {
   }
 }
 
+TEST_P(References, NothingOfAFallbackOutlivesTheContext) {
+  const Driver cl({{"version", "1.1"}, {"fragile", "1"}}, GetParam());
+  const int before = cl.fake.live_objects();
+  const int pattern = 0;
+  cl_event event = nullptr;
+  ASSERT_EQ(clEnqueueFillBuffer(cl.queue, cl.buffer, &pattern, 4, 0, 16, 0, nullptr, &event), CL_SUCCESS);
+  ASSERT_EQ(clWaitForEvents(1, &event) | clReleaseEvent(event) | clRetainContext(cl.context), CL_SUCCESS);
+  EXPECT_EQ(clReleaseContext(cl.context), CL_SUCCESS);
+  EXPECT_EQ(cl.fake.live_objects(), before);
+}
+
 TEST_P(References, ATransferOfRowsThatFailsPartwayWaitsForThoseThatUseTheHostsMemory) {
   const Driver cl({{"version", "1.0"}, {"fault", "error"}, {"at", "clEnqueueReadBuffer"}, {"from_call", "6"}},
                   GetParam());

@@ -72,6 +72,17 @@ TEST(OpaqueGate, HandlesThatAreNotIcdObjectsAreNeverRead) {
   expect_routes_by_device(Fake::chosen({{"version", "2.0"}, {"devices", "1.1,2.0"}, {"handles", "opaque"}}));
 }
 
+TEST_P(Gate, OnlyTheDeviceThatListsAnExtensionGetsItsFunction) {
+  const Fake fake = Fake::registered("Mixed", {{"version", "1.2"},
+                                               {"devices", "1.2,1.2"},
+                                               {"extensions", "cl_any"},
+                                               {"last_extensions", " cl_khr_create_command_queue"}});
+  const Objects both[] = {Objects("", 0), Objects("", 1)};
+  fake.take_calls();
+  for (const Objects& cl : both) clCreateCommandQueueWithProperties(cl.context, cl.device, nullptr, nullptr);
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateCommandQueue", "KHR"));
+}
+
 TEST_P(Gate, APlatformWithoutDevicesIsNormal) {
   Fake::registered("Empty", {{"devices", ""}});
   Fake::registered("Full");

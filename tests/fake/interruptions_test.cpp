@@ -73,6 +73,32 @@ TEST_P(Interruptions, InstancesThatAreStillRunningCostNothing) {
   EXPECT_EQ(records().size(), 1U);
 }
 
+#ifdef __linux__  // other systems do not say when a process began
+TEST_P(Interruptions, AMarkIsDeadThoughAnotherProcessHasItsOwnersNumber) {
+  leave_a_dead_mark();
+  const std::string mark = records().at(0);
+  Strings parts = clshim_impl::split(clshim_impl::os::file_name(mark), '-');
+  parts.at(2) = std::to_string(getpid());
+  parts.at(3) = "1";  // when it began
+  std::filesystem::rename(mark, clshim_impl::os::parent_folder(mark) + '/' + clshim_impl::join(parts, "-"));
+  EXPECT_EQ(start(), "[Good][Waiting]");
+  EXPECT_THAT(records(), IsEmpty());
+}
+#endif
+
+TEST_P(Interruptions, ACrashInTheHostsOwnHandlerOfCtrlCIsNotTheDriversFault) {
+  add_sanitizer_option("TSAN_OPTIONS", "report_signal_unsafe=0");
+  const Strings host = {TEST_START_CLIENT, "bad-handler"};
+  leave_a_dead_mark(host);
+  waiting_driver();
+  remove_file("reached");
+  Child victim(host);
+  wait_until([] { return exists(path("reached")); });
+  EXPECT_FALSE(victim.end_with(SIGINT)) << "it ends by SIGABRT";
+  remove_file("waiting");
+  EXPECT_EQ(start(host), "[Good][Waiting]");
+}
+
 TEST_P(Interruptions, OneFileServesAsEveryMark) {
   EXPECT_EQ(start(), "[Good]");
   std::filesystem::create_hard_link(path("cache/clshim/recovery/spare"), path("first mark"));

@@ -131,6 +131,7 @@ void reenter() {
 int race() {
   const int position = state().racers++;
   if (position == 0) {
+    reenter();
     std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(setting("delay", "50"))));
     state().racers = -1'000'000;
   }

@@ -55,6 +55,18 @@ TEST_F(Repair, UsesAnUnregisteredDriverAloneOrBesideOthers) {
   EXPECT_EQ(read_file(path("vendors/nvidia.icd")), "libnvidia-opencl.so.1\n");
 }
 
+TEST_F(Repair, TrustsNoFileOfAnotherUserNorOneThatAnotherGroupCanWrite) {
+  const Fake driver = install_nvidia();
+  shell("rm /usr/local/nvidia/lib64");
+  set_variable("LD_PRELOAD", TEST_OTHER_OWNER);
+  EXPECT_EQ(first_start({"env", "OTHER_OWNERS=" + driver.file}), "");
+  shell("chmod g+w " + driver.file);
+  EXPECT_EQ(first_start({"env", "OTHER_GROUPS=" + driver.file}), "");
+  EXPECT_EQ(loads(), 0U);
+  shell("chmod g-w " + driver.file);
+  EXPECT_EQ(first_start({"env", "OTHER_GROUPS=" + driver.file}), "[Green]");
+}
+
 TEST_F(Repair, ListsNoDeviceTwiceThroughTheDropIn) {
   install_nvidia();
   Fake::registered("Soft");

@@ -4,6 +4,7 @@
 //   build        it also builds a program
 //   busy         its other threads keep taking the dynamic linker's and the locale's locks
 //   handlers     it has a crash handler and a fork handler, each of which adds to the file "traces"
+//   bad-handler  its handler of Ctrl-C crashes
 //   no-children  it dies if it starts a process, as in some sandboxes
 //   mistake      it passes a bad pointer when it makes a context
 //   meanwhile:X  it starts OpenCL on another thread, and does X once the folder "reached" exists: exit, crash or close
@@ -124,6 +125,7 @@ int main(int argc, char** argv) {
   if (const char* library = std::getenv("TEST_HOST_LIBRARY")) dlopen(library, RTLD_NOW);
   if (has("busy")) keep_busy();
   if (has("handlers")) set_handlers();
+  if (has("bad-handler")) std::signal(SIGINT, [](int /*number*/) { std::abort(); });
   if (has("no-children")) std::signal(SIGCHLD, [](int /*number*/) { _exit(EXIT_FAILURE); });
   if (has("meanwhile:close")) {
     std::thread starter = start_and_wait_for_driver();
