@@ -54,9 +54,11 @@ else()
   add_compile_definitions(_FILE_OFFSET_BITS=64) # or a 32-bit program cannot examine a file on a large disk
 endif()
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.txt)
+file(STRINGS sources.txt core_files REGEX "^core/")
+file(STRINGS sources.txt kit_files REGEX "^kit/")
+file(STRINGS sources.txt app_files REGEX "^(app|diagnosis)/")
 foreach(part core kit app)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${part}/sources.txt)
-  file(STRINGS ${part}/sources.txt ${part}_files REGEX "^[a-z]")
   list(FILTER ${part}_files EXCLUDE REGEX ${other_system})
   add_library(clshim-${part}-objects OBJECT EXCLUDE_FROM_ALL ${${part}_files})
 endforeach()

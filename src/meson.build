@@ -40,14 +40,16 @@ without_runtime = small + {
 api_sources = {}
 call_path = 'app/drivers/routes.cpp'
 objects = {}
-foreach part : ['core', 'kit', 'app']
+foreach part : ['core', 'kit', 'app', 'diagnosis']
   inner = []
   api = []
-  foreach line : fs.read(part / 'sources.txt').split('\n')
+  foreach line : fs.read('sources.txt').split('\n')
     file = line.strip()
-    if file.endswith('_api.cpp')
+    if not file.startswith(part) or file == call_path or file.contains(is_windows ? 'posix' : 'windows')
+      continue
+    elif file.endswith('_api.cpp')
       api += files(file)
-    elif file.endswith('.cpp') and file != call_path and not file.contains(is_windows ? 'posix' : 'windows')
+    else
       inner += files(file)
     endif
   endforeach
@@ -80,7 +82,7 @@ installs_static = get_option('default_library') != 'shared' or not has_shared
 # Each archive is whole by itself. Where several meet in a link, the linker takes each object from the first.
 core_objects = [objects['core'], objects['core_api'], objects['definitions']]
 kit_objects = [core_objects, objects['kit'], objects['kit_api']]
-all_objects = [kit_objects, objects['app'], objects['app_api'], objects['call_path'], objects['with_hooks'], objects['form']]
+all_objects = [kit_objects, objects['app'], objects['app_api'], objects['diagnosis'], objects['diagnosis_api'], objects['call_path'], objects['with_hooks'], objects['form']]
 archives = {'clshim-core': static_library('clshim-core', objects: [core_objects, objects['without_hooks']], link_language: 'cpp', pic: true, install: true)}
 plain_archives = {}
 foreach name, its_objects : {'clshim': all_objects, 'clshim-kit': [kit_objects, objects['without_hooks']]}

@@ -1,4 +1,4 @@
-#include "app/form.hpp"
+#include "app/settings.hpp"
 
 #ifndef CLSHIM_FORM
 #define CLSHIM_FORM static_library

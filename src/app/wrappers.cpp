@@ -1,16 +1,5 @@
-#include "app/wrappers.hpp"
-
-#include "app/drivers/installed.hpp"
-#include "app/drivers/routes.hpp"
-#include "app/filter/filter.hpp"
-#include "app/filter/loaded_report.hpp"
-#include "app/findings/finding_log.hpp"
-#include "app/os/kept_signals.hpp"
-#include "app/state.hpp"
-#include "core/gate.hpp"
-#include "core/log.hpp"
-#include "core/owner.hpp"
-#include "core/routes.hpp"
+#include "app/start.hpp"
+#include "core/dispatch.hpp"
 
 namespace clshim_impl::app {
 namespace {

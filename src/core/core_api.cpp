@@ -1,10 +1,6 @@
 // The functions of <clshim/core.h>, apart from those of errors_api.cpp.
-#include "core/gate.hpp"
-#include "core/hooks.hpp"
+#include "core/dispatch.hpp"
 #include "core/loading.hpp"
-#include "core/log.hpp"
-#include "core/owner.hpp"
-#include "core/status.hpp"
 
 using namespace clshim_impl;
 

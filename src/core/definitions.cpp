@@ -5,9 +5,8 @@
 #include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
 
-#include "core/gate.hpp"
-#include "core/hooks.hpp"
-#include "core/parameters.hpp"
+#include "core/dispatch.hpp"
+#include "core/loading.hpp"
 
 #ifndef CLSHIM_TABLE_ONLY  // for the vendored file, which is a single object
 

@@ -1,6 +1,7 @@
-// The entry-point list as C++ types and tables.
+// OpenCL's functions as C++ sees them.
 #pragma once
 
+#include <CL/cl.h>
 #include <clshim/core.h>
 
 #include <atomic>
@@ -9,10 +10,15 @@
 #include <iterator>
 #include <optional>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
-#include "core/base/version.hpp"
+#include "core/base.hpp"
 
 namespace clshim_impl {
+
+// ---- The list ----
+// The entry-point list as C++ types and tables.
 
 // Names an entry point.
 enum class Fn : unsigned char {
@@ -125,4 +131,245 @@ inline void fill(clshim_symbols& table, void* (*address)(Fn id)) {
 // cl_khr_icd: the first word of a handle points to its driver's table.
 inline void* const* dispatch_table(const void* handle) { return *static_cast<void* const* const*>(handle); }
 
+}  // namespace clshim_impl
+
+namespace clshim_impl::core {
+
+// ---- Parameters ----
+// Spells out the parameters of a row of the entry-point list, to define a function from it.
+
+template <std::size_t Index, class First, class... Rest>
+struct Nth : Nth<Index - 1, Rest...> {};
+template <class First, class... Rest>
+struct Nth<0, First, Rest...> {
+  using Type = First;
+};
+
+template <std::size_t Index, class R, class... A>
+typename Nth<Index, A...>::Type parameter(R(CL_API_CALL*)(A...));
+
+}  // namespace clshim_impl::core
+
+// CLSHIM_EACH_n(M, f) is M(f, 0), ..., M(f, n - 1).
+#define CLSHIM_EACH_0(M, f)
+#define CLSHIM_EACH_1(M, f) M(f, 0)
+#define CLSHIM_EACH_2(M, f) CLSHIM_EACH_1(M, f), M(f, 1)
+#define CLSHIM_EACH_3(M, f) CLSHIM_EACH_2(M, f), M(f, 2)
+#define CLSHIM_EACH_4(M, f) CLSHIM_EACH_3(M, f), M(f, 3)
+#define CLSHIM_EACH_5(M, f) CLSHIM_EACH_4(M, f), M(f, 4)
+#define CLSHIM_EACH_6(M, f) CLSHIM_EACH_5(M, f), M(f, 5)
+#define CLSHIM_EACH_7(M, f) CLSHIM_EACH_6(M, f), M(f, 6)
+#define CLSHIM_EACH_8(M, f) CLSHIM_EACH_7(M, f), M(f, 7)
+#define CLSHIM_EACH_9(M, f) CLSHIM_EACH_8(M, f), M(f, 8)
+#define CLSHIM_EACH_10(M, f) CLSHIM_EACH_9(M, f), M(f, 9)
+#define CLSHIM_EACH_11(M, f) CLSHIM_EACH_10(M, f), M(f, 10)
+#define CLSHIM_EACH_12(M, f) CLSHIM_EACH_11(M, f), M(f, 11)
+#define CLSHIM_EACH_13(M, f) CLSHIM_EACH_12(M, f), M(f, 12)
+#define CLSHIM_EACH_14(M, f) CLSHIM_EACH_13(M, f), M(f, 13)
+#define CLSHIM_PARAMETER(f, index) decltype(clshim_impl::core::parameter<index>(clshim_symbols().f)) a##index
+#define CLSHIM_ARGUMENT(f, index) a##index
+
+namespace clshim_impl {
+
+// ---- Errors ----
+// How an OpenCL function reports an error, whatever its signature.
+
+template <class First, class... Rest>
+constexpr auto& last_of([[maybe_unused]] First& first, Rest&... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return first;
+  } else {
+    return last_of(rest...);
+  }
+}
+
+// Functions that return an object or a pointer take errcode_ret last, if at all.
+template <class Result, class... Args>
+constexpr bool takes_errcode() {
+  if constexpr (std::is_pointer_v<Result>) {
+    return std::is_same_v<decltype(last_of(std::declval<Args&>()...)), cl_int*&>;
+  } else {
+    return false;
+  }
+}
+
+template <class Result, class... Args>
+Result fail([[maybe_unused]] cl_int code, [[maybe_unused]] Args... args) {
+  if constexpr (takes_errcode<Result, Args...>()) {
+    if (cl_int* errcode = last_of(args...)) *errcode = code;
+  }
+  if constexpr (std::is_same_v<Result, cl_int>) {
+    return code;
+  } else {
+    return Result();
+  }
+}
+
+}  // namespace clshim_impl
+
+namespace clshim_impl::core {
+
+// ---- Handles ----
+// Which argument of a call decides the driver that it goes to.
+
+enum class HandleType {
+  none,
+  platform,
+  default_platform,  // a list of context properties that names no platform
+  device,
+  context,
+  queue,
+  memory,
+  sampler,
+  program,
+  kernel,
+  event
+};
+
+// Two words, so that it is passed in registers.
+struct Handle {
+  constexpr Handle(HandleType its_type, void* its_pointer, cl_int its_error)
+      : pointer(its_pointer), type(its_type), error(its_error) {}
+
+  void* pointer;
+  HandleType type;
+  cl_int error;  // for a handle that is null or belongs to no platform
+
+  bool is_null() const {
+    return pointer == nullptr && type != HandleType::none && type != HandleType::default_platform;
+  }
+};
+
+constexpr Handle handle_of(cl_platform_id handle) { return {HandleType::platform, handle, CL_INVALID_PLATFORM}; }
+constexpr Handle handle_of(cl_device_id handle) { return {HandleType::device, handle, CL_INVALID_DEVICE}; }
+constexpr Handle handle_of(cl_context handle) { return {HandleType::context, handle, CL_INVALID_CONTEXT}; }
+constexpr Handle handle_of(cl_command_queue handle) { return {HandleType::queue, handle, CL_INVALID_COMMAND_QUEUE}; }
+constexpr Handle handle_of(cl_mem handle) { return {HandleType::memory, handle, CL_INVALID_MEM_OBJECT}; }
+constexpr Handle handle_of(cl_sampler handle) { return {HandleType::sampler, handle, CL_INVALID_SAMPLER}; }
+constexpr Handle handle_of(cl_program handle) { return {HandleType::program, handle, CL_INVALID_PROGRAM}; }
+constexpr Handle handle_of(cl_kernel handle) { return {HandleType::kernel, handle, CL_INVALID_KERNEL}; }
+constexpr Handle handle_of(cl_event handle) { return {HandleType::event, handle, CL_INVALID_EVENT}; }
+
+inline Handle handle_of(const cl_context_properties* properties) {
+  for (; properties != nullptr && properties[0] != 0; properties += 2) {
+    if (properties[0] == CL_CONTEXT_PLATFORM) return handle_of(reinterpret_cast<cl_platform_id>(properties[1]));
+  }
+  return {HandleType::default_platform, nullptr, CL_INVALID_PLATFORM};
+}
+
+constexpr bool has_no_handle(Fn id) {
+  return id == Fn::clGetPlatformIDs || id == Fn::clUnloadCompiler || id == Fn::clGetExtensionFunctionAddress;
+}
+
+inline Handle handle_of_event_list(cl_uint count, const cl_event* events) {
+  return count == 0 || events == nullptr ? Handle{HandleType::event, nullptr, CL_INVALID_VALUE} : handle_of(events[0]);
+}
+
+template <class... Rest>
+Handle handle_of_new_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
+                             Rest... /*unused*/) {
+  if (const Handle named = handle_of(properties); named.type == HandleType::platform) return named;
+  return count == 0 || devices == nullptr ? Handle{HandleType::device, nullptr, CL_INVALID_VALUE}
+                                          : handle_of(devices[0]);
+}
+
+template <class First, class... Rest>
+Handle handle_of_first(First first, Rest... /*unused*/) {
+  return handle_of(first);
+}
+
+// The handle among the arguments of a call to F.
+template <Fn F, class... Args>
+Handle handle_in([[maybe_unused]] Args... args) {
+  if constexpr (has_no_handle(F)) {
+    return {HandleType::none, nullptr, CL_INVALID_OPERATION};
+  } else if constexpr (F == Fn::clWaitForEvents) {
+    return handle_of_event_list(args...);
+  } else if constexpr (F == Fn::clCreateContext) {
+    return handle_of_new_context(args...);
+  } else {
+    return handle_of_first(args...);
+  }
+}
+
+// The device of a call such as clCreateCommandQueue(context, device, ...), or null.
+template <class... Args>
+cl_device_id device_in(Args... /*unused*/) {
+  return nullptr;
+}
+template <class First, class... Rest>
+cl_device_id device_in(First /*unused*/, cl_device_id device, Rest... /*unused*/) {
+  return device;
+}
+
+}  // namespace clshim_impl::core
+
+namespace clshim_impl {
+
+// ---- Queries ----
+// Asking clGet*Info queries. `target` is the object and, for some queries, a device, followed by the parameter's name.
+// A null `query` fails like any other.
+
+template <class Value, class Query, class... Target>
+cl_int query_into(Value& value, Query query, Target... target) {
+  if (query == nullptr) return CL_INVALID_OPERATION;
+  return query(target..., sizeof value, &value, nullptr);  // NOLINT(bugprone-sizeof-expression): handles are pointers
+}
+
+// Zero on failure.
+template <class Value, class Query, class... Target>
+Value query_value(Query query, Target... target) {
+  Value value{};
+  return query_into(value, query, target...) == CL_SUCCESS ? value : Value{};
+}
+
+// The size of the answer in bytes. It is zero on failure, and for a size that only a confused driver would give.
+template <class Query, class... Target>
+std::size_t query_size(Query query, Target... target) {
+  constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+  std::size_t size = 0;
+  return query != nullptr && query(target..., 0, nullptr, &size) == CL_SUCCESS && size <= kMostBytes ? size : 0;
+}
+
+// How many handles clGetPlatformIDs, clGetDeviceIDs or their like has. Zero on failure.
+template <class GetIds, class... Target>
+cl_uint count_handles(GetIds get_ids, Target... target) {
+  constexpr cl_uint kMostHandles = 4096;
+  cl_uint count = 0;  // some drivers leave it unwritten when they have none
+  return get_ids != nullptr && get_ids(target..., 0, nullptr, &count) == CL_SUCCESS ? std::min(count, kMostHandles) : 0;
+}
+
+// A device that does not answer counts as available.
+template <class Query>
+bool is_device_available(Query get_info, cl_device_id device) {
+  cl_bool available = CL_TRUE;
+  return query_into(available, get_info, device, CL_DEVICE_AVAILABLE) != CL_SUCCESS || available != CL_FALSE;
+}
+
+namespace core {
+
+// Empty on failure.
+template <class Query, class... Target>
+Text query_text(Query query, Target... target) {
+  const std::size_t size = query_size(query, target...);
+  List<char> letters;
+  if (size == 0 || !letters.add_zeros(size + 1)) return {};
+  return query(target..., size, letters.begin(), nullptr) == CL_SUCCESS ? Text(std::move(letters)) : Text();
+}
+
+// Empty on failure.
+template <class Handle, class GetIds, class... Target>
+List<Handle> query_handles(GetIds get_ids, Target... target) {
+  const cl_uint count = count_handles(get_ids, target...);
+  List<Handle> given;
+  if (count == 0 || !given.add_zeros(count) || get_ids(target..., count, given.begin(), nullptr) != CL_SUCCESS)
+    return {};
+  List<Handle> handles;
+  for (Handle handle : given) {
+    if (handle != nullptr) handles.add(handle);
+  }
+  return handles;
+}
+
+}  // namespace core
 }  // namespace clshim_impl

@@ -1,7 +1,5 @@
-#include "core/library.hpp"
 
-#include "core/base/query.hpp"
-#include "core/hooks.hpp"
+#include "core/loading.hpp"
 
 #if UINTPTR_MAX > UINT32_MAX
 #define CLSHIM_LIB "/lib64"

@@ -3,7 +3,7 @@
 //
 // libclshim's own copy of this file is built with CLSHIM_WITH_HOOKS. It has no stand-in, and so brings the hooks along.
 // In case another archive's copy comes first, libclshim's package files also ask the linker for clshimWithHooks.
-#include "core/hooks.hpp"
+#include "core/loading.hpp"
 
 #if defined(__GNUC__) || defined(__clang__)
 #define CLSHIM_STAND_IN __attribute__((weak))

@@ -1,12 +1,21 @@
 #include "core/loading.hpp"
 
-#include "core/hooks.hpp"
-#include "core/log.hpp"
-#include "core/routes.hpp"
-#include "core/status.hpp"
-#include "core/turns.hpp"
+#include <cstdint>
+#include <cstdio>
+
+#include "core/dispatch.hpp"
+
+#ifdef _MSC_VER
+#include <malloc.h>
+#define CLSHIM_ALLOCA _alloca
+#else
+#define CLSHIM_ALLOCA __builtin_alloca
+#endif
 
 namespace clshim_impl::core {
+
+// ---- The order of loading ----
+
 namespace {
 
 // Loading calls the dynamic linker, the log callback and drivers, and any of those may be waiting for a thread that is
@@ -152,6 +161,135 @@ bool are_all_devices_listed() {
 bool is_sorted_by_devices(const Source& source) {
   return source.follows_ocl_icd && source.platforms.size() > 1 &&
          std::string_view(os::read_variable("OCL_ICD_PLATFORM_SORT")) != "none";
+}
+
+// ---- Turns ----
+
+namespace {
+
+thread_local Turn loading_of_thread;
+thread_local Turn listing_of_thread;
+thread_local std::uintptr_t driver_entered_at = 0;  // a position on the stack, or 0 outside drivers
+
+// The stack grows downwards, so a call from inside the driver is below the place where we entered it. One that is not
+// shows that the driver was left without returning.
+void end_abandoned_turns() {
+  if (driver_entered_at == 0 || reinterpret_cast<std::uintptr_t>(CLSHIM_ALLOCA(1)) < driver_entered_at) return;
+  listing_of_thread.end();
+  loading_of_thread.end();
+}
+
+}  // namespace
+
+bool Turn::begin(os::Lock& lock, std::chrono::milliseconds patience) {
+  is_under_way_ = true;
+  earlier_cancellation_ = os::put_off_cancellation();
+  held_ = lock.try_lock_for(patience) ? &lock : nullptr;
+  return held_ != nullptr;
+}
+
+void Turn::end() {
+  if (held_ != nullptr) std::exchange(held_, nullptr)->unlock();
+  if (std::exchange(is_under_way_, false)) os::resume_cancellation(earlier_cancellation_);
+  driver_entered_at = 0;
+}
+
+Turn& loading_turn() {
+  end_abandoned_turns();
+  return loading_of_thread;
+}
+
+Turn& listing_turn() {
+  end_abandoned_turns();
+  return listing_of_thread;
+}
+
+void enter_driver(Work work) {
+  // With this gap, a later call still counts as outside the driver if it comes from a somewhat deeper function.
+  constexpr std::size_t kGap = 1024;
+  driver_entered_at = reinterpret_cast<std::uintptr_t>(CLSHIM_ALLOCA(kGap));
+  work();
+  driver_entered_at = 0;
+}
+
+// ---- The status ----
+
+namespace {
+
+std::atomic<const Status*> kept_status{nullptr};
+
+Status find_status() {
+  if (loaded().is_disabled) return {CLSHIM_STATUS_DISABLED, Text({sentence_if_disabled()})};
+  if (hooks() != nullptr) return hooks()->find_status();
+
+  std::size_t usable = 0;
+  Text cause({loaded().platforms.is_empty() ? loaded().why_no_platform.c_str() : ""});
+  for (const Owned<Platform>& platform : loaded().platforms) {
+    const Devices* const devices = list_devices(*platform);
+    if (devices == nullptr) return {CLSHIM_STATUS_LOADING};
+    if (devices->all.is_empty() && cause.is_empty()) cause = Text({"the driver ", platform->name, " has no devices"});
+    for (const Device& device : devices->all) {
+      if (is_device_available(platform->without_devices.native.clGetDeviceInfo, device.id)) ++usable;
+    }
+  }
+  return status_from_counts(loaded().source.origin, loaded().platforms.size(), usable, cause);
+}
+
+// Null while drivers are still starting, and without memory.
+const Status* final_status() {
+  if (!load()) return nullptr;
+  if (const Status* known = kept_status) return known;
+  const MemoryWatch memory;
+  Owned<Status> found = make<Status>(find_status());
+  if (memory.has_run_out() || found->code == CLSHIM_STATUS_LOADING) return kept_status;
+  const Status* none_yet = nullptr;
+  if (!kept_status.compare_exchange_strong(none_yet, found.get())) return kept_status;
+  const bool is_as_wished = found->code == CLSHIM_STATUS_READY || found->code == CLSHIM_STATUS_DISABLED;
+  log(is_as_wished ? CLSHIM_LOG_INFO : CLSHIM_LOG_WARN, {found->sentence});
+  return found.release();
+}
+
+bool are_drivers_starting() {
+  return phase() == Phase::loading || (phase() == Phase::ready && !are_all_devices_listed());
+}
+
+}  // namespace
+
+clshim_status status_code() {
+  if (const Status* status = final_status()) return status->code;
+  return are_drivers_starting() ? CLSHIM_STATUS_LOADING : CLSHIM_STATUS_FAILED;
+}
+
+const char* status_sentence() {
+  if (const Status* status = final_status()) return status->sentence.c_str();
+  return are_drivers_starting() ? "OpenCL is not available yet: it was called while it is being loaded."
+                                : "OpenCL is not available: loading it was cut short, as by a lack of memory.";
+}
+
+void log_status_if_known() {
+  if (is_logged(CLSHIM_LOG_WARN) && phase() == Phase::ready && are_all_devices_listed()) final_status();
+}
+
+Status status_from_counts(Origin origin, std::size_t platforms, std::size_t usable_devices, std::string_view cause) {
+  if (usable_devices > 0) {
+    char count[16];
+    std::snprintf(count, sizeof count, "%u", static_cast<unsigned>(usable_devices));
+    const char* const noun = usable_devices == 1 ? " device." : " devices.";
+    return {CLSHIM_STATUS_READY, Text({"OpenCL is available, with ", count, noun})};
+  }
+  const auto not_available = [&](clshim_status code, std::string_view general_cause) {
+    return Status{code, escaped(Text({"OpenCL is not available: ", cause.empty() ? general_cause : cause, "."}))};
+  };
+  if (platforms > 0)
+    return not_available(CLSHIM_STATUS_NO_DEVICE, "the installed drivers found no device that they support");
+  if (origin != Origin::none) return not_available(CLSHIM_STATUS_NO_PLATFORM, "no OpenCL driver is installed");
+  return not_available(CLSHIM_STATUS_NO_LIBRARY, "no OpenCL library or driver is installed");
+}
+
+const char* sentence_if_disabled() {
+  return os::read_variable("CLSHIM_DISABLE").is_empty()
+             ? "OpenCL is turned off by a setting of the application."
+             : "OpenCL is turned off, by a setting of the application or by CLSHIM_DISABLE.";
 }
 
 }  // namespace clshim_impl::core

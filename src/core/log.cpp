@@ -1,7 +1,5 @@
-#include "core/log.hpp"
 
-#include "core/base/lock.hpp"
-#include "core/os/os.hpp"
+#include "core/os.hpp"
 
 namespace clshim_impl {
 namespace {

@@ -1,11 +1,62 @@
-// The first stage: what a platform says of itself.
+// Getting to know a platform, in two stages.
 #include "core/platform.hpp"
 
-#include "core/base/query.hpp"
-#include "core/native_functions.hpp"
-#include "core/quirks.hpp"
+#include "core/dispatch.hpp"
+#include "core/loading.hpp"
 
 namespace clshim_impl::core {
+
+// ---- Known oddities of drivers ----
+
+namespace {
+
+bool is_named(const Platform& platform, std::string_view name) { return name == platform.name.c_str(); }
+
+// Before version 7.0 it ends the process; since then it fails.
+bool pocl_lacks_wait_for_events(const Platform& platform) { return is_named(platform, "Portable Computing Language"); }
+
+// Drivers written for OpenCL 1.2 leave the old call null or unfinished, and the barrier means the same.
+bool neglects_wait_for_events(const Driver& driver) {
+  return driver.version >= 120 && driver.uncapped_barrier != nullptr;
+}
+
+// 22 for "OpenCL 1.1 Mesa 22.3.6".
+std::optional<std::uint64_t> mesa_release(const Platform& platform) {
+  std::string_view release = text_after(platform.reported_version, "Mesa ");
+  return parse_number(take_leading(release, kDigits));
+}
+
+void raise_versions(Platform& platform, Version of_platform, Version of_devices) {
+  // Beyond OpenCL 1.2 a driver may leave slots null, which only its table shows.
+  const Version limit = platform.table != nullptr ? kAnyVersion : 120;
+  platform.version = std::max(platform.version, std::min(of_platform, limit));
+  platform.least_device_version = of_devices;
+}
+
+}  // namespace
+
+const char* quirk_that_forbids(Fn function, const Platform& platform, const Driver& driver) {
+  if (function != Fn::clEnqueueWaitForEvents) return nullptr;
+  if (pocl_lacks_wait_for_events(platform)) return "quirk: PoCL does not implement it";
+  return neglects_wait_for_events(driver) ? "quirk: drivers for OpenCL 1.2 and later neglect it" : nullptr;
+}
+
+// Clover reports the last version that it supports completely.
+void apply_version_quirks(Platform& platform) {
+  if (!is_named(platform, "Clover")) return;
+  const std::optional<std::uint64_t> release = mesa_release(platform);
+  if (!release) {
+    raise_versions(platform, 120, 120);
+  } else if (*release >= 22) {
+    raise_versions(platform, 300, 300);  // it has most functions up to OpenCL 3.0
+  } else {
+    raise_versions(platform, 120, 110);  // it compiles and links, but may have stubs where we have fallbacks
+  }
+}
+
+// ---- The platform ----
+// The first stage: what a platform says of itself.
+
 namespace {
 
 constexpr cl_platform_info kIcdSuffix = 0x0920;  // CL_PLATFORM_ICD_SUFFIX_KHR
@@ -75,6 +126,103 @@ Text file_of_driver(const Platform& platform) {
   if (platform.source.is_direct()) return os::file_holding(reinterpret_cast<void*>(platform.found.lookup));
   if (platform.table != nullptr) return os::file_holding(platform.table[function_of(Fn::clGetPlatformInfo).slot]);
   return has_token(platform.extensions, "cl_khr_icd") ? Text() : Text({platform.source.file.c_str()});
+}
+
+// ---- Its devices ----
+// The second stage: a platform's devices, and what each can do.
+
+namespace {
+
+// Returns the one that devices like this share.
+const Driver* add_driver(const Platform& platform, Version version, const Text& extensions, Devices& devices) {
+  Owned<Driver> driver = make<Driver>();
+  if (driver == nullptr) return nullptr;
+  driver->find_functions(platform, version, extensions);
+  for (const Owned<Driver>& known : devices.drivers) {
+    if (known->is_like(*driver)) return known.get();
+  }
+  const Driver* const added = driver.get();
+  return devices.drivers.add(std::move(driver)) ? added : nullptr;
+}
+
+Owned<Devices> describe_devices(const Platform& platform, const List<cl_device_id>& ids) {
+  Owned<Devices> devices = make<Devices>();
+  if (devices == nullptr) return nullptr;
+  const auto get_info = platform.without_devices.native.clGetDeviceInfo;
+  for (cl_device_id id : ids) {
+    const Version version = version_of_device(platform, query_text(get_info, id, CL_DEVICE_VERSION));
+    const Text extensions({platform.extensions, " ", query_text(get_info, id, CL_DEVICE_EXTENSIONS)});
+    devices->all.add({id, add_driver(platform, version, extensions, *devices)});
+  }
+  if (ids.is_empty()) add_driver(platform, platform.version, platform.extensions, *devices);
+  for (const Owned<Driver>& driver : devices->drivers) {
+    for (cl_device_id id : ids) driver->root_devices.add(id);
+  }
+  return devices;
+}
+
+void keep_unless_late(Platform& platform, Owned<Devices> devices) {
+  const Devices* none_yet = nullptr;
+  if (platform.devices.compare_exchange_strong(none_yet, devices.get())) static_cast<void>(devices.release());
+}
+
+enum class Keep { any_list, only_an_empty_list };
+
+void ask_driver_for_devices(Platform& platform, Keep keep, bool is_only_thread) {
+  const MemoryWatch memory;
+  const Driver& driver = platform.without_devices;
+  const auto get_ids = driver.has(Fn::clGetDeviceInfo) ? driver.native.clGetDeviceIDs : nullptr;
+  const auto ids = query_handles<cl_device_id>(get_ids, platform.found.id, cl_device_type{CL_DEVICE_TYPE_ALL});
+  // PoCL, for one, tells a second thread that it has no devices while the first is still starting them.
+  if (ids.is_empty() ? !is_only_thread : keep == Keep::only_an_empty_list) return;
+  Owned<Devices> devices = describe_devices(platform, ids);
+  if (!memory.has_run_out()) keep_unless_late(platform, std::move(devices));
+}
+
+void list_in_turn(Platform& platform, Keep keep, bool waits_for_other_thread) {
+  // A driver may take long to start from a cold disk. Without hooks, though, the other thread may have left the driver
+  // by an exception, and would never end its turn.
+  const std::chrono::seconds patience(!waits_for_other_thread ? 0 : hooks() != nullptr ? 30 : 1);
+  Turn& turn = listing_turn();
+  const auto work = [&] {
+    const bool is_only_thread = turn.begin(platform.listing, patience);
+    if (platform.devices == nullptr && (is_only_thread || waits_for_other_thread)) {
+      enter_driver([&] { ask_driver_for_devices(platform, keep, is_only_thread); });
+    }
+    turn.end();
+  };
+  if (hooks() != nullptr) return hooks()->list_devices(platform, work);
+  log(CLSHIM_LOG_DEBUG, {"about to list devices: driver ", platform.name});
+  work();
+}
+
+// If the drivers have all been started already, asking them is free. A platform without devices then needs no gate.
+void find_empty_platforms() {
+  if (!loaded().has_started_every_driver.exchange(false)) return;
+  for (const Owned<Platform>& platform : loaded().platforms) {
+    if (platform->devices == nullptr) list_in_turn(*platform, Keep::only_an_empty_list, false);
+  }
+}
+
+}  // namespace
+
+const Devices* list_devices(Platform& platform, bool waits_for_other_thread) {
+  if (platform.devices != nullptr || listing_turn().is_under_way()) return platform.devices;
+  list_in_turn(platform, Keep::any_list, waits_for_other_thread);
+  if (platform.devices == nullptr) return nullptr;
+  find_empty_platforms();
+  improve_routes();
+  log_status_if_known();
+  return platform.devices;
+}
+
+void give_up_on(Platform& platform) {
+  const MemoryWatch memory;
+  Owned<Devices> none = make<Devices>();
+  if (none == nullptr) return;
+  none->is_given_up = true;
+  add_driver(platform, platform.version, Text(), *none);
+  if (!memory.has_run_out()) keep_unless_late(platform, std::move(none));
 }
 
 }  // namespace clshim_impl::core

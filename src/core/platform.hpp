@@ -1,12 +1,172 @@
-// A platform is known in two stages. Loading asks it about itself. Its devices are listed only when a call needs them,
-// because many drivers only really start then.
+// What is known of a library, its platforms and their devices.
 #pragma once
 
-#include "core/base/lock.hpp"
-#include "core/driver.hpp"
-#include "core/library.hpp"
+#include "core/functions.hpp"
+#include "core/os.hpp"
+#include "core/settings.hpp"
+
+namespace clshim_impl {
+
+// ---- The library ----
+// Opening the system's OpenCL library, or asking the application's resolver. Neither asks a platform for its devices.
+
+enum class Origin { none, library, resolver, drivers, count };
+
+namespace core {
+
+using Lookup = Pointer<Fn::clGetExtensionFunctionAddress>;
+using PlatformLookup = Pointer<Fn::clGetExtensionFunctionAddressForPlatform>;
+
+struct FoundPlatform {
+  cl_platform_id id;
+  Pointer<Fn::clGetPlatformInfo> get_info;
+
+  // For a driver that libclshim has opened directly.
+  void* driver = nullptr;
+  Lookup lookup = nullptr;
+  PlatformLookup icd2_lookup = nullptr;
+};
+
+// Where the functions come from.
+struct Source {
+  // libclshim has opened the drivers itself, so there is no library.
+  bool is_direct() const { return origin == Origin::drivers; }
+
+  Origin origin = Origin::none;
+  void* library = nullptr;
+  Text file;                 // of the library
+  clshim_symbols exports{};  // null where the library or the resolver lacks a function
+  List<FoundPlatform> platforms;
+
+  bool has_opaque_handles = false;  // they do not point to a dispatch table
+  bool is_behind_layer = false;     // or a preloaded library. Either may wrap handles and supply functions.
+  bool lists_a_platform_twice = false;
+  bool follows_ocl_icd = false;    // its variables set the order of platforms, and the default one
+  bool shuts_down_at_exit = true;  // as far as we know, it refuses all calls once its own destructor has run
+
+  // For direct drivers: the driver's own function, given what its table has for it. Null if there is none.
+  void* (*drivers_own_function)(const FoundPlatform& platform, Fn id, void* entry) = nullptr;
+};
+
+// The first of these libraries that has a platform is used.
+struct Search {
+  List<const char*> names = {};
+  bool is_explicit = false;  // a setting names the library
+  bool lets_preloaded_come_first = true;
+  bool has_opaque_handles = os::kFamily != os::Family::unix_like && os::kFamily != os::Family::windows;
+};
+
+// Null if the library has none of that name.
+void* function_in_library(void* library, const char* name);
+
+// The first preloaded library that defines an OpenCL function, as simulators and tracers do, or empty.
+Text preloaded_opencl();
+
+// Whether the user or the system asks for a layer.
+bool has_layers();
+
+// A packed table, which ends with an empty name.
+const char* default_library_names(os::Family family);
+
+enum class LibraryStep { load, list_platforms };
+enum class Outcome { not_opened, lacks_function, no_platform, ok };
+
+// Follows the search. The resolver's name is "".
+struct SearchObserver {
+  // Runs `work`, which enters the library and its drivers. False if that was cut short.
+  FunctionRef<bool(LibraryStep step, const char* name, Work work)> take_step;
+  // `detail` is the system's message, or the function that is lacking.
+  FunctionRef<void(const char* name, const char* file, Outcome outcome, const char* detail)> on_outcome;
+};
+
+// These fill `source`, which is too large to be returned on a small stack.
+void open_library(Source& source, Search search, const SearchObserver& observer);
+void open_resolver(Source& source, Resolver resolver, const SearchObserver& observer);
+
+// Names for clGetExtensionFunctionAddress. With the first, a loader says what it is. With the second, the drop-in gives
+// another libclshim its functions without their wrappers, so that no call is logged or filtered twice.
+inline constexpr char kLoaderInfo[] = "clGetICDLoaderInfoOCLICD";
+inline constexpr char kUnwrappedResolver[] = "clshimUntracedResolver";
+
+}  // namespace core
+}  // namespace clshim_impl
 
 namespace clshim_impl::core {
+
+// ---- Route tables ----
+// How each function is served, for those devices of one platform that are alike.
+
+struct Driver;
+struct Fallback;
+struct Platform;
+
+// Where a call goes.
+struct Route {
+  void* function = nullptr;        // null if the call is refused with `error`
+  const Driver* driver = nullptr;  // set if `function` is a fallback, which takes this as its first argument
+  cl_int error = CL_SUCCESS;
+};
+
+inline Route refusal(cl_int error) { return {nullptr, nullptr, error}; }
+
+// The error of a function that nothing can serve: the specification's own code where it has one.
+cl_int error_if_missing(Fn id);
+
+template <class FunctionPointer>
+struct Signature;
+template <class Result, class... Args>
+struct Signature<Result(CL_API_CALL*)(Args...)> {
+  using OfFallback = Result(const Driver&, Args...);
+
+  static Result follow(const Route& route, Args... args) {
+    if (route.function == nullptr) return fail<Result>(route.error, args...);
+    if (route.driver != nullptr) return reinterpret_cast<OfFallback*>(route.function)(*route.driver, args...);
+    return reinterpret_cast<Result(CL_API_CALL*)(Args...)>(route.function)(args...);
+  }
+};
+
+struct Support {
+  clshim_support level;
+  const char* note;  // how the fallback differs or why the function is missing, or ""
+};
+
+struct Driver {
+  // `extensions` lists what the platform and the device offer.
+  void find_functions(const Platform& platform, Version device_version, std::string_view extensions);
+
+  bool has(Fn id) const { return get(native, id) != nullptr; }
+  bool is_plainly_native(Fn id) const { return has(id) && fallbacks[index_of(id)] == nullptr; }
+  bool is_like(const Driver& other) const;
+  Support support(Fn id) const;
+  Route route(Fn id) const;
+
+  // Makes the call as the application would have it made: by a fallback, by the native function, or with an error.
+  template <Fn F, class... Args>
+  auto call(Args... args) const {
+    return Signature<Pointer<F>>::follow(route(F), args...);
+  }
+
+  Version version = kOldestVersion;  // the lowest of the platform's, the device's and max_version
+  clshim_symbols native{};           // null where the function must not be called
+  const Fallback* fallbacks[kFunctionCount] = {};
+  const char* why_not_native[kFunctionCount] = {};
+  List<cl_device_id> root_devices;  // all of the platform
+
+  // Extension functions without a dispatch slot; null unless the device lists the extension.
+  Pointer<Fn::clCreateCommandQueueWithProperties> create_queue_khr = nullptr;
+  Pointer<Fn::clCreateProgramWithIL> create_program_with_il_khr = nullptr;
+  Pointer<Fn::clGetKernelSuggestedLocalWorkSize> suggest_local_size_khr = nullptr;
+
+  // Answers for this platform alone; null where only a lookup that spans several platforms exists.
+  Pointer<Fn::clGetExtensionFunctionAddress> own_lookup = nullptr;
+
+  // The driver's barrier, whatever max_version says. See enqueue_wait_for_events.
+  Pointer<Fn::clEnqueueBarrierWithWaitList> uncapped_barrier = nullptr;
+};
+
+// ---- Platforms ----
+// A platform is known in two stages. Loading asks it about itself. Its devices are listed only when a call needs them,
+// because many drivers only really start then.
 
 struct Device {
   cl_device_id id;
@@ -53,5 +213,46 @@ const Devices* list_devices(Platform& platform, bool waits_for_other_thread = tr
 
 // From now on the platform has no devices.
 void give_up_on(Platform& platform);
+
+// ---- Native functions ----
+// Whether a platform really has a function. The library's export does not prove it: a loader for OpenCL 3.0 exports
+// clCreateImage, and jumps to address 0 on a driver for 1.1.
+
+// An extension's functions need only the extension, except for one that was added to its extension with OpenCL 1.2.
+constexpr bool needs_its_version(const Function& function) {
+  return function.is_core() || function.id == Fn::clCreateFromGLTexture;
+}
+
+inline bool is_too_new_for(const Platform& platform, const Function& function) {
+  return needs_its_version(function) && function.since > platform.version;
+}
+
+struct NativeFunction {
+  void* address;
+  const char* why_missing;  // if the address is null
+};
+
+// `extensions` lists what the platform and the device offer.
+NativeFunction find_native(const Platform& platform, Fn id, std::string_view extensions);
+
+// A lookup that answers for this platform alone, or null.
+Lookup find_own_lookup(const Platform& platform);
+
+// An extension's function that has no dispatch slot.
+void* find_by_name(const Platform& platform, const char* name);
+
+// A dispatch table has no length field. This says how many of the `wanted` slots it seems to have: the first `certain`,
+// and then those that can be read and hold either null or an address in some library.
+std::size_t plausible_length(void* const* table, std::size_t certain, std::size_t wanted);
+
+// ---- Quirks ----
+// Known oddities of drivers.
+
+// Why a function that the driver appears to have must not be called, or null. It needs the driver's version and its
+// uncapped barrier.
+const char* quirk_that_forbids(Fn function, const Platform& platform, const Driver& driver);
+
+// Raises the versions of a platform that has more than it reports. It needs the platform's name, version and table.
+void apply_version_quirks(Platform& platform);
 
 }  // namespace clshim_impl::core

@@ -1,8 +1,6 @@
 #include "core/settings.hpp"
 
-#include "core/base/lock.hpp"
-#include "core/log.hpp"
-#include "core/os/os.hpp"
+#include "core/os.hpp"
 
 namespace clshim_impl::core {
 namespace {

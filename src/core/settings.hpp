@@ -3,8 +3,7 @@
 
 #include <clshim/core.h>
 
-#include "core/base/text.hpp"
-#include "core/base/version.hpp"
+#include "core/base.hpp"
 
 namespace clshim_impl::core {
 

@@ -3,9 +3,8 @@
 #include <cstddef>
 #include <cstring>
 
-#include "kit/cache/program_cache.hpp"
-#include "kit/exceptions.hpp"
-#include "kit/owned_text.hpp"
+#include "kit/base.hpp"
+#include "kit/program_cache.hpp"
 
 using namespace clshim_impl;
 

@@ -1,13 +1,8 @@
 // Device IDs and the selector in the C API.
 #include <clshim/kit.h>
 
-#include "kit/choice/identity.hpp"
-#include "kit/choice/product.hpp"
-#include "kit/choice/selector.hpp"
-#include "kit/exceptions.hpp"
-#include "kit/order.hpp"
-#include "kit/owned_text.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
+#include "kit/devices.hpp"
 
 using namespace clshim_impl;
 

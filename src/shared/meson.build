@@ -19,8 +19,8 @@ if has_shared
   endif
   shared_clshim = shared_library(
     'clshim',
-    [own_sources, api_sources['core'], api_sources['kit'], api_sources['app']],
-    objects: inner_objects,
+    [own_sources, api_sources['core'], api_sources['kit'], api_sources['app'], api_sources['diagnosis']],
+    objects: [inner_objects, objects['diagnosis']],
     link_args: [shared_link_args, only_public],
     link_depends: 'clshim.map',
     kwargs: shared_options + {'cpp_args': [private_args, '-DCLSHIM_FORM=shared_library']},

@@ -2,8 +2,8 @@
 #include <clshim/kit.hpp>
 #include <thread>
 
-#include "kit/cache/sha256.hpp"
-#include "kit/os/files.hpp"
+#include "kit/os.hpp"
+#include "kit/program_cache.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {

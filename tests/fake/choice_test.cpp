@@ -3,7 +3,7 @@
 
 #include <clshim/clshim.hpp>
 
-#include "kit/queries.hpp"
+#include "kit/base.hpp"
 #include "support/guarded.hpp"
 #include "support/starts.hpp"
 

@@ -1,7 +1,7 @@
 // Trials that run out of time. The clocked helper lets an hour pass at once when a fake hangs.
 #include <sched.h>
 
-#include "app/os/posix/deadline.hpp"
+#include "app/os/posix/processes.hpp"
 #include "support/launch.hpp"
 
 namespace test {

@@ -1,7 +1,7 @@
 // Registrations, and drivers opened directly.
 #include <random>
 
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
 #include "support/parser_properties.hpp"
 #include "support/sandbox.hpp"
 

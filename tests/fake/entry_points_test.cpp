@@ -1,10 +1,9 @@
 // Every row of the entry-point list, end to end.
 #include <CL/cl_icd.h>
 
-#include "core/failure.hpp"
 #include "core/functions.hpp"
 #include "fakes/fake.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
 #include "support/sandbox.hpp"
 
 #ifndef CL_VERSION_3_1

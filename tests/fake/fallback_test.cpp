@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "core/fallback/pixel.hpp"
-#include "kit/strings.hpp"
+#include "core/fallback/fallbacks.hpp"
+#include "kit/base.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {

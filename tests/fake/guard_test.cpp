@@ -1,11 +1,11 @@
 // The guard, its cache, and the diagnosis that is built on them.
 #include <thread>
 
-#include "app/diagnosis/diagnosis.hpp"
-#include "app/guard/records.hpp"
-#include "app/guard/trial_cache.hpp"
-#include "kit/os/files.hpp"
-#include "kit/strings.hpp"
+#include "app/guard/protocol.hpp"
+#include "app/guard/trials.hpp"
+#include "diagnosis/diagnosis.hpp"
+#include "kit/base.hpp"
+#include "kit/os.hpp"
 #include "support/guarded.hpp"
 #include "support/starts.hpp"
 

@@ -1,5 +1,5 @@
 // Device IDs. Applications store them, so each value here must find its device for ever.
-#include "kit/choice/identity.hpp"
+#include "kit/devices.hpp"
 
 #include "support/sandbox.hpp"
 

@@ -1,5 +1,5 @@
 // Layers over drivers that clshim opens itself. parity/host_test.cpp compares them with ocl-icd's.
-#include "kit/queries.hpp"
+#include "kit/base.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {

@@ -2,7 +2,7 @@
 #include <atomic>
 #include <thread>
 
-#include "core/hooks.hpp"
+#include "core/loading.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {

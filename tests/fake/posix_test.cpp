@@ -7,9 +7,9 @@
 #include <csignal>
 #include <thread>
 
-#include "app/drivers/registrations.hpp"
+#include "app/drivers/candidates.hpp"
 #include "app/os/processes.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
 #include "support/guarded.hpp"
 #include "support/launch.hpp"
 

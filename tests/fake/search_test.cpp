@@ -2,10 +2,10 @@
 #include <atomic>
 #include <thread>
 
-#include "app/diagnosis/remedies.hpp"
-#include "app/drivers/open_failure.hpp"
-#include "app/findings/words.hpp"
-#include "core/library.hpp"
+#include "app/drivers/candidates.hpp"
+#include "app/findings.hpp"
+#include "core/platform.hpp"
+#include "diagnosis/diagnosis.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {

@@ -1,6 +1,6 @@
 // Settings, error names, the call log and fault injection.
 #include "core/functions.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {

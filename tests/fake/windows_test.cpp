@@ -1,6 +1,6 @@
 // What only Windows has: the registry and its search order. The last test needs Wine with PoCL behind it.
+#include "kit/os/windows.hpp"
 #include "app/os/libraries.hpp"
-#include "kit/os/windows/win32.hpp"
 #include "support/guarded.hpp"
 
 namespace test {

@@ -6,9 +6,8 @@
 #include <algorithm>
 
 #include "behaviour.hpp"
-#include "core/failure.hpp"
 #include "core/functions.hpp"
-#include "kit/queries.hpp"
+#include "kit/base.hpp"
 #include "objects.hpp"
 
 namespace fake {

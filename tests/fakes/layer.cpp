@@ -7,7 +7,7 @@
 
 #include "behaviour.hpp"
 #include "fake.hpp"
-#include "kit/queries.hpp"
+#include "kit/base.hpp"
 
 namespace {
 

@@ -1,6 +1,5 @@
 // A fake as a plain library that exports every function.
-#include "core/failure.hpp"
-#include "core/parameters.hpp"
+#include "core/functions.hpp"
 #include "fake.hpp"
 
 namespace {

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "kit/queries.hpp"
+#include "kit/base.hpp"
 #include "parity/recorder.hpp"
 
 namespace {

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "core/functions.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
 #include "parity/ways.hpp"
 
 namespace test {

@@ -14,7 +14,7 @@
 #include <thread>
 #include <vector>
 
-#include "kit/queries.hpp"
+#include "kit/base.hpp"
 
 namespace {
 

@@ -1,5 +1,5 @@
 // The scenes of host.cpp, through ocl-icd and through clshim.
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
 #include "parity/ways.hpp"
 
 namespace test {

@@ -6,9 +6,9 @@
 #include <list>
 #include <set>
 
-#include "app/findings/finding.hpp"
-#include "app/guard/program.hpp"
-#include "kit/os/files.hpp"
+#include "app/findings.hpp"
+#include "app/guard/recovery.hpp"
+#include "kit/os.hpp"
 #include "parity/machine.hpp"
 #include "real/staged_machine.hpp"
 #include "support/child.hpp"

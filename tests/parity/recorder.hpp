@@ -10,7 +10,7 @@
 #include <string>
 #include <type_traits>
 
-#include "core/failure.hpp"
+#include "core/functions.hpp"
 
 namespace parity {
 

@@ -2,8 +2,8 @@
 #include <clshim/clshim.hpp>
 #include <future>
 
-#include "kit/os/files.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
+#include "kit/os.hpp"
 #include "real/real.hpp"
 
 namespace test {

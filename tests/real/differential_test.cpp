@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "core/functions.hpp"
-#include "kit/queries.hpp"
+#include "kit/base.hpp"
 #include "real/real.hpp"
 
 namespace test {

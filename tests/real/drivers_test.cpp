@@ -4,8 +4,8 @@
 #include <clshim/spdlog.hpp>
 #include <csignal>
 
-#include "kit/os/files.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
+#include "kit/os.hpp"
 #include "real/real.hpp"
 #include "support/guarded.hpp"
 

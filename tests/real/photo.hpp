@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "kit/os/files.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
+#include "kit/os.hpp"
 #include "real/real.hpp"
 
 namespace test {

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
 #include "real/real.hpp"
 
 namespace test {

@@ -1,6 +1,6 @@
 // clshim-probe as a user runs it.
 #include "real/probe.hpp"
-#include "app/diagnosis/shell_word.hpp"
+#include "diagnosis/diagnosis.hpp"
 #include "support/starts.hpp"
 
 namespace test {

@@ -1,6 +1,6 @@
 #include <clshim/clshim.hpp>
 
-#include "kit/os/files.hpp"
+#include "kit/os.hpp"
 #include "real/real.hpp"
 
 namespace test {

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/os/os.hpp"
+#include "core/os.hpp"
 
 namespace {
 

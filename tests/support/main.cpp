@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "app/os/system.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
 #include "support/sandbox.hpp"
 
 #ifdef _WIN32

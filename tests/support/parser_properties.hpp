@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
-#include "app/drivers/icd_file.hpp"
-#include "app/filter/arrangement.hpp"
-#include "app/findings/words.hpp"
+#include "app/drivers/candidates.hpp"
+#include "app/filter.hpp"
+#include "app/findings.hpp"
 #include "app/guard/protocol.hpp"
 #include "app/os/libraries.hpp"
-#include "app/settings.hpp"
-#include "kit/cache/includes.hpp"
-#include "kit/choice/comparison.hpp"
-#include "kit/strings.hpp"
+#include "app/start.hpp"
+#include "kit/base.hpp"
+#include "kit/devices.hpp"
+#include "kit/program_cache.hpp"
 
 namespace test {
 

@@ -4,10 +4,9 @@
 #include <fstream>
 #include <thread>
 
-#include "core/hooks.hpp"
-#include "kit/os/files.hpp"
-#include "kit/queries.hpp"
-#include "kit/strings.hpp"
+#include "core/loading.hpp"
+#include "kit/base.hpp"
+#include "kit/os.hpp"
 
 #ifndef _WIN32
 #include <sys/wait.h>

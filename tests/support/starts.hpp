@@ -1,8 +1,8 @@
 // Starts of another program, which shares the test's cache.
 #pragma once
 
-#include "kit/os/files.hpp"
-#include "kit/strings.hpp"
+#include "kit/base.hpp"
+#include "kit/os.hpp"
 #include "support/sandbox.hpp"
 
 namespace test {

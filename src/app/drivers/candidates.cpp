@@ -1,14 +1,259 @@
+// Reading registrations and settings, to learn what may be loaded. Nothing here loads code.
 #include "app/drivers/candidates.hpp"
 
 #include <algorithm>
 
-#include "app/drivers/libraries.hpp"
-#include "app/drivers/repair.hpp"
-#include "app/form.hpp"
-#include "app/os/libraries.hpp"
-#include "kit/strings.hpp"
+#include "app/drivers/open.hpp"
+#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
+
+// ---- Files of registrations ----
+
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+void append_utf8(std::string& text, std::uint32_t code) {
+  const unsigned trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  constexpr std::uint32_t kLead[] = {0, 0xc0, 0xe0, 0xf0};
+  text += static_cast<char>(kLead[trailing] | code >> (6 * trailing));
+  for (unsigned left = trailing; left-- > 0;) text += static_cast<char>(0x80 | (code >> (6 * left) & 0x3f));
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  const auto unit = [&](std::size_t at) -> std::uint32_t {
+    const auto first = static_cast<unsigned char>(bytes[at]);
+    const auto second = static_cast<unsigned char>(bytes[at + 1]);
+    return big_endian ? first * 256U + second : second * 256U + first;
+  };
+  std::string text;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    std::uint32_t code = unit(at);
+    if ((code & 0xfc00) == 0xd800 && at + 3 < bytes.size() && (unit(at + 2) & 0xfc00) == 0xdc00) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+// Names copied from web pages bring no-break and zero-width spaces along.
+std::string_view trim_invisible(std::string_view line) {
+  for (std::size_t before = 0; before != line.size();) {
+    before = line.size();
+    line = trim(line);
+    for (const std::string_view blank :
+         {kByteOrderMark, std::string_view("\xc2\xa0"), std::string_view("\xe2\x80\x8b")}) {
+      if (starts_with(line, blank)) line.remove_prefix(blank.size());
+      if (ends_with(line, blank)) line.remove_suffix(blank.size());
+    }
+  }
+  return line;
+}
+
+std::string first_name(std::string text) {
+  std::replace(text.begin(), text.end(), '\r', '\n');
+  for (const std::string& line : split(text, '\n')) {
+    std::string_view name = trim_invisible(line);
+    if (name.size() >= 2 && name.front() == '"' && name.back() == '"') name = trim(name.substr(1, name.size() - 2));
+    if (!name.empty() && name.front() != '#') return std::string(name);
+  }
+  return {};
+}
+
+}  // namespace
+
+IcdFile parse_icd_file(std::string_view bytes) {
+  // Without a mark, UTF-16 shows in the zero half of the first character.
+  const bool wide = bytes.size() >= 4 && bytes.size() % 2 == 0;
+  const bool big_endian = starts_with(bytes, "\xfe\xff") || (wide && bytes[0] == 0 && bytes[1] != 0);
+  const bool utf16 = big_endian || starts_with(bytes, "\xff\xfe") || (wide && bytes[0] != 0 && bytes[1] == 0);
+  std::string text = utf16 ? from_utf16(bytes, big_endian) : std::string(bytes);
+
+  // A program that writes a C string leaves a zero at the end, and DOS tools leave Ctrl-Z.
+  while (!text.empty() && (text.back() == '\0' || text.back() == '\x1a')) text.pop_back();
+  const auto is_control = [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < ' ') || byte == 0x7f; };
+
+  const std::string library = first_name(text);  // ocl-icd does not mind what follows it
+  if (std::any_of(library.begin(), library.end(), is_control)) return {"", Verdict::registration_is_binary};
+  if (library.empty()) return {"", Verdict::registration_is_empty};
+  if (bytes == library || bytes == library + '\n') return {library, Verdict::ok};
+  return {library, utf16                                ? Verdict::saved_as_utf16
+                   : starts_with(bytes, kByteOrderMark) ? Verdict::saved_with_mark
+                   : contains(bytes, "\r")              ? Verdict::saved_with_carriage_return
+                                                        : Verdict::saved_with_more};
+}
+
+IcdFile read_icd_file(const std::string& path) {
+  const os::FileInfo info = os::file_info(path);
+  if (info.kind == os::FileKind::missing) return {"", Verdict::registration_missing};
+  if (info.kind == os::FileKind::folder) return {"", Verdict::registration_is_folder};
+  if (info.kind == os::FileKind::special) return {"", Verdict::registration_is_special};
+  const auto bytes = os::read_file(path, kMaxIcdFileBytes);
+  if (!bytes) return {"", Verdict::registration_unreadable};
+  const bool is_cut = info.size > kMaxIcdFileBytes;
+  IcdFile file = parse_icd_file(is_cut ? bytes->substr(0, bytes->rfind('\n') + 1) : *bytes);
+  if (is_cut && file.library.empty()) file.verdict = Verdict::registration_too_large;
+  return file;
+}
+
+// ---- Registrations ----
+
+namespace {
+
+using NamedBy = Subject::NamedBy;
+
+#if defined(__x86_64__)
+#define CLSHIM_FLATPAK_LIBRARIES "/usr/lib/x86_64-linux-gnu"
+#elif defined(__i386__)
+#define CLSHIM_FLATPAK_LIBRARIES "/usr/lib/i386-linux-gnu"
+#else
+#define CLSHIM_FLATPAK_LIBRARIES "/usr/lib/aarch64-linux-gnu"
+#endif
+
+// Where the loaders of most systems, NixOS, Flatpak, openSUSE and FreeBSD look.
+constexpr char kOtherPrefixes[] =
+    "/etc\0/run/opengl-driver/etc\0" CLSHIM_FLATPAK_LIBRARIES "/GL\0/usr/share\0/usr/local/etc\0";
+
+bool has_icd_suffix(const std::string& path) { return ends_with(lower_case(path), ".icd"); }
+
+std::string vendor_folder() {
+  const std::string chosen = os::trusted_variable("OPENCL_VENDOR_PATH");
+  return chosen.empty() ? kSystemVendorFolder : chosen;
+}
+
+class Collector {
+ public:
+  explicit Collector(Observer& observer) : observer_(observer) {}
+
+  void add_registered() {
+    named_by = NamedBy::filenames;
+    for (const std::string& library : split_list(os::trusted_variable("OCL_ICD_FILENAMES"), os::kListSeparator)) {
+      add(library, library);
+    }
+    if (const std::string vendors = os::trusted_variable("OCL_ICD_VENDORS"); !vendors.empty()) {
+      named_by = NamedBy::vendors;
+      add_item(vendors);
+    } else if (os::kFamily != os::Family::windows && !os::trusted_variable("OPENCL_VENDOR_PATH").empty()) {
+      named_by = NamedBy::vendor_path;
+      add_folder(vendor_folder());
+    } else {
+      add_system();
+    }
+  }
+
+  void add_system() {
+    if (os::kFamily == os::Family::windows) {
+      named_by = NamedBy::registry;
+      for (const auto source : {os::adapter_drivers, os::packaged_drivers, os::registry_drivers}) {
+        for (const os::RegistryEntry& entry : source()) add(entry.key, entry.library);
+      }
+      return;
+    }
+    const std::size_t first = registrations.drivers.size();
+    named_by = NamedBy::file;
+    add_folder(kSystemVendorFolder);
+    for (std::size_t i = first; i < registrations.drivers.size(); ++i) {
+      if (os::is_file(registrations.drivers[i].file)) return;
+    }
+    named_by = NamedBy::other_folder;
+    const auto add_below = [&](std::string_view prefix) {
+      const std::string folder = concat({prefix, "/OpenCL/vendors"});
+      if (folder != kSystemVendorFolder) add_folder(folder);
+    };
+    for (const char* prefix = kOtherPrefixes; *prefix != '\0'; prefix = next_packed(prefix)) add_below(prefix);
+    if (const std::string conda = os::trusted_variable("CONDA_PREFIX"); !conda.empty()) add_below(conda + "/etc");
+  }
+
+  void add_item(const std::string& item) {
+    if (os::file_info(item).kind == os::FileKind::folder) {
+      add_folder(item);
+    } else if (has_icd_suffix(item)) {
+      const std::string in_vendor_folder = vendor_folder() + '/' + item;
+      const bool is_there = os::is_bare_name(item) && os::file_info(in_vendor_folder).kind != os::FileKind::missing;
+      add_icd_file(is_there ? in_vendor_folder : item);
+    } else {
+      add(item, item);
+    }
+  }
+
+  Registrations registrations;
+  NamedBy named_by = NamedBy::nothing;
+
+ private:
+  void add(std::string_view name, std::string_view library) {
+    Subject& driver = registrations.drivers.emplace_back(Subject::Kind::driver, name, library);
+    driver.named_by = named_by;
+    driver.file = os::locate_library(driver.library);
+  }
+
+  void add_folder(const std::string& folder) {
+    // The reference loaders take a folder as it is stored, and ties between platforms keep that order.
+    std::vector<std::string> paths = os::list_folder(folder);
+    if (named_by == NamedBy::drivers_setting) std::sort(paths.begin(), paths.end());
+    for (const std::string& path : paths) {
+      if (has_icd_suffix(path)) {
+        add_icd_file(path);
+      } else {
+        registrations.passed_over.push_back(path);
+      }
+    }
+  }
+
+  void add_icd_file(const std::string& path) {
+    IcdFile file = read_icd_file(path);
+    if (file.verdict == Verdict::ok && !ends_with(path, ".icd")) file.verdict = Verdict::suffix_in_capitals;
+    if (file.verdict != Verdict::ok) {
+      Subject subject(Subject::Kind::driver, path, file.library);
+      subject.named_by = named_by;
+      observer_.found(subject, file.verdict, Step::read);
+    }
+    if (file.library.empty()) {
+      registrations.unusable_files.push_back(path);
+    } else {
+      add(path, file.library);
+      if (file.verdict != Verdict::ok) registrations.untidy_files.push_back(path);
+    }
+    if (file.verdict == Verdict::registration_is_special) registrations.has_special_file = true;
+  }
+
+  Observer& observer_;
+};
+
+}  // namespace
+
+const char* const kSystemVendorFolder =
+    os::kFamily == os::Family::android ? "/system/vendor/Khronos/OpenCL/vendors" : CLSHIM_VENDOR_FOLDER;
+
+Registrations system_drivers(Observer& observer) {
+  Collector collector(observer);
+  collector.add_system();
+  return std::move(collector.registrations);
+}
+
+Registrations registered_drivers(Observer& observer) {
+  Collector collector(observer);
+  collector.add_registered();
+  return std::move(collector.registrations);
+}
+
+Registrations chosen_drivers(const std::vector<std::string>& items, Observer& observer) {
+  Collector collector(observer);
+  for (const std::string& item : items) {
+    if (item == "registered") {
+      collector.add_registered();
+    } else {
+      collector.named_by = NamedBy::drivers_setting;
+      collector.add_item(item);
+    }
+  }
+  return std::move(collector.registrations);
+}
+
+// ---- Candidates ----
+
 namespace {
 
 // ocl-icd opens a FIFO like any other file, whether it is a registration or the library that one names.

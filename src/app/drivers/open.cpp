@@ -2,13 +2,78 @@
 
 #include <mutex>
 
-#include "app/drivers/direct.hpp"
-#include "app/drivers/libraries.hpp"
-#include "app/os/libraries.hpp"
-#include "core/base/query.hpp"
-#include "kit/order.hpp"
+#include "core/dispatch.hpp"
+#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
+
+// ---- A library ----
+
+namespace {
+
+bool take_library_step(core::LibraryStep step, const Subject& subject, Work work, Observer& observer) {
+  if (step == core::LibraryStep::load) return observer.survives_step(Step::load, subject, work);
+  return observer.survives_step(Step::list_platforms, subject, [&] {
+    const os::Locked locked(platform_listing);
+    work();
+  });
+}
+
+Finding finding_for(const Subject& subject, core::Outcome outcome, const char* detail) {
+  switch (outcome) {
+    case core::Outcome::not_opened:
+      return explain_failure(subject, detail, &os::library_files);
+    case core::Outcome::lacks_function:
+      return {subject, Verdict::lacks_function, Step::resolve, {{"function", detail}}};
+    case core::Outcome::no_platform:
+      return {subject, Verdict::library_without_platform, Step::list_platforms};
+    default:
+      return {subject, Verdict::ok};
+  }
+}
+
+}  // namespace
+
+os::Lock platform_listing;
+
+void open_library(core::Source& source, const Candidates& candidates, Observer& observer) {
+  const auto subject_for = [&](const char* name, const char* file) {
+    const auto is_it = [&](const Subject& known) { return known.library == name; };
+    const auto known = std::find_if(candidates.libraries.begin(), candidates.libraries.end(), is_it);
+    return Subject(Subject::Kind::library, known != candidates.libraries.end() ? known->name : name, name, file);
+  };
+  const auto take_step = [&](core::LibraryStep step, const char* name, Work work) {
+    return take_library_step(step, subject_for(name, ""), work, observer);
+  };
+  const auto on_outcome = [&](const char* name, const char* file, core::Outcome outcome, const char* detail) {
+    Finding finding = finding_for(subject_for(name, file), outcome, detail);
+    const bool has_no_file = outcome == core::Outcome::not_opened && finding.subject.file.empty();
+    if (has_no_file && !candidates.library_was_chosen) finding.verdict = Verdict::absent;
+    observer.on_finding(finding);
+  };
+
+  core::Search search;
+  for (const Subject& library : candidates.libraries) search.names.add(library.library.c_str());
+  search.is_explicit = candidates.library_was_chosen;
+  // The dynamic linker puts a preloaded library ahead of libclshim.so by itself. Calling it from there would loop.
+  search.lets_preloaded_come_first = kForm != Form::shared_library;
+  core::open_library(source, std::move(search), {take_step, on_outcome});
+}
+
+void open_resolver(core::Source& source, core::Resolver resolver, Observer& observer) {
+  const Subject subject(Subject::Kind::resolver, "");
+  const auto take_step = [&](core::LibraryStep step, const char* /*name*/, Work work) {
+    return take_library_step(step, subject, work, observer);
+  };
+  const auto on_outcome = [&](const char* /*name*/, const char* /*file*/, core::Outcome outcome, const char* detail) {
+    observer.on_finding(finding_for(subject, outcome, detail));
+  };
+  observer.announce(Step::resolve, subject);
+  core::open_resolver(source, resolver, {take_step, on_outcome});
+}
+
+// ---- Opening ----
+
 namespace {
 
 // Threads that load side by side take turns at sorting, since some drivers show a second thread no devices.
@@ -130,6 +195,66 @@ void open_candidates(Opened& opened, const Candidates& candidates, VersionSettin
   for (const DirectPlatform& platform : direct)
     describe_one(opened, platform.found, platform.subject, versions, observer);
   put_in_order(opened, candidates, of_sorting);
+}
+
+// ---- Once it is installed ----
+
+namespace {
+
+Opened* installed_result = nullptr;
+Observer* observer_of_listing = nullptr;
+
+void report_unreadable_version(const core::Platform& platform, Observer& observer) {
+  const auto is_reported = [&](const std::string& version, Verdict verdict) {
+    if (parse_reported_version(version)) return false;
+    observer.found(subject_of(platform), verdict, Step::list_devices, {{"version", version}});
+    return true;
+  };
+  if (is_reported(platform.reported_version.c_str(), Verdict::unreadable_version)) return;
+  for (const core::Device& device : platform.devices.load()->all) {
+    const std::string version =
+        query_text(platform.without_devices.native.clGetDeviceInfo, device.id, CL_DEVICE_VERSION);
+    if (is_reported(version, Verdict::unreadable_device_version)) return;
+  }
+}
+
+}  // namespace
+
+void install(std::unique_ptr<Opened> opened, Observer& observer) {
+  observer_of_listing = &observer;
+  core::install(std::move(opened->loaded));
+  for (const Function& function : kFunctions) update_route(function.id, core::best_route(function.id));
+  installed_result = opened.release();
+}
+
+bool is_installed() { return installed_result != nullptr; }
+
+Observer& installed_observer() { return *observer_of_listing; }
+
+const Subject& subject_of(const core::Platform& platform) { return installed_result->notes_on(platform).subject; }
+
+void list_devices_observed(core::Platform& platform, Work work) {
+  const os::HostState host_state;
+  try {
+    installed_result->take_listing_step(platform, work, installed_observer());
+    core::listing_turn().end();  // if the driver has thrown
+    const core::Devices* const devices = platform.devices;
+    if (devices == nullptr || devices->is_given_up || installed_result->notes_on(platform).is_listed.exchange(true))
+      return;
+    add_shortcut(platform);
+    if (is_logged(CLSHIM_LOG_WARN)) report_on_devices(platform, installed_observer());
+  } catch (const std::exception&) {  // without memory, calls are served as the platform's version allows
+    note_caught_exception();
+    core::listing_turn().end();
+  }
+}
+
+void report_on_devices(const core::Platform& platform, Observer& observer) {
+  if (const Finding* exception = installed_result->notes_on(platform).exception) return observer.on_finding(*exception);
+  if (platform.settings.assumed == 0) report_unreadable_version(platform, observer);
+  const bool is_empty = platform.devices.load()->all.is_empty();
+  observer.found(subject_of(platform), is_empty ? Verdict::no_devices : Verdict::provides,
+                 is_empty ? Step::list_devices : Step::none, {{"platform", platform.name}});
 }
 
 }  // namespace clshim_impl::drivers

@@ -1,21 +1,43 @@
-#include "app/drivers/repair.hpp"
-
+// Finding the drivers that the system's loader misses.
 #include <algorithm>
 #include <utility>
 
-#include "app/drivers/dependencies.hpp"
-#include "app/drivers/icd_file.hpp"
-#include "app/os/gpus.hpp"
-#include "app/os/libraries.hpp"
-#include "kit/strings.hpp"
+#include "app/drivers/candidates.hpp"
+#include "core/platform.hpp"
+#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
+
+// ---- The system's loader ----
+
+bool SystemLoader::knows(std::string_view name) { return contains(content(), name); }
+
+bool SystemLoader::is_ocl_icd() { return knows("OCL Icd free software"); }
+
+bool SystemLoader::is_ocl_icd_2_3_3() {
+  using namespace std::string_view_literals;
+  return knows(
+             "\0"
+             "2.3.3\0"sv) &&
+         is_ocl_icd();
+}
+
+const std::string& SystemLoader::content() {
+  constexpr std::size_t kMostBytes = std::size_t{4} << 20;
+  if (content_) return *content_;
+  for (const char* name = core::default_library_names(os::kFamily); *name != '\0'; name = next_packed(name)) {
+    for (const std::string& file : os::library_files(name)) {
+      std::string bytes = os::foreign_architecture(file).empty() ? os::read_file(file, kMostBytes).value_or("") : "";
+      if (!bytes.empty() && !contains(bytes, core::kUnwrappedResolver)) return content_.emplace(std::move(bytes));
+    }
+  }
+  return content_.emplace();
+}
+
 namespace {
 
 using NamedBy = Subject::NamedBy;
 using Repair = Subject::Repair;
-
-bool is_file(const std::string& path) { return os::file_info(path).kind == os::FileKind::regular; }
 
 bool holds(const std::vector<std::string>& list, const std::string& item) {
   return std::find(list.begin(), list.end(), item) != list.end();
@@ -103,7 +125,7 @@ std::vector<std::string> former_registrations(const Registrations& found) {
   }
   std::vector<std::string> files = found.unusable_files;
   for (const Subject& driver : found.drivers) {
-    if (!is_file(driver.file)) files.push_back(driver.name);
+    if (!os::is_file(driver.file)) files.push_back(driver.name);
   }
   for (const std::string& entry : nearby) {
     files.push_back(entry);
@@ -121,7 +143,7 @@ bool is_switched_off(const std::string& registration, const std::string& librari
     for (const std::string& library : split_list(libraries, ' ')) {
       if (contains(text, lower_case(stem_of(library)))) return true;
     }
-    const bool is_of_another_driver = !named.empty() && is_file(os::locate_library(named));
+    const bool is_of_another_driver = !named.empty() && os::is_file(os::locate_library(named));
     if (!is_of_another_driver && contains(lower_case(os::file_name(file)), lower_case(registration))) return true;
   }
   return false;
@@ -146,7 +168,7 @@ Repair why_loader_misses(const Subject& driver, const Registrations& found, Syst
 // False if the driver must not be loaded at all.
 bool settle_repair(Subject& driver, const Registrations& found, bool are_chosen, SystemLoader& loader,
                    Observer& observer) {
-  if (!is_file(driver.file)) return true;  // opening it gives the finding
+  if (!os::is_file(driver.file)) return true;  // opening it gives the finding
   const Repair missed = why_loader_misses(driver, found, loader);
   const bool needs_trial = missed != Repair::none && !are_chosen && loader.is_installed();
   if (missed == Repair::other_folder) {
@@ -227,7 +249,7 @@ std::vector<std::string> installed_copies(const std::string& name, const Vendor*
   }
   std::vector<std::string> files;
   for (const std::string& place : places) {
-    if (is_file(place) && os::foreign_architecture(place).empty()) files.push_back(os::absolute_path(place));
+    if (os::is_file(place) && os::foreign_architecture(place).empty()) files.push_back(os::absolute_path(place));
   }
   return files;
 }

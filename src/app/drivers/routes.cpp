@@ -1,9 +1,5 @@
-#include "app/drivers/routes.hpp"
-
-#include "app/drivers/lookups.hpp"
-#include "core/gate.hpp"
-#include "core/loading.hpp"
-#include "core/routes.hpp"
+#include "app/drivers/open.hpp"
+#include "core/dispatch.hpp"
 
 namespace clshim_impl::drivers {
 namespace {

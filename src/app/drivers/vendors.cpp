@@ -1,9 +1,7 @@
-#include "app/drivers/vendors.hpp"
-
 #include <algorithm>
 
-#include "kit/os/files.hpp"
-#include "kit/strings.hpp"
+#include "app/drivers/candidates.hpp"
+#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
 namespace {
@@ -33,7 +31,7 @@ bool fits(const std::string& pattern, const std::string& name, std::vector<std::
 void expand(const Match& pattern, std::vector<Match>& files) {
   const std::size_t wildcard = pattern.path.find_first_of("*#");
   if (wildcard == std::string::npos) {
-    if (os::file_info(pattern.path).kind == os::FileKind::regular) files.push_back(pattern);
+    if (os::is_file(pattern.path)) files.push_back(pattern);
     return;
   }
   const std::string up_to_name = pattern.path.substr(0, pattern.path.find('/', wildcard));

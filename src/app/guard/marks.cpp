@@ -1,16 +1,96 @@
-// A start enters drivers many times. It makes no new file for each, but renames one idle file that all programs share.
-#include "app/guard/marks.hpp"
-
+// What a start leaves for the next: where it is, and where it has got through.
 #include <algorithm>
 #include <atomic>
 #include <utility>
 
-#include "app/guard/program.hpp"
-#include "app/guard/records.hpp"
-#include "app/os/system.hpp"
-#include "kit/os/files.hpp"
+#include "app/guard/recovery.hpp"
 
 namespace clshim_impl::guard {
+
+// ---- A program's files ----
+
+namespace {
+
+constexpr const char* kFormats[] = {kMarkFormat, kTrialMarkFormat, kPassesFormat, kLeftOutFormat};
+
+bool is_outdated(const std::string& file) {
+  return std::any_of(std::begin(kFormats), std::end(kFormats),
+                     [&](const char* format) { return store::has_older_format(file, format); });
+}
+
+bool is_of_recovery(const std::string& file) {
+  const auto is_its_format = [&](const char* format) { return ends_with(file, format); };
+  return std::any_of(std::begin(kFormats), std::end(kFormats), is_its_format) || is_outdated(file);
+}
+
+// A mark's name holds the time at which it was placed.
+bool is_abandoned_mark(const std::string& file) {
+  if (!ends_with(file, kMarkFormat) && !ends_with(file, kTrialMarkFormat)) return false;
+  const std::vector<std::string> name = split(os::file_name(file), '-');
+  return name.size() > 1 && age_of(number<std::int64_t>(name[1])) > kAbandonedAfter;
+}
+
+}  // namespace
+
+Program Program::current() { return {os::executable_path(), os::own_shared_object()}; }
+
+std::string Program::key() const {
+  std::string text = os::host_name();
+  for (const std::string& file : {executable, library}) {
+    text += line({os::file_name(file), size_and_time(os::file_info(file))});
+  }
+  return hex(checksum(text), 16);
+}
+
+std::string Program::variables() const {
+  return hex(checksum(replace_all(join(cache::driver_environment(), "\n"), bundle_of(executable), "")));
+}
+
+Lifetime lifetime_after(unsigned streak) {
+  constexpr unsigned kMostDoublings = 5;
+  return kOneDay * (1U << std::min(std::max(streak, 2U) - 2, kMostDoublings));
+}
+
+std::chrono::milliseconds age_of(std::int64_t time) {
+  return std::chrono::abs(std::chrono::milliseconds(os::milliseconds_now() - time));
+}
+
+std::chrono::milliseconds age_of_file(const std::string& file) {
+  return age_of(os::file_info(file).modified_ns / 1'000'000);
+}
+
+std::string recovery_folder(const std::string& cache_dir) { return store::own_folder(cache_dir, "recovery"); }
+
+std::string file_prefix(const std::string& recovery_folder, const Program& program) {
+  const std::string key = program.key();
+  return concat({recovery_folder, "/", key.substr(0, 2), "/", key, "-"});
+}
+
+std::vector<std::string> files_of_program(const std::string& prefix) {
+  std::vector<std::string> files;
+  for (const std::string& file : os::list_folder(os::parent_folder(prefix))) {
+    if (is_outdated(file) || is_abandoned_mark(file)) {
+      os::remove_file(file);
+    } else if (starts_with(os::file_name(file), os::file_name(prefix))) {
+      files.push_back(file);
+    }
+  }
+  return files;
+}
+
+std::vector<std::string> files_of_all_programs(const std::string& recovery_folder) {
+  std::vector<std::string> files;
+  for (const std::string& folder : os::list_folder(recovery_folder)) {
+    for (const std::string& file : os::list_folder(folder)) {
+      if (is_of_recovery(file)) files.push_back(file);
+    }
+  }
+  return files;
+}
+
+// ---- Marks ----
+// A start enters drivers many times. It makes no new file for each, but renames one idle file that all programs share.
+
 namespace {
 
 // The parts of a mark's name, between dashes. The three from kProcess on are its owner.
@@ -20,10 +100,10 @@ enum MarkField {
   kProcess,
   kBirth,
   kInstance,
-  kStep,
+  kMarkStep,
   kDriver,
   kWasPassed,
-  kStreak,
+  kMarkStreak,
   kSerial,
   kMarkFieldCount
 };
@@ -84,9 +164,9 @@ bool Marks::read_marks() {
       continue;
     }
     (is_of_trials ? ended_in_trials_ : ended_in_drivers_)
-        .push_back({{enumerator<Step>(name[kStep]), number<std::uint64_t>(name[kDriver])},
+        .push_back({{enumerator<Step>(name[kMarkStep]), number<std::uint64_t>(name[kDriver])},
                     name[kWasPassed] == "1",
-                    number<std::uint16_t>(name[kStreak]),
+                    number<std::uint16_t>(name[kMarkStreak]),
                     number<std::int64_t>(name[kPlacedAt]),
                     file});
   }
@@ -162,6 +242,65 @@ void Marks::end_trials() { leave(std::exchange(trial_mark_.file, {})); }
 void Marks::end_screening() const {
   if (has_wanted_trials_) return;
   for (const Mark& mark : ended_in_trials_) os::remove_file(mark.file);
+}
+
+// ---- Passes ----
+// The file has the program's bundle, the stamps of the drivers' files, and a line for each place.
+
+void Passes::read(const Program& program, const std::string& prefix, const Candidates& candidates) {
+  constexpr std::size_t kMostBytes = std::size_t{1} << 20;
+  prefix_ = prefix;
+  bundle_ = bundle_of(program.executable);
+  std::string circumstances = os::kernel_version() + program.variables();
+  for (const std::vector<Subject>* subjects : {&candidates.libraries, &candidates.drivers}) {
+    for (const Subject& subject : *subjects) circumstances += line({subject.library});
+  }
+  file_ = concat({prefix, hex(checksum(replace_all(circumstances, bundle_, ""))), kPassesFormat});
+
+  std::string text = os::read_file(file_, kMostBytes).value_or("");
+  const std::vector<Fields> lines = records(text);
+  if (lines.empty() || !are_stamps_current(text, lines[0][0], bundle_)) return;
+  for (const Fields& f : lines) {
+    if (f[0] == "place") earlier_.push_back({enumerator<Step>(f[1]), number<std::uint64_t>(f[2])});
+  }
+  text_ = std::move(text);
+}
+
+bool Passes::had_passed(Place place) const { return std::count(earlier_.begin(), earlier_.end(), place) != 0; }
+
+void Passes::note_files(const std::vector<std::string>& libraries_of_host) {
+  if (!text_.empty()) return;
+  std::vector<std::string> files;
+  for (const os::LoadedLibrary& library : os::loaded_libraries()) {
+    if (std::count(libraries_of_host.begin(), libraries_of_host.end(), library.file) == 0)
+      files.push_back(library.file);
+  }
+  text_ = line({bundle_}) + stamp_files(files);
+  remove_old_files();
+}
+
+void Passes::note(Place place) {
+  if (had_passed(place)) return;
+  const std::string entry = line({"place", digits(place.step), digits(place.driver)});
+  const os::Locked locked(lock_);
+  if (!contains(text_, entry)) os::write_atomically(file_, text_ += entry);
+}
+
+// A program keeps a file for each set of variables, and those may differ at every start.
+void Passes::remove_old_files() const {
+  constexpr std::size_t kMostOfAProgram = 16;
+  std::vector<std::string> own;
+  std::vector<std::int64_t> ages;
+  for (const std::string& file : os::list_folder(os::parent_folder(prefix_))) {
+    if (!contains(os::file_name(file), kPassesFormat)) continue;
+    const std::chrono::milliseconds age = age_of_file(file);
+    if (age > kAbandonedAfter) os::remove_file(file);
+    if (!starts_with(os::file_name(file), os::file_name(prefix_))) continue;
+    own.push_back(file);
+    ages.push_back(age.count());
+  }
+  const std::vector<std::size_t> newest_first = ascending_order(ages);
+  for (std::size_t i = kMostOfAProgram - 1; i < own.size(); ++i) os::remove_file(own[newest_first[i]]);
 }
 
 }  // namespace clshim_impl::guard

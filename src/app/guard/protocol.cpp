@@ -1,13 +1,107 @@
-// The application's half of the protocol.
 #include "app/guard/protocol.hpp"
 
 #include <algorithm>
 
-#include "app/findings/words.hpp"
-#include "app/guard/records.hpp"
-#include "core/functions.hpp"
-
 namespace clshim_impl::guard {
+
+// ---- Records ----
+
+namespace {
+
+std::string unescape(const std::string& field) {
+  std::string text;
+  for (std::size_t at = 0; at < field.size(); ++at) {
+    const char letter = field[at] == '\\' && at + 1 < field.size() ? field[++at] : '\0';
+    text += letter == 't' ? '\t' : letter == 'n' ? '\n' : letter == '0' ? '\0' : field[at];
+  }
+  return text;
+}
+
+}  // namespace
+
+// Both sides must agree on the records and on every enum. Raise the 8 for any change that these counts miss.
+std::string dialect() { return concat({"clshim-8-", digits(kFunctionCount), "-", digits(Verdict::count)}); }
+
+std::string line(std::initializer_list<std::string_view> fields) {
+  std::string text;
+  for (const std::string_view field : fields) {
+    for (const char letter : field) {
+      const std::size_t special = std::string_view("\\\t\n\0", 4).find(letter);
+      if (special != std::string_view::npos) text += '\\';
+      text += special != std::string_view::npos ? "\\tn0"[special] : letter;
+    }
+    text += '\t';
+  }
+  text.back() = '\n';
+  return text;
+}
+
+std::vector<Fields> records(std::string_view text) {
+  constexpr std::size_t kMostFields = 16;
+  std::vector<std::string> lines = split(text, '\n');
+  lines.pop_back();
+  std::vector<Fields> all;
+  for (const std::string& one : lines) {
+    Fields& fields = all.emplace_back(split(one, '\t'));
+    for (std::string& field : fields) {
+      if (contains(field, "\\")) field = unescape(field);
+    }
+    fields.resize(kMostFields);
+  }
+  return all;
+}
+
+// ---- Stamps ----
+
+namespace {
+
+// As it appears within a record.
+std::string as_field(const std::string& text) {
+  std::string field = line({text});
+  field.pop_back();
+  return field;
+}
+
+}  // namespace
+
+std::string bundle_of(const std::string& program) {
+  std::string folder = os::parent_folder(program);
+  for (const std::string_view last : {"/bin", "/usr", "/"}) {
+    if (ends_with(folder, last)) folder.resize(folder.size() - last.size());
+  }
+  return folder;
+}
+
+std::string size_and_time(const os::FileInfo& info) {
+  return concat({digits(info.size), ":", digits(info.modified_ns)});
+}
+
+std::string stamp_files(const std::vector<std::string>& files) {
+  std::string text;
+  for (const std::string& file : files) {
+    const os::FileInfo info = os::file_info(file);
+    text += line({"file", file, size_and_time(info), info.identity});
+  }
+  return text;
+}
+
+bool are_stamps_current(std::string_view text, const std::string& old_bundle, const std::string& bundle) {
+  for (const Fields& f : records(rebase(text, old_bundle, bundle))) {
+    if (f[0] != "file") continue;
+    const os::FileInfo info = os::file_info(f[1]);
+    const bool has_moved = bundle != old_bundle && !bundle.empty() && starts_with(f[1], bundle);
+    if (has_moved ? f[2] != size_and_time(info) : f[3] != info.identity) return false;
+  }
+  return true;
+}
+
+std::string rebase(std::string_view text, const std::string& old_bundle, const std::string& bundle) {
+  return replace_all(text, as_field(old_bundle), as_field(bundle));
+}
+
+// ---- Jobs and transcripts ----
+// The application's half of the protocol.
+
 namespace {
 
 DeviceReport read_device(const Fields& fields) {

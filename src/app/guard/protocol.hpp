@@ -1,15 +1,69 @@
-// What the guard and its helpers say to each other.
+// What a program and its helpers say to each other.
 #pragma once
 
 #include <chrono>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "app/drivers/candidates.hpp"
-#include "app/filter/report.hpp"
-#include "app/findings/observer.hpp"
+#include "app/filter.hpp"
+#include "kit/base.hpp"
 
 namespace clshim_impl::guard {
+
+// ---- Records ----
+// Lines of tab-separated, escaped fields.
+
+using Fields = std::vector<std::string>;
+
+// The first field that either side sends.
+std::string dialect();
+
+std::string line(std::initializer_list<std::string_view> fields);
+
+// Whole lines only, each padded so that any record's fields can be indexed.
+std::vector<Fields> records(std::string_view text);
+
+template <class Number>
+std::string digits(Number number) {
+  return decimal(static_cast<std::uint64_t>(number));
+}
+
+template <class Number>
+Number number(const std::string& field) {
+  return static_cast<Number>(parse_number(field).value_or(0));
+}
+
+// A number out of range becomes the first value.
+template <class Enum>
+Enum enumerator(const std::string& field) {
+  const auto value = number<std::uint64_t>(field);
+  return static_cast<Enum>(value < static_cast<std::uint64_t>(Enum::count) ? value : 0);
+}
+
+// ---- Stamps ----
+// Telling later whether files have changed, even if the application's bundle is then mounted somewhere else.
+
+// The folder that moves with a program: its own, without a last /bin or /usr/bin. Empty for the system's programs.
+std::string bundle_of(const std::string& program);
+
+// All that a file keeps when its bundle is mounted elsewhere.
+std::string size_and_time(const os::FileInfo& info);
+
+// A "file" record for each, whether it exists or not.
+std::string stamp_files(const std::vector<std::string>& files);
+
+// Whether every file that has a record in `text` is as it was. Those in a bundle that has moved are new files to the
+// system, so there only their sizes and times count.
+bool are_stamps_current(std::string_view text, const std::string& old_bundle, const std::string& bundle);
+
+// `text` with its paths following the bundle.
+std::string rebase(std::string_view text, const std::string& old_bundle, const std::string& bundle);
+
+// ---- Jobs and transcripts ----
+// What the guard and its helpers say to each other.
 
 struct Job {
   Candidates candidates;
@@ -69,5 +123,19 @@ struct Transcript {
 
 // Accepts any bytes, and a transcript that stops anywhere.
 Transcript read_transcript(std::string_view text);
+
+// ---- In a helper ----
+
+// Does the job in a worker. The caller finishes the transcript with the result.
+Report run_trial(const Job& job, TranscriptWriter& transcript);
+
+// Its first half: loads the candidates and describes their devices. It leaves its findings in `journal`.
+Report load_for_trial(const Job& job, TranscriptWriter& transcript, Journal& journal);
+
+using TrialRunner = decltype(&run_trial);
+
+// Does the job that this process was started for as a helper, and ends the process. A job with instructions goes to
+// `run_instructed`.
+[[noreturn]] void work_as_helper(const std::string& request, TrialRunner run_instructed);
 
 }  // namespace clshim_impl::guard

@@ -2,13 +2,6 @@
 
 #include <algorithm>
 
-#include "app/findings/words.hpp"
-#include "app/guard/screening.hpp"
-#include "app/guard/stamps.hpp"
-#include "app/os/crash_witness.hpp"
-#include "app/os/host_state.hpp"
-#include "kit/strings.hpp"
-
 namespace clshim_impl::guard {
 namespace {
 

@@ -1,11 +1,7 @@
-#include "app/guard/repair_trials.hpp"
 
 #include <algorithm>
 
-#include "app/drivers/repair.hpp"
-#include "app/findings/words.hpp"
-#include "kit/os/files.hpp"
-#include "kit/strings.hpp"
+#include "app/guard/trials.hpp"
 
 namespace clshim_impl::guard {
 namespace {

@@ -1,11 +1,8 @@
-#include "app/guard/screening.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "app/findings/words.hpp"
-#include "app/os/libraries.hpp"
-#include "kit/strings.hpp"
+#include "app/guard/trials.hpp"
 
 namespace clshim_impl::guard {
 namespace {

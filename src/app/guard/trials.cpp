@@ -1,14 +1,57 @@
+// Running trials in helpers.
 #include "app/guard/trials.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
 
-#include "app/guard/helpers.hpp"
-#include "app/guard/records.hpp"
-#include "app/guard/shortage.hpp"
-#include "app/os/libraries.hpp"
-#include "app/os/locked_file.hpp"
+#include "app/guard/recovery.hpp"
 
 namespace clshim_impl::guard {
+
+// ---- Finding a helper ----
+
+namespace {
+
+std::atomic<bool> is_program_a_helper{false};
+
+constexpr const char* kHelperName = os::kFamily == os::Family::windows ? "clshim-helper.exe" : "clshim-helper";
+
+// The helper's folder in the installation that holds the shared library or the drop-in `image`, or empty.
+std::string helper_folder_beside(const std::string& image) {
+  const std::string folder = os::parent_folder(os::is_absolute(image) ? os::real_path(image) : "");
+  for (const std::string_view below_prefix : {"/" CLSHIM_LIBDIR, "/" CLSHIM_LIBDIR "/clshim"}) {
+    if (!ends_with(folder, below_prefix)) continue;
+    return concat({std::string_view(folder).substr(0, folder.size() - below_prefix.size()), "/" CLSHIM_LIBEXECDIR});
+  }
+  return {};
+}
+
+}  // namespace
+
+void use_program_as_helper() { is_program_a_helper = true; }
+
+std::vector<std::string> find_helpers(const GuardSettings& settings) {
+  std::vector<std::string> helpers;
+  if (!os::variable(os::kInHelperVariable).empty()) return {};
+  if (!settings.helper.empty()) return {settings.helper};
+  if (is_program_a_helper) helpers.push_back(os::executable_path());
+  const std::string application = os::parent_folder(os::executable_path());
+  const std::string image = os::own_shared_object();
+  // A relative folder would run whatever lies in the current one.
+  for (const std::string& folder : {application, os::parent_folder(image), helper_folder_beside(image),
+                                    os::parent_folder(application) + "/" CLSHIM_LIBEXECDIR}) {
+    const std::string path = concat({folder, "/", kHelperName});
+    const bool is_new = helpers.empty() || helpers.back() != path;
+    if (is_new && os::is_absolute(folder) && os::is_file(path)) helpers.push_back(path);
+  }
+  const char* const installed = CLSHIM_HELPER_FOLDER;
+  helpers.push_back(concat({*installed != '\0' ? installed : application.c_str(), "/", kHelperName}));
+  return helpers;
+}
+
+// ---- Trials ----
+
 namespace {
 
 using End = os::Child::End;
@@ -233,6 +276,30 @@ std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std:
     }
   }
   return outcomes;
+}
+
+// ---- Shortage ----
+
+bool has_excuse(const os::Child& child, const Transcript& transcript) {
+  const bool is_under_valgrind = contains(os::variable("LD_PRELOAD"), "vgpreload");
+  if (is_under_valgrind && child.end == os::Child::End::timed_out) return true;
+
+  std::string words = child.output + transcript.exception.value_or("");
+  for (const Finding& finding : transcript.report.findings) words += finding.fact("build_log");
+  words = lower_case(words);
+  const auto complaints = {"bad_alloc", "out of memory", "cannot allocate", "temporarily unavailable"};
+  return std::any_of(complaints.begin(), complaints.end(), [&](const char* one) { return contains(words, one); });
+}
+
+bool can_start_threads_for(std::size_t trials) {
+  // A driver for processors starts a thread for each of them, and any driver a few more.
+  constexpr std::size_t kFew = 4;
+  constexpr std::size_t kMargin = 64;
+  const std::size_t threads = trials * (std::thread::hardware_concurrency() + kFew) + kMargin;
+  for (std::size_t started = 0; started < threads; ++started) {
+    if (!os::start_thread([] { std::this_thread::sleep_for(std::chrono::hours(1)); })) return false;
+  }
+  return true;
 }
 
 }  // namespace clshim_impl::guard

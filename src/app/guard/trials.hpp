@@ -1,12 +1,88 @@
-// Loading libraries and drivers in other processes, to see whether those survive.
+// Trials in helpers, and what is decided from them.
 #pragma once
 
-#include "app/guard/marks.hpp"
+#include <chrono>
+
 #include "app/guard/protocol.hpp"
-#include "app/guard/settings.hpp"
-#include "app/guard/trial_cache.hpp"
+#include "app/os/processes.hpp"
+#include "kit/store.hpp"
 
 namespace clshim_impl::guard {
+
+// ---- Helpers ----
+
+// For a program that calls clshim_run_helper.
+void use_program_as_helper();
+
+// The programs to try as the helper, in their order. The last may not exist.
+std::vector<std::string> find_helpers(const GuardSettings& settings);
+
+// ---- Shortage ----
+// Telling a trial that the machine let down from one that the driver failed. Trials run side by side and take two
+// processes each, so they can run out of threads or memory where the program alone would not.
+
+// Whether the failed trial's own words, or the way in which the host is run, show that the machine let it down.
+bool has_excuse(const os::Child& child, const Transcript& transcript);
+
+// In a helper: whether there is room for the threads of so many trials, with their stacks. The threads never end.
+bool can_start_threads_for(std::size_t trials);
+
+// ---- Stored results ----
+// Remembers how trials ended.
+
+// What a trial is about.
+struct Question {
+  std::string key;                 // who runs it, its job and the variables that it was given
+  std::vector<std::string> files;  // all that the job's names could open
+  bool decides_repair = false;     // a failure then holds until the machine restarts
+};
+
+struct Answer {
+  bool holds = false;
+  os::Child child;
+  unsigned hangs_in_a_row = 0;  // of earlier trials, where only their age speaks against them
+};
+
+// Times are in milliseconds since 1970.
+class TrialCache {
+ public:
+  // A failure may have been the machine's rather than the driver's, in a way that we cannot see.
+  static constexpr std::int64_t kFailureLifeMs = 600'000;
+
+  explicit TrialCache(const GuardSettings& settings);
+
+  // Trials that passed at that time or earlier are run again.
+  void distrust_passes_until(std::int64_t time) { passes_distrusted_until_ = time; }
+
+  Answer find(const Question& question, std::int64_t now) const;
+
+  // A failure that the driver did not cause, such as a full disk, is not kept. Says whether this answer was.
+  bool store(const Question& question, const Answer& answer, std::int64_t now) const;
+
+  // The latest transcript for a job, whichever helper sent it and however old it is.
+  std::string last_seen(const std::string& job) const;
+  void store_seen(const std::string& job, const std::string& transcript) const;
+
+  // The file to hold while the trials behind `keys` run, or empty.
+  std::string lock_for(const std::string& keys) const;
+
+  void clear() const { folder_.clear(); }
+
+ private:
+  std::string full_key(const std::string& key) const;
+
+  std::string path_;
+  store::CacheFolder folder_;
+  std::string environment_;
+  std::string bundle_;
+  std::chrono::milliseconds deadline_;
+  std::int64_t passes_distrusted_until_ = 0;
+};
+
+// ---- Trials ----
+
+class Marks;
+// Loading libraries and drivers in other processes, to see whether those survive.
 
 struct Outcome {
   bool was_tried = false;
@@ -69,5 +145,48 @@ class Trials {
   Marks* marks_;
   Plan plan_;
 };
+
+// ---- Screening ----
+// Decides, from trials, what is safe to load.
+
+struct Screening {
+  Candidates safe;
+  std::vector<Outcome> drivers;    // each candidate driver alone; a clash shows as its fault
+  std::optional<Outcome> library;  // unless a driver ruled the library out
+  Report result;                   // what loading `safe` gave in a helper
+  std::optional<Finding> helper_fault;
+  bool has_excused_trial = false;
+  bool has_library_passed = false;  // and has a platform, whatever the drivers did alone
+
+  // Why each of the others is not among `safe`.
+  std::vector<Finding> faults() const;
+  // What the user must be told under the guard: those faults, the devices that failed, and the lack of a helper.
+  std::vector<Finding> notices() const;
+  std::vector<PlatformReport> failures() const;
+};
+
+// The platforms with a device that failed its trial.
+void add_failures(const Report& report, std::vector<PlatformReport>& failures);
+
+// It leaves the candidates' repairs untried.
+// The result is on the heap because it is large, and the thread that loads may have a small stack.
+std::unique_ptr<Screening> screen(const Candidates& candidates, const Trials& trials);
+
+// ---- Repairs ----
+// Decides, before anything is loaded into the program, which of the drivers that the system's loader misses are used.
+// Each must run a kernel in a helper, beside the other drivers, add a device, and leave every other device as it was.
+
+struct RepairDecision {
+  Candidates candidates;          // what to load: as before if nothing is repaired, and otherwise only drivers
+  Report report;                  // what that gave in its trial
+  std::vector<Subject> needed;    // the repairs, apart from those for a GPU that another driver serves
+  std::vector<Finding> findings;  // what is repaired, and what is not and why
+};
+
+// The result is on the heap because it is large, and the thread that loads may have a small stack.
+std::unique_ptr<RepairDecision> decide_repairs(const Candidates& candidates, const Trials& trials);
+
+// For a program that has no folder in which to keep a mark.
+std::vector<Finding> refuse_repairs(const Candidates& candidates);
 
 }  // namespace clshim_impl::guard

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "app/os/system.hpp"
-#include "kit/os/files.hpp"
 
 namespace clshim_impl::os {
 

@@ -7,9 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/os/call_off.hpp"
 #include "app/os/system.hpp"
-#include "core/base/function_ref.hpp"
 
 namespace clshim_impl::os {
 

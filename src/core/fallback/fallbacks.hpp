@@ -1,9 +1,39 @@
-// Every fallback, by the file that defines it. catalogue.cpp says when each is used.
+// The fallbacks, and what they are built from.
 #pragma once
 
-#include "core/driver.hpp"
+#include <CL/cl.h>
+
+#include <cstddef>
+
+#include "core/platform.hpp"
 
 namespace clshim_impl::core {
+
+// ---- The catalogue ----
+// Which fallback serves which function, and when.
+
+struct Fallback {
+  Fn function;
+  clshim_support level;  // native for one that goes on to the driver's own function
+  void* (*address)();    // of the implementation, whose type is FallbackFor<function>
+  const char* note;      // how it differs from the native function
+
+  // An emulation serves a function that the driver lacks, if the driver has what it needs.
+  bool (*has_what_it_needs)(const Driver& driver) = nullptr;
+  bool keeps_leftovers = false;
+
+  // An adapter translates arguments for the drivers that are older than this.
+  Version adapts_below = 0;
+};
+
+// Fills in `driver.fallbacks`, given its native functions.
+void choose_fallbacks(Driver& driver);
+
+// Whether a device of OpenCL 1.1 would get a fallback for the function, though its platform has it.
+bool fallback_depends_on_device(Fn function);
+
+// ---- The fallbacks ----
+// Every fallback, by the file that defines it. catalogue.cpp says when each is used.
 
 // A fallback has the parameters of its function, after the driver that it runs on.
 template <Fn F>
@@ -57,5 +87,108 @@ FallbackFor<Fn::clRetainDevice> retain_device;
 FallbackFor<Fn::clReleaseDevice> release_device;
 FallbackFor<Fn::clUnloadPlatformCompiler> unload_platform_compiler;
 FallbackFor<Fn::clGetExtensionFunctionAddressForPlatform> look_up_in_driver;
+
+// ---- Leftovers ----
+// The buffers and events that fallbacks made, kept until their commands have ended. The specification lets them go at
+// once, but Clover and PoCL 3.1 then crash.
+
+// Those of one emulated call.
+struct Leftovers {
+  const Driver* driver;
+  List<cl_event> events = {};
+  List<cl_mem> buffers = {};
+  std::size_t staged_bytes = 0;
+  Leftovers* next = nullptr;
+};
+
+// It also releases earlier ones whose commands have ended, though less often the more are pending.
+void keep_leftovers(Owned<Leftovers> leftovers);
+
+std::size_t bytes_in_leftovers();
+
+// ---- Commands ----
+// Building blocks for fallbacks that enqueue commands of their own.
+
+cl_int check_wait_list(cl_uint count, const cl_event* list);
+
+// That `object` is a memory object in the context of `queue`.
+cl_int check_memory(const Driver& cl, cl_command_queue queue, cl_mem object);
+
+// The same for a buffer, whose size it gives.
+cl_int check_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, std::size_t& size);
+
+bool is_in_order(const Driver& cl, cl_command_queue queue);
+
+// The commands that together emulate one call. Each waits for the caller's wait list, directly or through an earlier
+// command, so that a failed event in that list makes the last command fail too.
+class Commands {
+ public:
+  enum class Order { in_turn, any };
+
+  Commands(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, Order order = Order::in_turn);
+  ~Commands();
+  Commands(const Commands&) = delete;
+  Commands& operator=(const Commands&) = delete;
+
+  // A buffer with a copy of `data`, for these commands to use. Null data fails the call for lack of memory.
+  cl_mem stage(void* data, std::size_t size);
+
+  // Calls enqueue(queue, arguments..., count, list, event). After a failure nothing more is enqueued.
+  template <class Enqueue, class... Arguments>
+  bool add(Enqueue enqueue, Arguments... arguments) {
+    if (!prepare()) return false;
+    cl_event event = nullptr;
+    status_ = links_.count > 0 ? enqueue(queue_, arguments..., links_.count, links_.events, &event)
+                               : enqueue(queue_, arguments..., caller_count_, caller_list_, &event);
+    links_.count = 0;
+    return status_ == CL_SUCCESS && made_->events.add(event);
+  }
+
+  // A one-byte copy in a private buffer: the cheapest OpenCL 1.0 command that takes a wait list and, out of order,
+  // holds back nothing else.
+  void add_nothing();
+
+  // For commands that use the caller's memory, which it may free as soon as the call has failed. Commands cannot be
+  // taken back, so a call that fails partway then waits for those that it has enqueued.
+  void wait_on_failure() { waits_at_end_ = true; }
+
+  // Gives the caller, if it wants one, an event that ends after all the commands.
+  cl_int finish(cl_event* event, cl_bool blocking = CL_FALSE);
+
+ private:
+  // One for each bit of a command's number is the most that is needed.
+  struct FewEvents {
+    void add(cl_event event) { events[count++] = event; }
+    cl_event events[64];
+    cl_uint count = 0;
+  };
+
+  bool prepare();
+  FewEvents last_events() const;
+
+  const Driver& cl_;
+  cl_command_queue queue_;
+  cl_uint caller_count_;
+  const cl_event* caller_list_;
+  FewEvents links_{};  // the earlier commands that the next waits for
+  bool is_in_order_;
+  Order order_;
+  Owned<Leftovers> made_;
+  cl_int status_;
+  bool waits_at_end_ = false;
+};
+
+cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event);
+
+// ---- Pixels ----
+
+struct Pixel {
+  unsigned char bytes[16] = {};
+  std::size_t size = 0;
+};
+
+// What a kernel's write_image would store in `format` for `colour`, which is four floats or four integers as the format
+// requires. Empty for a format that is not known, or that does not have `size` bytes.
+Pixel pack_pixel(const cl_image_format& format, const void* colour, std::size_t size);
 
 }  // namespace clshim_impl::core

@@ -1,6 +1,4 @@
 // It calls nothing of libm, so that the core links without it.
-#include "core/fallback/pixel.hpp"
-
 #include <CL/cl_half.h>
 
 #include <algorithm>
@@ -8,6 +6,8 @@
 #include <cstring>
 #include <limits>
 #include <string_view>
+
+#include "core/fallback/fallbacks.hpp"
 
 namespace clshim_impl::core {
 namespace {

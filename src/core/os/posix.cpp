@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "core/os/os.hpp"
+#include "core/os.hpp"
 
 #ifdef __ELF__
 #include <link.h>

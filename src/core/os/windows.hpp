@@ -6,7 +6,7 @@
 #endif
 #include <windows.h>
 
-#include "core/os/os.hpp"
+#include "core/os.hpp"
 
 namespace clshim_impl::os {
 

@@ -1,19 +1,138 @@
-// Being the worker of a helper.
+// A helper's two processes: the supervisor, and the worker that it forks.
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <optional>
 
-#include "app/os/posix/channel.hpp"
-#include "app/os/posix/supervisor.hpp"
+#include "app/os/posix/processes.hpp"
 #include "app/os/processes.hpp"
-#include "app/os/system.hpp"
-#include "kit/os/files.hpp"
-#include "kit/os/posix/descriptor.hpp"
+#include "kit/os/posix.hpp"
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 namespace clshim_impl::os {
+
+// A helper is two processes: the worker, which loads drivers, and its supervisor, which never does. So there is always
+// a healthy process to report how the worker ended, and to end it when the application dies.
+
+// Returns in the worker, while this process supervises it.
+void fork_worker(std::chrono::milliseconds deadline);
+
+// ---- The deadline ----
+
+Scheduling scheduling_of(pid_t process) {
+  const std::string folder = "/proc/" + std::to_string(process);
+  Scheduling most;
+  for (const std::string& thread : list_folder(folder + "/task")) {
+    const std::string counts = read_file(thread + "/schedstat", 128).value_or("");
+    char* second = nullptr;
+    most.ran = std::max(most.ran, std::chrono::nanoseconds(std::strtoll(counts.c_str(), &second, 10)));
+    most.waited = std::max(most.waited, std::chrono::nanoseconds(std::strtoll(second, nullptr, 10)));
+  }
+  const std::string status = read_file(folder + "/status", 1024).value_or("");
+  most.is_stopped = status.find("\nState:\tT") != std::string::npos || status.find("\nState:\tt") != std::string::npos;
+  return most;
+}
+
+Lateness lateness(std::chrono::nanoseconds spent, std::chrono::nanoseconds deadline, const Scheduling& scheduling) {
+  if (spent > deadline * kMostDeadlines) return Lateness::late_through_no_fault_of_its_own;
+  if (spent - scheduling.waited < deadline) return Lateness::in_time;
+  // Programs that the driver waits for are kept waiting too, and we cannot see by how much.
+  const bool was_starved = scheduling.waited > deadline / 2 && scheduling.ran < deadline / 2;
+  return was_starved || scheduling.is_stopped ? Lateness::late_through_no_fault_of_its_own : Lateness::late;
+}
+
+// ---- The supervisor ----
+
+namespace {
+
+constexpr int kTickMs = 2;
+
+bool has_ended(pid_t worker) {
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(worker), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+// Nothing if the worker ends, or is called off, in time.
+std::optional<int> watch(pid_t worker, std::chrono::steady_clock::time_point start,
+                         std::chrono::milliseconds deadline) {
+  pollfd called_off{kChannel, POLLIN, 0};
+  while (!has_ended(worker) && poll(&called_off, 1, kTickMs) <= 0) {
+    const auto spent = std::chrono::steady_clock::now() - start;
+    const Lateness verdict = spent < deadline ? Lateness::in_time : lateness(spent, deadline, scheduling_of(worker));
+    if (verdict != Lateness::in_time) return verdict == Lateness::late ? kTimedOut : kTimedOutInDoubt;
+  }
+  return std::nullopt;
+}
+
+// A daemon has left the worker's group, but as an orphan it becomes our child.
+void kill_children() {
+  for (const std::string& folder : list_folder("/proc")) {
+    const int process = std::atoi(file_name(folder).c_str());
+    siginfo_t info{};
+    const bool is_ours =
+        process > 0 && waitid(P_PID, static_cast<id_t>(process), &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+    if (is_ours) kill(process, SIGKILL);
+  }
+}
+
+// Returns its wait status. The wait is bounded, as a process that is stuck in a kernel driver does not die.
+int end_worker(pid_t worker) {
+  kill(-worker, SIGKILL);
+  int worker_status = SIGKILL;
+  for (int ticks = 0; ticks < 1000 / kTickMs;) {
+    int status = 0;
+    const pid_t ended = waitpid(-1, &status, WNOHANG);
+    if (ended < 0) break;
+    if (ended == worker) worker_status = status;
+    if (ended != 0) continue;
+    kill_children();
+    ticks += 1 + poll(nullptr, 0, kTickMs);
+  }
+  return worker_status;
+}
+
+// Linux ignores a limit of 0 where it pipes core dumps to a crash reporter, but takes 1 to mean none.
+void forbid_core_dumps() {
+  const rlimit none{1, 1};
+  setrlimit(RLIMIT_CORE, &none);
+}
+
+}  // namespace
+
+void fork_worker(std::chrono::milliseconds deadline) {
+  forbid_core_dumps();
+  std::signal(SIGCHLD, SIG_DFL);  // a program that is its own helper may have changed it
+#ifdef __linux__
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
+  const auto start = std::chrono::steady_clock::now();
+  const pid_t worker = fork();
+  if (worker < 0) _exit(EXIT_FAILURE);
+  setpgid(worker, worker);  // in both processes, so that it holds whichever runs first
+  if (worker > 0) {
+    const std::optional<int> timed_out = watch(worker, start, deadline);
+    const int status = end_worker(worker);
+    write_all(kChannel, kStatusMark + std::to_string(timed_out.value_or(status)));
+    _exit(0);
+  }
+#ifdef __linux__
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+}
+
+// ---- The worker ----
+// Being the worker of a helper.
+
 namespace {
 
 int channel = kChannel;

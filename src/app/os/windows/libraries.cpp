@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kit/os/windows/win32.hpp"
+#include "kit/os/windows.hpp"
 
 namespace clshim_impl::os {
 namespace {

@@ -5,8 +5,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "app/os/system.hpp"
-#include "kit/os/windows/win32.hpp"
+#include "kit/os/windows.hpp"
 
 namespace clshim_impl::os {
 namespace {

@@ -1,0 +1,412 @@
+#include "core/dispatch.hpp"
+
+#include "core/fallback/fallbacks.hpp"
+#include "core/loading.hpp"
+
+namespace clshim_impl::core {
+
+// ---- The gate ----
+
+namespace {
+
+Route route_without_opencl(Fn id, Handle handle) {
+  return refusal(handle.is_null() ? handle.error : error_if_missing(id));
+}
+
+Route load_and_find_route(Fn id, Handle handle, cl_device_id device) {
+  if (phase() != Phase::ready) {
+    if (void* early = hooks() != nullptr ? hooks()->route_while_loading(id, handle) : nullptr) return {early};
+    if (!load()) return route_without_opencl(id, handle);
+  }
+  // Loading may have changed the slot since this call went through it.
+  if (void* slot = get(symbols(), id); slot != gate(id)) return {slot};
+  return route_by_handle(id, handle, device);
+}
+
+template <Fn F, class FunctionPointer>
+using Gate = GateTemplate<&load_and_find_route, F, FunctionPointer>;
+
+}  // namespace
+
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) {&Gate<Fn::name, Pointer<Fn::name>>::call},
+Slots slots = {CLSHIM_ENTRY_POINTS(CLSHIM_ROW)};
+#undef CLSHIM_ROW
+
+void* gate(Fn id) { return address_of<Gate>(id); }
+
+Route route_by_handle(Fn id, Handle handle, cl_device_id device) {
+  if (loaded().platforms.is_empty() || has_no_handle(id)) return route_without_opencl(id, handle);
+  bypass_library_if_shut_down();
+  const Driver* const driver = find_driver(id, handle, device);
+  return driver != nullptr ? driver->route(id) : refusal(handle.error);
+}
+
+// ---- Routes ----
+
+namespace {
+
+os::Lock publishing;
+bool is_published = false;
+
+template <class Result, class First, class... Rest>
+constexpr bool starts_with_platform(Result(CL_API_CALL* /*unused*/)(First, Rest...)) {
+  return std::is_same_v<First, cl_platform_id> || std::is_same_v<First, const cl_context_properties*>;
+}
+constexpr bool starts_with_platform(Pointer<Fn::clUnloadCompiler> /*unused*/) { return false; }
+
+bool is_known_to_be_empty(const Owned<Platform>& platform) {
+  const Devices* const devices = platform->devices;
+  return devices != nullptr && devices->all.is_empty();
+}
+
+void update_slots() {
+  for (const Function& function : kFunctions) {
+    void* const route = best_route(function.id);
+    CLSHIM_ASSERT(unless_own(function.id, route) != nullptr);
+    update(symbols(), function.id, hooks() != nullptr ? hooks()->wrap(function.id, route) : route);
+  }
+}
+
+}  // namespace
+
+void publish_routes() {
+  const os::Locked locked(publishing);
+  is_published = true;
+  update_slots();
+}
+
+void improve_routes() {
+  const os::Locked locked(publishing);
+  if (is_published) update_slots();
+}
+
+void* best_route(Fn id) {
+  if (void* own = loader_function(id)) return own;
+  void* const exported = get(loaded().source.exports, id);
+  const auto is_the_export = [&](const Platform& /*platform*/, void* native) { return native == exported; };
+  return is_native_everywhere(id, is_the_export) ? exported : gate(id);
+}
+
+bool is_native_everywhere(Fn id, FunctionRef<bool(const Platform& platform, void* native)> fits) {
+  const List<Owned<Platform>>& platforms = loaded().platforms;
+  if (std::all_of(platforms.begin(), platforms.end(), is_known_to_be_empty) || loaded().may_outlive_library)
+    return false;
+  for (const Owned<Platform>& platform : platforms) {
+    // A platform without devices has no handles but its own.
+    if (is_known_to_be_empty(platform) && !takes_platform(id)) continue;
+    const auto is_native_in = [&](const Driver& driver) {
+      return driver.is_plainly_native(id) && fits(*platform, get(driver.native, id));
+    };
+    if (const Devices* devices = platform->devices) {
+      for (const Owned<Driver>& driver : devices->drivers) {
+        if (!is_native_in(*driver)) return false;
+      }
+    } else {
+      // The gate lists the devices. It takes the call that would start them anyway, and any call for which an old
+      // device would need a fallback.
+      const bool needs_devices = id == Fn::clCreateContextFromType || fallback_depends_on_device(id);
+      if (needs_devices || !is_native_in(platform->without_devices)) return false;
+    }
+  }
+  return true;
+}
+
+bool takes_platform(Fn id) {
+  static constexpr bool kTakesPlatform[] = {
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) starts_with_platform(Pointer<Fn::name>()),
+      CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
+#undef CLSHIM_ROW
+  };
+  return kTakesPlatform[index_of(id)];
+}
+
+// ---- Whose handle it is ----
+
+namespace {
+
+// The functions with which to ask about a handle: those of `functions`, or else those of its own dispatch table.
+struct Queries {
+  template <Fn F>
+  Pointer<F> get() const {
+    if (functions != nullptr) return clshim_impl::get<F>(*functions);
+    return reinterpret_cast<Pointer<F>>(dispatch_table(handle.pointer)[function_of(F).slot]);
+  }
+
+  template <class Answer, Fn F, class Object>
+  Answer ask(cl_uint name) const {
+    return query_value<Answer>(get<F>(), static_cast<Object>(handle.pointer), name);
+  }
+
+  const clshim_symbols* functions;
+  Handle handle;
+};
+
+cl_context context_behind(const Queries& cl) {
+  switch (cl.handle.type) {
+    case HandleType::context:
+      return static_cast<cl_context>(cl.handle.pointer);
+    case HandleType::memory:
+      return cl.ask<cl_context, Fn::clGetMemObjectInfo, cl_mem>(CL_MEM_CONTEXT);
+    case HandleType::sampler:
+      return cl.ask<cl_context, Fn::clGetSamplerInfo, cl_sampler>(CL_SAMPLER_CONTEXT);
+    case HandleType::program:
+      return cl.ask<cl_context, Fn::clGetProgramInfo, cl_program>(CL_PROGRAM_CONTEXT);
+    case HandleType::kernel:
+      return cl.ask<cl_context, Fn::clGetKernelInfo, cl_kernel>(CL_KERNEL_CONTEXT);
+    case HandleType::event:
+      return cl.ask<cl_context, Fn::clGetEventInfo, cl_event>(CL_EVENT_CONTEXT);
+    default:
+      return nullptr;
+  }
+}
+
+// Null for an object that belongs to a whole context.
+cl_device_id single_device_behind(const Queries& cl) {
+  if (cl.handle.type == HandleType::device) return static_cast<cl_device_id>(cl.handle.pointer);
+  if (cl.handle.type != HandleType::queue) return nullptr;
+  return cl.ask<cl_device_id, Fn::clGetCommandQueueInfo, cl_command_queue>(CL_QUEUE_DEVICE);
+}
+
+List<cl_device_id> devices_behind(const Queries& cl) {
+  List<cl_device_id> devices;
+  if (cl_device_id device = single_device_behind(cl)) {
+    devices.add(device);
+  } else if (cl_context context = context_behind(cl)) {
+    const auto get_info = cl.get<Fn::clGetContextInfo>();
+    const std::size_t count = query_size(get_info, context, CL_CONTEXT_DEVICES) / sizeof(void*);
+    if (count > 0 && devices.add_zeros(count)) {
+      get_info(context, CL_CONTEXT_DEVICES, count * sizeof(void*), devices.begin(), nullptr);
+    }
+  }
+  return devices;
+}
+
+// A sub-device is served like its root device. Null for a device that is neither.
+const Driver* driver_of_device(const Platform& platform, const Devices& devices, cl_device_id device) {
+  constexpr cl_device_info kParentDeviceExt = 0x4054;
+  constexpr int kMostParents = 16;
+  const cl_device_info parent = platform.version >= 120 ? cl_device_info{CL_DEVICE_PARENT_DEVICE} : kParentDeviceExt;
+  for (int depth = 0; device != nullptr && depth < kMostParents; ++depth) {
+    for (const Device& root : devices.all) {
+      if (root.id == device) return root.driver;
+    }
+    device = query_value<cl_device_id>(platform.without_devices.native.clGetDeviceInfo, device, parent);
+  }
+  return nullptr;
+}
+
+// Where a call concerns several devices, it is served as on the oldest of those that can serve it.
+const Driver* more_fitting(Fn function, const Driver* one, const Driver* other) {
+  if (one == nullptr || other == nullptr) return one != nullptr ? one : other;
+  const auto rank = [&](const Driver* driver) {
+    return std::pair(driver->support(function).level == CLSHIM_SUPPORT_UNAVAILABLE, driver->version);
+  };
+  return rank(other) < rank(one) ? other : one;
+}
+
+const Driver* choose_among_drivers(const Platform& platform, Fn function, Handle handle, cl_device_id named) {
+  const Devices& devices = *platform.devices;
+  const List<cl_device_id> concerned = devices_behind({&platform.without_devices.native, handle});
+  const bool is_narrowed = named != nullptr && concerned.contains(named);
+  const Driver* fitting = nullptr;
+  for (cl_device_id device : concerned) {
+    if (is_narrowed && device != named) continue;
+    fitting = more_fitting(function, fitting, driver_of_device(platform, devices, device));
+  }
+  if (fitting != nullptr) return fitting;
+  for (const Owned<Driver>& any : devices.drivers) fitting = more_fitting(function, fitting, any.get());
+  return fitting;
+}
+
+constexpr bool concerns_no_device(Fn function) {
+  return function == Fn::clGetPlatformInfo || function == Fn::clUnloadPlatformCompiler ||
+         function == Fn::clGetExtensionFunctionAddressForPlatform;
+}
+
+}  // namespace
+
+Platform* find_platform(cl_platform_id id) {
+  for (const Owned<Platform>& platform : loaded().platforms) {
+    if (platform->found.id == id) return platform.get();
+  }
+  return id == nullptr ? loaded().default_platform : nullptr;
+}
+
+Platform* find_owner(Handle handle) {
+  const Loaded& all = loaded();
+  if (handle.is_null() || all.platforms.is_empty()) return nullptr;
+  if (handle.pointer == nullptr || handle.type == HandleType::platform) {
+    return find_platform(static_cast<cl_platform_id>(handle.pointer));
+  }
+  if (all.platforms.size() == 1) return all.platforms[0].get();
+
+  // The handle's dispatch table tells its platform, unless several have that table. Otherwise the driver is asked.
+  Platform* with_that_table = nullptr;
+  int matches = 0;
+  for (const Owned<Platform>& platform : all.platforms) {
+    if (!all.can_read_handles || platform->table != dispatch_table(handle.pointer)) continue;
+    with_that_table = platform.get();
+    ++matches;
+  }
+  if (matches == 1) return with_that_table;
+
+  Queries cl{all.source.is_direct() ? nullptr : &all.source.exports, handle};
+  if (with_that_table != nullptr) cl.functions = &with_that_table->without_devices.native;
+  const List<cl_device_id> devices = devices_behind(cl);
+  if (devices.is_empty() || devices[0] == nullptr) return nullptr;
+  auto* const id = query_value<cl_platform_id>(cl.get<Fn::clGetDeviceInfo>(), devices[0], CL_DEVICE_PLATFORM);
+  return id != nullptr ? find_platform(id) : nullptr;
+}
+
+const Driver* find_driver(Fn function, Handle handle, cl_device_id device) {
+  Platform* const platform = find_owner(handle);
+  if (platform == nullptr) return nullptr;
+  // If another thread is listing the devices, only clCreateContextFromType waits for it. Any other call may come from a
+  // thread of the driver, for which that listing is waiting.
+  const Devices* const devices = concerns_no_device(function)
+                                     ? platform->devices.load()
+                                     : list_devices(*platform, function == Fn::clCreateContextFromType);
+  if (devices == nullptr) return &platform->without_devices;
+  if (devices->drivers.size() == 1) return devices->drivers[0].get();
+  return choose_among_drivers(*platform, function, handle, device);
+}
+
+// ---- Calls that a loader answers itself ----
+// The calls that a loader answers itself: the list of platforms, the default platform and extension lookups.
+
+namespace {
+
+cl_int CL_API_CALL get_platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* count) {
+  if (ids != nullptr ? room == 0 : count == nullptr) return CL_INVALID_VALUE;
+  const auto total = static_cast<cl_uint>(loaded().platforms.size());
+  for (cl_uint i = 0; ids != nullptr && i < std::min(room, total); ++i) ids[i] = loaded().platforms[i]->found.id;
+  if (count != nullptr) *count = total;
+  return CL_SUCCESS;
+}
+
+// The specification leaves a null platform to the implementation, and programs count on getting the default one.
+cl_int CL_API_CALL get_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void* value, size_t* size) {
+  const Platform* const platform = find_platform(id);
+  if (platform == nullptr) return CL_INVALID_PLATFORM;
+  bypass_library_if_shut_down();
+  return platform->without_devices.call<Fn::clGetPlatformInfo>(platform->found.id, name, room, value, size);
+}
+
+cl_int CL_API_CALL get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* ids,
+                                  cl_uint* count) {
+  if (count != nullptr) *count = 0;  // some drivers leave it unwritten when they have no device
+  Platform* const platform = find_platform(id);
+  if (platform == nullptr) {
+    const auto of_library = loaded().source.exports.clGetDeviceIDs;
+    return of_library != nullptr ? of_library(id, type, room, ids, count) : CL_INVALID_PLATFORM;
+  }
+  bypass_library_if_shut_down();
+  const Devices* const devices = list_devices(*platform);
+  if (devices != nullptr && devices->is_given_up) return CL_DEVICE_NOT_FOUND;
+  return platform->without_devices.call<Fn::clGetDeviceIDs>(platform->found.id, type, room, ids, count);
+}
+
+// Like other loaders, we answer a lookup of these names ourselves. Our slot checks that the driver has the function.
+std::optional<Fn> extension_with_slot(std::string_view name) {
+  const std::optional<Fn> id = find_function(name);
+  return id && !function_of(*id).is_core() ? id : std::nullopt;
+}
+
+// KHR functions that became core, for drivers that answer only to the new name.
+void* promoted_function(const Driver& driver, std::string_view name) {
+  if (!ends_with(name, "KHR")) return nullptr;
+  name.remove_suffix(3);
+  for (const Fn id :
+       {Fn::clCreateProgramWithIL, Fn::clCreateCommandQueueWithProperties, Fn::clGetKernelSuggestedLocalWorkSize}) {
+    if (name == function_of(id).name() && driver.has(id)) return get(symbols(), id);
+  }
+  return nullptr;
+}
+
+void* CL_API_CALL look_up_for_platform(cl_platform_id id, const char* name) {
+  const Platform* const platform = find_platform(id);
+  if (name == nullptr || platform == nullptr) return nullptr;
+  const Driver& driver = platform->without_devices;
+  if (const std::optional<Fn> function = extension_with_slot(name)) {
+    const Support support = find_driver(*function, handle_of(platform->found.id))->support(*function);
+    if (support.level != CLSHIM_SUPPORT_UNAVAILABLE) return get(symbols(), *function);
+    if (platform->table != nullptr) return driver.own_lookup != nullptr ? driver.own_lookup(name) : nullptr;
+  }
+  const Lookup of_library = loaded().source.exports.clGetExtensionFunctionAddress;
+  if (of_library != nullptr && std::string_view(name) == kLoaderInfo) return of_library(name);
+  bypass_library_if_shut_down();
+  void* const address = driver.call<Fn::clGetExtensionFunctionAddressForPlatform>(platform->found.id, name);
+  return address != nullptr ? address : promoted_function(driver, name);
+}
+
+void* CL_API_CALL look_up(const char* name) {
+  if (name == nullptr) return nullptr;
+  if (const std::optional<Fn> function = extension_with_slot(name)) return get(symbols(), *function);
+  if (const Lookup of_library = loaded().source.exports.clGetExtensionFunctionAddress) {
+    if (void* address = of_library(name)) return address;
+  }
+  for (const Owned<Platform>& platform : loaded().platforms) {
+    const bool has_its_suffix = !platform->icd_suffix.is_empty() && ends_with(name, platform->icd_suffix);
+    if (!has_its_suffix && loaded().platforms.size() > 1) continue;
+    if (void* address = look_up_for_platform(platform->found.id, name)) return address;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void* loader_function(Fn id) {
+  if (id == Fn::clGetExtensionFunctionAddress) return reinterpret_cast<void*>(&look_up);
+  if (id == Fn::clGetExtensionFunctionAddressForPlatform) return reinterpret_cast<void*>(&look_up_for_platform);
+  if (loaded().platforms.is_empty()) return nullptr;
+
+  const Source& source = loaded().source;
+  void* const exported = get(source.exports, id);
+  const bool can_use_export = exported != nullptr && !loaded().may_outlive_library;
+  switch (id) {
+    case Fn::clGetPlatformIDs:
+      return can_use_export && !source.lists_a_platform_twice ? exported : reinterpret_cast<void*>(&get_platform_ids);
+    case Fn::clGetPlatformInfo:
+      return can_use_export ? exported : reinterpret_cast<void*>(&get_platform_info);
+    case Fn::clGetDeviceIDs:
+      return reinterpret_cast<void*>(&get_device_ids);
+    case Fn::clUnloadCompiler:
+      return exported;
+    default:
+      return nullptr;
+  }
+}
+
+// ---- After the library has shut down ----
+// Current loaders refuse every call once their own destructor has run. A library that links the loader is destroyed
+// before it, but one that holds clshim may be destroyed after it. Its last calls then go straight to the drivers.
+
+namespace {
+
+void replace_exports_by_table(const Platform& platform, Driver& driver) {
+  for (const Function& function : kFunctions) {
+    const bool is_export =
+        driver.has(function.id) && get(driver.native, function.id) == get(platform.source.exports, function.id);
+    if (is_export && function.slot < platform.table_length && platform.table[function.slot] != nullptr) {
+      set(driver.native, function.id, platform.table[function.slot]);
+    }
+  }
+  if (driver.has(Fn::clEnqueueBarrierWithWaitList))
+    driver.uncapped_barrier = driver.native.clEnqueueBarrierWithWaitList;
+}
+
+}  // namespace
+
+void bypass_library_if_shut_down() {
+  cl_uint count = 0;
+  if (!loaded().may_outlive_library || loaded().source.exports.clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS)
+    return;
+  for (const Owned<Platform>& platform : loaded().platforms) {
+    replace_exports_by_table(*platform, platform->without_devices);
+    if (const Devices* devices = platform->devices) {
+      for (const Owned<Driver>& driver : devices->drivers) replace_exports_by_table(*platform, *driver);
+    }
+  }
+}
+
+}  // namespace clshim_impl::core

@@ -1,0 +1,316 @@
+// Building a program, from a stored binary where one still holds.
+#include "kit/program_cache.hpp"
+
+#include <cstring>
+
+#include "core/dispatch.hpp"
+#include "kit/base.hpp"
+#include "kit/os.hpp"
+
+namespace clshim_impl::cache {
+
+// ---- Building ----
+
+namespace {
+
+using Cause = Uncached::Cause;
+
+// Nothing if a string is missing.
+std::optional<std::string> joined_sources(const clshim_build_request& request) {
+  if (request.source_count == 0 || request.sources == nullptr) return std::nullopt;
+  std::string source;
+  for (cl_uint i = 0; i < request.source_count; ++i) {
+    if (request.sources[i] == nullptr) return std::nullopt;
+    const bool has_length = request.lengths != nullptr && request.lengths[i] != 0;
+    source.append(request.sources[i], has_length ? request.lengths[i] : std::strlen(request.sources[i]));
+  }
+  return source;
+}
+
+// A layer has settings of its own, so there is no telling what it does to a build.
+bool is_behind_layer(cl_device_id device) {
+  const core::Platform* const platform =
+      core::find_platform(query_value<cl_platform_id>(opencl().clGetDeviceInfo, device, CL_DEVICE_PLATFORM));
+  return core::has_layers() || (platform != nullptr && platform->source.is_behind_layer);
+}
+
+constexpr char kArgumentInfo[] = "-cl-kernel-arg-info";
+
+std::string options_of(const clshim_build_request& request, cl_device_id device) {
+  const bool adds_info = (request.flags & CLSHIM_CACHE_ARG_INFO) != 0 &&
+                         clshim_query_support(device, "clGetKernelArgInfo", nullptr) == CLSHIM_SUPPORT_NATIVE;
+  return concat(
+      {request.options != nullptr ? request.options : "", adds_info ? " " : "", adds_info ? kArgumentInfo : ""});
+}
+
+// An entry's content is the stamps of the libraries that built it, a zero byte, and the binary.
+class CachedBuild {
+ public:
+  CachedBuild(cl_context context, cl_device_id device, const clshim_build_request& request, std::string source)
+      : context_(context),
+        device_(device),
+        request_(request),
+        source_(std::move(source)),
+        options_(options_of(request, device)),
+        variables_(read_driver_variables()),
+        includes_(current_includes()),
+        doubt_(is_behind_layer(device) ? Uncached{Cause::behind_layer} : includes_.doubt),
+        key_(key_of(device,
+                    {os::file_name(clshim_library_path()), variables_.all, options_, source_, includes_.contents})),
+        storage_(request) {}
+
+  // Null unless there is a sound entry.
+  cl_program from_cache() const {
+    const bool must_build = doubt_ || (request_.flags & (CLSHIM_CACHE_REBUILD | CLSHIM_CACHE_BYPASS)) != 0;
+    const std::string content = must_build ? "" : storage_.read(key_).value_or("");
+    const std::size_t stamps_end = content.find('\0');
+    if (stamps_end == std::string::npos || !are_libraries_unchanged(content.c_str())) return nullptr;
+    return from_binary(context_, device_, content.substr(stamps_end + 1), options_.c_str());
+  }
+
+  cl_program from_source(cl_int& status) const {
+    // A driver's own cache may know the source and the options alone.
+    const std::string options =
+        includes_.contents.empty() ? options_ : concat({options_, " -DCLSHIM_INCLUDES_", sha256(includes_.contents)});
+    cl_program program = opencl().clCreateProgramWithSource(
+        context_, request_.source_count, const_cast<const char**>(request_.sources), request_.lengths, &status);
+    if (status != CL_SUCCESS) return program;
+    if (request_.before_compiling != nullptr) request_.before_compiling(request_.user_data);
+    status = opencl().clBuildProgram(program, 1, &device_, options.c_str(), nullptr, nullptr);
+    return program;
+  }
+
+  std::optional<Uncached> keep(cl_program program) const {
+    if ((request_.flags & CLSHIM_CACHE_BYPASS) != 0) return {{Cause::bypassed}};
+    if (auto reason = storage_.why_read_only()) return reason;
+    if (doubt_) return doubt_;
+    if (current_includes().contents != includes_.contents) return {{Cause::changed}};
+    const std::string binary = binary_of(program, device_);
+    if (binary.empty()) return {{Cause::no_binary}};
+    if (contains(source_, "kernel") && contains(binary, source_)) return {{Cause::binary_holds_source}};
+    if (loses_argument_info(program, binary)) return {{Cause::loses_argument_info}};
+    return storage_.write(key_, stamp_loaded_libraries() + '\0' + binary);
+  }
+
+ private:
+  Includes current_includes() const {
+    const bool has_key = request_.key != nullptr && *request_.key != '\0';
+    return has_key ? Includes{concat({"key ", request_.key}), std::nullopt}
+                   : read_includes(source_, options_ + variables_.options);
+  }
+
+  // OpenCL promises it only for a program from source. Some drivers' binaries keep it all the same, so this one is
+  // tried.
+  bool loses_argument_info(cl_program program, const std::string& binary) const {
+    const std::string own_options = concat({request_.options != nullptr ? request_.options : "", variables_.options});
+    if (!contains(own_options, kArgumentInfo) || !has_argument_info(program)) return false;
+    cl_program copy = from_binary(context_, device_, binary, options_.c_str());
+    const bool is_lost = copy == nullptr || !has_argument_info(copy);
+    if (copy != nullptr) opencl().clReleaseProgram(copy);
+    return is_lost;
+  }
+
+  cl_context context_;
+  cl_device_id device_;
+  const clshim_build_request& request_;
+  std::string source_;
+  std::string options_;
+  DriverVariables variables_;
+  Includes includes_;
+  std::optional<Uncached> doubt_;
+  std::string key_;
+  Storage storage_;
+};
+
+}  // namespace
+
+void build_program(cl_context context, cl_device_id device, const clshim_build_request& request, Built& built) {
+  constexpr cl_bitfield kKnownFlags = CLSHIM_CACHE_REBUILD | CLSHIM_CACHE_BYPASS | CLSHIM_CACHE_ARG_INFO;
+  std::optional<std::string> source = (request.flags & ~kKnownFlags) == 0 ? joined_sources(request) : std::nullopt;
+  if (!source || device == nullptr) {
+    built.status = source ? CL_INVALID_DEVICE : CL_INVALID_VALUE;
+    return;
+  }
+  const CachedBuild build(context, device, request, std::move(*source));
+  built.program = build.from_cache();
+  built.is_from_cache = built.program != nullptr;
+  if (built.is_from_cache) {
+    built.uncached.reset();
+    return;
+  }
+  built.program = build.from_source(built.status);
+  if (built.status != CL_SUCCESS) return;
+  built.uncached = build.keep(built.program);
+  if (built.uncached && !built.uncached->is_asked_for()) {
+    log(CLSHIM_LOG_WARN, {"the program is not cached: ", sentence_of(*built.uncached)});
+  }
+}
+
+// ---- Keys ----
+
+std::string key_of(cl_device_id device, TextParts inputs) {
+  std::string all = decimal(sizeof(void*));
+  const auto add = [&](std::string_view part) { all += concat({" ", decimal(part.size()), ":", part}); };
+  auto* const platform = query_value<cl_platform_id>(opencl().clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  for (const cl_platform_info name : {CL_PLATFORM_NAME, CL_PLATFORM_VERSION}) {
+    add(query_text(opencl().clGetPlatformInfo, platform, name));
+  }
+  for (const cl_device_info name : {CL_DEVICE_VENDOR, CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
+                                    CL_DEVICE_OPENCL_C_VERSION, CL_DEVICE_EXTENSIONS}) {
+    add(query_text(opencl().clGetDeviceInfo, device, name));
+  }
+  // It defines __IMAGE_SUPPORT__.
+  add(decimal(query_value<cl_bool>(opencl().clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT)));
+  for (const std::string_view input : inputs) add(input);
+  return sha256(all);
+}
+
+// ---- Binaries ----
+
+std::string binary_of(cl_program program, cl_device_id device) {
+  const auto devices = query_list<cl_device_id>(opencl().clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+  std::vector<size_t> sizes = query_list<size_t>(opencl().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  // PoCL 3.1 lists every device of the context, but only the binary that was built.
+  const auto index =
+      sizes.size() == 1 ? 0 : static_cast<size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
+  if (index >= sizes.size()) return {};
+  // Room for every device's binary, as some drivers write through null entries.
+  sizes.resize(std::max(sizes.size(), devices.size()));
+  std::vector<std::string> binaries(sizes.size());
+  std::vector<char*> targets(sizes.size());
+  for (size_t i = 0; i < sizes.size(); ++i) targets[i] = binaries[i].assign(sizes[i], '\0').data();
+  const cl_int status =
+      opencl().clGetProgramInfo(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.data(), nullptr);
+  return status == CL_SUCCESS ? binaries[index] : std::string();
+}
+
+cl_program from_binary(cl_context context, cl_device_id device, const std::string& binary, const char* options) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const size_t size = binary.size();
+  cl_program program = opencl().clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr);
+  if (program == nullptr || opencl().clBuildProgram(program, 1, &device, options, nullptr, nullptr) == CL_SUCCESS) {
+    return program;
+  }
+  opencl().clReleaseProgram(program);
+  return nullptr;
+}
+
+bool has_argument_info(cl_program program) {
+  bool has_info = false;
+  for (cl_kernel kernel : query_handles<cl_kernel>(opencl().clCreateKernelsInProgram, program)) {
+    std::size_t size = 0;
+    has_info =
+        has_info ||
+        (opencl().clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, nullptr, &size) == CL_SUCCESS && size > 1);
+    opencl().clReleaseKernel(kernel);
+  }
+  return has_info;
+}
+
+// ---- Storage ----
+
+namespace {
+
+using Cause = Uncached::Cause;
+
+constexpr char kFormat[] = "program4";
+constexpr cl_ulong kDefaultMaxBytes = cl_ulong{256} << 20;
+
+std::string folder_of(const clshim_build_request& request) {
+  return request.folder != nullptr ? request.folder : store::own_folder(store::chosen_cache_dir(), "programs");
+}
+
+}  // namespace
+
+Storage::Storage(const clshim_build_request& request)
+    : request_(request),
+      has_callbacks_(request.load != nullptr || request.store != nullptr),
+      folder_(has_callbacks_ ? "" : folder_of(request)),
+      max_bytes_(request.max_bytes != 0 ? request.max_bytes : kDefaultMaxBytes),
+      cache_(folder_, kFormat, max_bytes_) {}
+
+std::optional<std::string> Storage::read(std::string_view key) const {
+  if (request_.load == nullptr) {
+    std::optional<std::string> content = cache_.read(key);
+    if (content) cache_.mark_used(key);
+    return content;
+  }
+  const std::string name = store::name_of_entry(key, kFormat);
+  std::string entry;
+  const std::size_t size = request_.load(name.c_str(), entry.data(), 0, request_.user_data);
+  if (size == 0 || size > max_bytes_) return std::nullopt;
+  entry.resize(size);
+  request_.load(name.c_str(), entry.data(), size, request_.user_data);
+  return store::content_of_entry(entry, key);
+}
+
+std::optional<Uncached> Storage::why_read_only() const {
+  if (has_callbacks_ && request_.store == nullptr) return {{Cause::read_only}};
+  if (!has_callbacks_ && folder_.empty()) return {{Cause::no_folder}};
+  return std::nullopt;
+}
+
+std::optional<Uncached> Storage::write(std::string_view key, std::string_view content) const {
+  if (!has_callbacks_ && cache_.write(key, content)) return std::nullopt;
+  const std::string entry = store::make_entry(key, content);
+  if (entry.size() > max_bytes_) return {{Cause::too_large, decimal(max_bytes_)}};
+  if (has_callbacks_) {
+    const std::string name = store::name_of_entry(key, kFormat);
+    if (request_.store(name.c_str(), entry.data(), entry.size(), request_.user_data) != CL_FALSE) return std::nullopt;
+    return {{Cause::store_failed}};
+  }
+  const std::string nearest = store::nearest_existing(folder_);
+  if (os::is_file(nearest)) return {{Cause::not_a_folder, nearest}};
+  return {{Cause::unwritable, folder_}};
+}
+
+// ---- Reasons not to store ----
+
+namespace {
+
+const char* sentence_for(Uncached::Cause cause) {
+  switch (cause) {
+    case Uncached::Cause::construct:
+      return "only a compiler can tell the effect of {}";
+    case Uncached::Cause::option:
+      return "the option {} leaves it unclear which files are read";
+    case Uncached::Cause::unresolved:
+      return "the included file {} is in none of the folders that -I names";
+    case Uncached::Cause::unreadable:
+      return "the included file {} cannot be read, or takes the includes beyond 64 MiB";
+    case Uncached::Cause::changed:
+      return "an included file changed during the build";
+    case Uncached::Cause::bypassed:
+      return "the request bypasses the cache";
+    case Uncached::Cause::read_only:
+      return "the request has no store callback";
+    case Uncached::Cause::store_failed:
+      return "the request's store callback failed";
+    case Uncached::Cause::behind_layer:
+      return "a layer or a preloaded library may change what is built";
+    case Uncached::Cause::binary_holds_source:
+      return "the driver's binary holds the source";
+    case Uncached::Cause::not_built:
+      return "it did not build";
+    case Uncached::Cause::loses_argument_info:
+      return "this driver's binaries lose what -cl-kernel-arg-info asks for";
+    case Uncached::Cause::not_a_folder:
+      return "{} is a file and not a folder";
+    case Uncached::Cause::no_binary:
+      return "the driver gives no binary";
+    case Uncached::Cause::no_folder:
+      return "this process has no cache folder";
+    case Uncached::Cause::too_large:
+      return "it is larger than the cache's {} bytes";
+    default:
+      return "the folder {} cannot be written, or its disk is full";
+  }
+}
+
+}  // namespace
+
+std::string sentence_of(const Uncached& why) {
+  return printable(replace_all(sentence_for(why.cause), "{}", why.subject));
+}
+
+}  // namespace clshim_impl::cache
