@@ -7,7 +7,7 @@
 #include "core/dispatch.hpp"
 #include "kit/base.hpp"
 
-namespace clshim_impl::choice {
+namespace clshim_impl::filter {
 namespace {
 
 template <Fn F>
@@ -135,4 +135,4 @@ void* filtered(Fn id, void* route) {
   }
 }
 
-}  // namespace clshim_impl::choice
+}  // namespace clshim_impl::filter

@@ -37,7 +37,7 @@ Conclusion conclude(const Report& report);
 
 }  // namespace clshim_impl
 
-namespace clshim_impl::choice {
+namespace clshim_impl::filter {
 
 // ---- Arranging them ----
 // Which devices programs see, and in which order. Every kind of report is arranged here, so that they agree.
@@ -88,4 +88,4 @@ const ArrangedReport* arranged_report();
 // For one of those calls, the function that answers it; otherwise `route`.
 void* filtered(Fn id, void* route);
 
-}  // namespace clshim_impl::choice
+}  // namespace clshim_impl::filter

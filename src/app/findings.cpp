@@ -8,9 +8,9 @@ namespace clshim_impl {
 
 // ---- Findings ----
 
-Subject::Subject(Kind its_kind, std::string_view its_name, std::string_view named_library,
+Subject::Subject(Kind kind_of_subject, std::string_view known_as, std::string_view named_library,
                  std::string_view library_file)
-    : kind(its_kind), name(its_name), library(named_library), file(library_file) {}
+    : kind(kind_of_subject), name(known_as), library(named_library), file(library_file) {}
 
 Finding::Finding(const Subject& about, Verdict its_verdict, Step failed_step, Facts its_facts)
     : subject(about), verdict(its_verdict), step(failed_step) {
@@ -150,7 +150,7 @@ std::unique_ptr<Finding> Observer::try_step(Step step, const Subject& subject, W
   take_step(step, subject, work);
   return nullptr;
 } catch (const std::exception& error) {
-  // Our own lack of memory is no fault of the driver. Each C++ runtime has its own copy of this text.
+  // Our own lack of memory is no fault of the driver. The address of the message tells our bad_alloc from a driver's.
   if (error.what() == std::bad_alloc().what()) throw;
   return finding_for_exception(step, subject, error.what());
 } catch (...) {

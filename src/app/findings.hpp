@@ -27,7 +27,7 @@ struct Subject {
   enum class Repair { none, unregistered, moved, only_in_variable, misread, other_folder, dependency, compiler, count };
 
   Subject() = default;
-  Subject(Kind its_kind, std::string_view its_name, std::string_view named_library = {},
+  Subject(Kind kind_of_subject, std::string_view known_as, std::string_view named_library = {},
           std::string_view library_file = {});
 
   bool is_repaired() const { return repair != Repair::none; }

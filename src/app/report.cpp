@@ -4,7 +4,7 @@
 #include "core/dispatch.hpp"
 #include "kit/base.hpp"
 
-namespace clshim_impl::choice {
+namespace clshim_impl::filter {
 
 // ---- This process ----
 
@@ -20,7 +20,7 @@ PlatformReport describe_observed(const core::Platform& platform) {
   report.name = platform.name;
   report.version = platform.reported_version;
   if (!platform.devices.load()->is_given_up) {
-    const auto ask_driver = [&] { report = describe_platform(drivers::routes(), platform.found.id); };
+    const auto ask_driver = [&] { report = choice::describe_platform(drivers::routes(), platform.found.id); };
     drivers::installed_observer().survives_step(Step::list_devices, drivers::subject_of(platform), ask_driver);
   }
   report.seen_at = os::seconds_now();
@@ -46,7 +46,7 @@ void add_functions(Report& report) {
   for (PlatformReport& platform : report.platforms) {
     for (const Function& function : kFunctions) {
       const core::Support support =
-          core::find_driver(function.id, core::handle_of(platform.handle))->support(function.id);
+          core::find_route_table(function.id, core::handle_of(platform.handle))->support(function.id);
       platform.functions.push_back({support.level, support.note});
     }
   }
@@ -105,22 +105,22 @@ void sort_by_rank(std::vector<Item>& items) {
   items = std::move(sorted);
 }
 
-Finding finding_of(std::string_view setting, const Selector& selector, const SelectorFault& fault) {
+Finding finding_of(std::string_view setting, const choice::Selector& selector, const choice::SelectorFault& fault) {
   return {{Subject::Kind::setting, setting},
           fault.malformed_term ? Verdict::malformed : Verdict::selects_nothing,
           Step::read,
           {{"value", selector.text},
-           {"expected", kExpectedTerm},
+           {"expected", choice::kExpectedTerm},
            {"wrong_part", fault.malformed_term.value_or("")},
            {"devices", fault.devices}}};
 }
 
 // False if no selector is in force.
 bool apply_selectors(Report& report, const Preferences& preferences) {
-  const Selector of_user{preferences.of_user, "CLSHIM_DEVICES"};
-  const Selector of_application{preferences.of_application, "the option devices"};
+  const choice::Selector of_user{preferences.of_user, "CLSHIM_DEVICES"};
+  const choice::Selector of_application{preferences.of_application, "the option devices"};
   if (!of_user.text.empty()) {
-    const auto fault = rank_devices(report, of_user, of_application);
+    const auto fault = choice::rank_devices(report, of_user, of_application);
     if (!fault) return true;
     report.findings.push_back(finding_of(of_user.setting, of_user, *fault));
     report.findings.back().notice = fault->malformed_term ? "It is ignored." : "";
@@ -128,7 +128,7 @@ bool apply_selectors(Report& report, const Preferences& preferences) {
   }
   if (of_application.text.empty()) return false;
   // An application's own deny list may well leave no device, and that is no reason to print.
-  const auto fault = rank_devices(report, of_application);
+  const auto fault = choice::rank_devices(report, of_application);
   if (fault) report.findings.push_back(finding_of("devices", of_application, *fault));
   return true;
 }
@@ -138,8 +138,8 @@ bool apply_selectors(Report& report, const Preferences& preferences) {
 Preferences read_preferences(SettingsReader& reader) {
   // The variable is judged later, when the message can name the devices.
   reader.read("devices", [&](std::string_view value) {
-    const auto term = reader.reads_variables() ? std::nullopt : malformed_term(value);
-    return term ? Parsed{kExpectedTerm, *term} : Parsed{};
+    const auto term = reader.reads_variables() ? std::nullopt : choice::malformed_term(value);
+    return term ? Parsed{choice::kExpectedTerm, *term} : Parsed{};
   });
   return {std::string(unquoted(os::variable("CLSHIM_DEVICES"))), std::string(unquoted(core::option("devices"))), {}};
 }
@@ -153,7 +153,7 @@ bool mark_failures(Report& report, const std::vector<PlatformReport>& failures) 
 }
 
 bool arrange(Report& report, const Preferences& preferences) {
-  assign_ids(report);
+  choice::assign_ids(report);
   const bool has_failure = mark_failures(report, preferences.failures);
   const bool selects = apply_selectors(report, preferences);
   if (!selects && !has_failure) return false;
@@ -171,7 +171,7 @@ bool arrange(Report& report, const Preferences& preferences) {
   return true;
 }
 
-}  // namespace clshim_impl::choice
+}  // namespace clshim_impl::filter
 
 namespace clshim_impl {
 

@@ -107,7 +107,7 @@ AllSettings read_all_settings(SettingsReader& reader) {
   AllSettings settings;
   settings.core = read_core_settings(reader);
   settings.drivers = drivers::read_settings(reader, settings.core);
-  settings.preferences = choice::read_preferences(reader);
+  settings.preferences = filter::read_preferences(reader);
   settings.guard = guard::read_settings(reader, settings.core);
   settings.preferences.hides_failed_devices = settings.guard.guards;
   settings.injections = trace::read_injections(reader);

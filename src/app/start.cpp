@@ -103,7 +103,7 @@ class Start {
     made_->observer = SignalKeeper(&finding_log(), made_->recovery.get());
     made_->tracer.emplace(settings().injections, is_logged(CLSHIM_LOG_CALLS), &route_below_tracer);
     installed_state = made_.release();
-    choice::set_up_filter(state().settings.preferences, state().findings);
+    filter::set_up_filter(state().settings.preferences, state().findings);
     drivers::install(std::move(opened_), state().observer);
     watch_for_fork();
     if (!layers_.empty()) start_layers();
@@ -121,7 +121,7 @@ class Start {
   void log_what_was_set_up() {
     for (const Finding& finding : of_layers_.findings) finding_log().on_finding(finding);
     for (const trace::Injection& injection : state().settings.injections) trace::log_injection(injection);
-    if (state().settings.preferences.has_selector()) choice::arranged_report();  // which reports a wrong selector
+    if (state().settings.preferences.has_selector()) filter::arranged_report();  // which reports a wrong selector
   }
 
   std::unique_ptr<State> made_ = std::make_unique<State>();
@@ -172,16 +172,16 @@ namespace {
 void* function_of_starting_driver(Fn id, core::Handle handle) {
   if (kForm == Form::static_library || os::kFamily != os::Family::unix_like) return nullptr;
   if (core::phase() == core::Phase::waiting || handle.pointer == nullptr) return nullptr;
-  return core::unless_own(id, dispatch_table(handle.pointer)[function_of(id).slot]);
+  return core::null_if_ours(id, dispatch_table(handle.pointer)[function_of(id).slot]);
 }
 
 const Inventory* filtered_inventory() {
-  const choice::ArrangedReport* const arranged = core::load() ? choice::arranged_report() : nullptr;
+  const filter::ArrangedReport* const arranged = core::load() ? filter::arranged_report() : nullptr;
   return arranged != nullptr ? &arranged->report : nullptr;
 }
 
 core::Status status_with_causes() try {
-  const choice::ArrangedReport* const arranged = choice::arranged_report();
+  const filter::ArrangedReport* const arranged = filter::arranged_report();
   if (arranged == nullptr) return {};
   const Conclusion conclusion = conclude(arranged->report);
   return {conclusion.status, core::Text({conclusion.summary})};

@@ -88,11 +88,11 @@ void* wrap_route(Fn function, void* of_core) {
 }
 
 void* route_below_layers(Fn function) {
-  if (function == Fn::clGetExtensionFunctionAddress && (choice::has_preferences() || state().tracer->traces_any())) {
+  if (function == Fn::clGetExtensionFunctionAddress && (filter::has_preferences() || state().tracer->traces_any())) {
     return reinterpret_cast<void*>(&look_up_for_other_clshim);
   }
   void* const route = get(drivers::routes(), function);
-  return choice::has_preferences() && !core::loaded().platforms.is_empty() ? choice::filtered(function, route) : route;
+  return filter::has_preferences() && !core::loaded().platforms.is_empty() ? filter::filtered(function, route) : route;
 }
 
 void* route_below_tracer(Fn function) {

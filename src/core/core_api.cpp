@@ -52,7 +52,8 @@ clshim_support clshim_query_support(cl_device_id device, const char* function, c
                         id ? "the device is not valid" : "it is not an OpenCL function that clshim knows"};
   if (core::load() && id) {
     if (core::hooks() != nullptr) device = core::hooks()->unwrap_device(device);
-    if (const core::Driver* driver = core::find_driver(*id, core::handle_of(device))) support = driver->support(*id);
+    if (const core::RouteTable* driver = core::find_route_table(*id, core::handle_of(device)))
+      support = driver->support(*id);
   }
   if (note != nullptr) *note = support.note;
   return support.level;

@@ -37,7 +37,7 @@ void* gate(Fn id) { return address_of<Gate>(id); }
 Route route_by_handle(Fn id, Handle handle, cl_device_id device) {
   if (loaded().platforms.is_empty() || has_no_handle(id)) return route_without_opencl(id, handle);
   bypass_library_if_shut_down();
-  const Driver* const driver = find_driver(id, handle, device);
+  const RouteTable* const driver = find_route_table(id, handle, device);
   return driver != nullptr ? driver->route(id) : refusal(handle.error);
 }
 
@@ -62,7 +62,7 @@ bool is_known_to_be_empty(const Owned<Platform>& platform) {
 void update_slots() {
   for (const Function& function : kFunctions) {
     void* const route = best_route(function.id);
-    CLSHIM_ASSERT(unless_own(function.id, route) != nullptr);
+    CLSHIM_ASSERT(null_if_ours(function.id, route) != nullptr);
     update(symbols(), function.id, hooks() != nullptr ? hooks()->wrap(function.id, route) : route);
   }
 }
@@ -94,18 +94,18 @@ bool is_native_everywhere(Fn id, FunctionRef<bool(const Platform& platform, void
   for (const Owned<Platform>& platform : platforms) {
     // A platform without devices has no handles but its own.
     if (is_known_to_be_empty(platform) && !takes_platform(id)) continue;
-    const auto is_native_in = [&](const Driver& driver) {
+    const auto is_native_in = [&](const RouteTable& driver) {
       return driver.is_plainly_native(id) && fits(*platform, get(driver.native, id));
     };
     if (const Devices* devices = platform->devices) {
-      for (const Owned<Driver>& driver : devices->drivers) {
+      for (const Owned<RouteTable>& driver : devices->tables) {
         if (!is_native_in(*driver)) return false;
       }
     } else {
       // The gate lists the devices. It takes the call that would start them anyway, and any call for which an old
       // device would need a fallback.
       const bool needs_devices = id == Fn::clCreateContextFromType || fallback_depends_on_device(id);
-      if (needs_devices || !is_native_in(platform->without_devices)) return false;
+      if (needs_devices || !is_native_in(platform->platform_routes)) return false;
     }
   }
   return true;
@@ -182,39 +182,39 @@ List<cl_device_id> devices_behind(const Queries& cl) {
 }
 
 // A sub-device is served like its root device. Null for a device that is neither.
-const Driver* driver_of_device(const Platform& platform, const Devices& devices, cl_device_id device) {
+const RouteTable* table_of_device(const Platform& platform, const Devices& devices, cl_device_id device) {
   constexpr cl_device_info kParentDeviceExt = 0x4054;
   constexpr int kMostParents = 16;
   const cl_device_info parent = platform.version >= 120 ? cl_device_info{CL_DEVICE_PARENT_DEVICE} : kParentDeviceExt;
   for (int depth = 0; device != nullptr && depth < kMostParents; ++depth) {
     for (const Device& root : devices.all) {
-      if (root.id == device) return root.driver;
+      if (root.id == device) return root.routes;
     }
-    device = query_value<cl_device_id>(platform.without_devices.native.clGetDeviceInfo, device, parent);
+    device = query_value<cl_device_id>(platform.platform_routes.native.clGetDeviceInfo, device, parent);
   }
   return nullptr;
 }
 
 // Where a call concerns several devices, it is served as on the oldest of those that can serve it.
-const Driver* more_fitting(Fn function, const Driver* one, const Driver* other) {
+const RouteTable* more_fitting(Fn function, const RouteTable* one, const RouteTable* other) {
   if (one == nullptr || other == nullptr) return one != nullptr ? one : other;
-  const auto rank = [&](const Driver* driver) {
+  const auto rank = [&](const RouteTable* driver) {
     return std::pair(driver->support(function).level == CLSHIM_SUPPORT_UNAVAILABLE, driver->version);
   };
   return rank(other) < rank(one) ? other : one;
 }
 
-const Driver* choose_among_drivers(const Platform& platform, Fn function, Handle handle, cl_device_id named) {
+const RouteTable* choose_among_tables(const Platform& platform, Fn function, Handle handle, cl_device_id named) {
   const Devices& devices = *platform.devices;
-  const List<cl_device_id> concerned = devices_behind({&platform.without_devices.native, handle});
+  const List<cl_device_id> concerned = devices_behind({&platform.platform_routes.native, handle});
   const bool is_narrowed = named != nullptr && concerned.contains(named);
-  const Driver* fitting = nullptr;
+  const RouteTable* fitting = nullptr;
   for (cl_device_id device : concerned) {
     if (is_narrowed && device != named) continue;
-    fitting = more_fitting(function, fitting, driver_of_device(platform, devices, device));
+    fitting = more_fitting(function, fitting, table_of_device(platform, devices, device));
   }
   if (fitting != nullptr) return fitting;
-  for (const Owned<Driver>& any : devices.drivers) fitting = more_fitting(function, fitting, any.get());
+  for (const Owned<RouteTable>& any : devices.tables) fitting = more_fitting(function, fitting, any.get());
   return fitting;
 }
 
@@ -251,14 +251,14 @@ Platform* find_owner(Handle handle) {
   if (matches == 1) return with_that_table;
 
   Queries cl{all.source.is_direct() ? nullptr : &all.source.exports, handle};
-  if (with_that_table != nullptr) cl.functions = &with_that_table->without_devices.native;
+  if (with_that_table != nullptr) cl.functions = &with_that_table->platform_routes.native;
   const List<cl_device_id> devices = devices_behind(cl);
   if (devices.is_empty() || devices[0] == nullptr) return nullptr;
   auto* const id = query_value<cl_platform_id>(cl.get<Fn::clGetDeviceInfo>(), devices[0], CL_DEVICE_PLATFORM);
   return id != nullptr ? find_platform(id) : nullptr;
 }
 
-const Driver* find_driver(Fn function, Handle handle, cl_device_id device) {
+const RouteTable* find_route_table(Fn function, Handle handle, cl_device_id device) {
   Platform* const platform = find_owner(handle);
   if (platform == nullptr) return nullptr;
   // If another thread is listing the devices, only clCreateContextFromType waits for it. Any other call may come from a
@@ -266,9 +266,9 @@ const Driver* find_driver(Fn function, Handle handle, cl_device_id device) {
   const Devices* const devices = concerns_no_device(function)
                                      ? platform->devices.load()
                                      : list_devices(*platform, function == Fn::clCreateContextFromType);
-  if (devices == nullptr) return &platform->without_devices;
-  if (devices->drivers.size() == 1) return devices->drivers[0].get();
-  return choose_among_drivers(*platform, function, handle, device);
+  if (devices == nullptr) return &platform->platform_routes;
+  if (devices->tables.size() == 1) return devices->tables[0].get();
+  return choose_among_tables(*platform, function, handle, device);
 }
 
 // ---- Calls that a loader answers itself ----
@@ -289,7 +289,7 @@ cl_int CL_API_CALL get_platform_info(cl_platform_id id, cl_platform_info name, s
   const Platform* const platform = find_platform(id);
   if (platform == nullptr) return CL_INVALID_PLATFORM;
   bypass_library_if_shut_down();
-  return platform->without_devices.call<Fn::clGetPlatformInfo>(platform->found.id, name, room, value, size);
+  return platform->platform_routes.call<Fn::clGetPlatformInfo>(platform->found.id, name, room, value, size);
 }
 
 cl_int CL_API_CALL get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* ids,
@@ -303,7 +303,7 @@ cl_int CL_API_CALL get_device_ids(cl_platform_id id, cl_device_type type, cl_uin
   bypass_library_if_shut_down();
   const Devices* const devices = list_devices(*platform);
   if (devices != nullptr && devices->is_given_up) return CL_DEVICE_NOT_FOUND;
-  return platform->without_devices.call<Fn::clGetDeviceIDs>(platform->found.id, type, room, ids, count);
+  return platform->platform_routes.call<Fn::clGetDeviceIDs>(platform->found.id, type, room, ids, count);
 }
 
 // Like other loaders, we answer a lookup of these names ourselves. Our slot checks that the driver has the function.
@@ -313,7 +313,7 @@ std::optional<Fn> extension_with_slot(std::string_view name) {
 }
 
 // KHR functions that became core, for drivers that answer only to the new name.
-void* promoted_function(const Driver& driver, std::string_view name) {
+void* promoted_function(const RouteTable& driver, std::string_view name) {
   if (!ends_with(name, "KHR")) return nullptr;
   name.remove_suffix(3);
   for (const Fn id :
@@ -326,9 +326,9 @@ void* promoted_function(const Driver& driver, std::string_view name) {
 void* CL_API_CALL look_up_for_platform(cl_platform_id id, const char* name) {
   const Platform* const platform = find_platform(id);
   if (name == nullptr || platform == nullptr) return nullptr;
-  const Driver& driver = platform->without_devices;
+  const RouteTable& driver = platform->platform_routes;
   if (const std::optional<Fn> function = extension_with_slot(name)) {
-    const Support support = find_driver(*function, handle_of(platform->found.id))->support(*function);
+    const Support support = find_route_table(*function, handle_of(platform->found.id))->support(*function);
     if (support.level != CLSHIM_SUPPORT_UNAVAILABLE) return get(symbols(), *function);
     if (platform->table != nullptr) return driver.own_lookup != nullptr ? driver.own_lookup(name) : nullptr;
   }
@@ -383,7 +383,7 @@ void* loader_function(Fn id) {
 
 namespace {
 
-void replace_exports_by_table(const Platform& platform, Driver& driver) {
+void replace_exports_by_table(const Platform& platform, RouteTable& driver) {
   for (const Function& function : kFunctions) {
     const bool is_export =
         driver.has(function.id) && get(driver.native, function.id) == get(platform.source.exports, function.id);
@@ -402,9 +402,9 @@ void bypass_library_if_shut_down() {
   if (!loaded().may_outlive_library || loaded().source.exports.clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS)
     return;
   for (const Owned<Platform>& platform : loaded().platforms) {
-    replace_exports_by_table(*platform, platform->without_devices);
+    replace_exports_by_table(*platform, platform->platform_routes);
     if (const Devices* devices = platform->devices) {
-      for (const Owned<Driver>& driver : devices->drivers) replace_exports_by_table(*platform, *driver);
+      for (const Owned<RouteTable>& driver : devices->tables) replace_exports_by_table(*platform, *driver);
     }
   }
 }

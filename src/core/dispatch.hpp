@@ -74,6 +74,6 @@ Platform* find_platform(cl_platform_id id);
 // These return null for a handle that is null or belongs to no platform.
 Platform* find_owner(Handle handle);
 // `device` narrows down a context or a program that has several.
-const Driver* find_driver(Fn function, Handle handle, cl_device_id device = nullptr);
+const RouteTable* find_route_table(Fn function, Handle handle, cl_device_id device = nullptr);
 
 }  // namespace clshim_impl::core

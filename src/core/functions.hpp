@@ -228,9 +228,6 @@ enum class HandleType {
 
 // Two words, so that it is passed in registers.
 struct Handle {
-  constexpr Handle(HandleType its_type, void* its_pointer, cl_int its_error)
-      : pointer(its_pointer), type(its_type), error(its_error) {}
-
   void* pointer;
   HandleType type;
   cl_int error;  // for a handle that is null or belongs to no platform
@@ -240,21 +237,21 @@ struct Handle {
   }
 };
 
-constexpr Handle handle_of(cl_platform_id handle) { return {HandleType::platform, handle, CL_INVALID_PLATFORM}; }
-constexpr Handle handle_of(cl_device_id handle) { return {HandleType::device, handle, CL_INVALID_DEVICE}; }
-constexpr Handle handle_of(cl_context handle) { return {HandleType::context, handle, CL_INVALID_CONTEXT}; }
-constexpr Handle handle_of(cl_command_queue handle) { return {HandleType::queue, handle, CL_INVALID_COMMAND_QUEUE}; }
-constexpr Handle handle_of(cl_mem handle) { return {HandleType::memory, handle, CL_INVALID_MEM_OBJECT}; }
-constexpr Handle handle_of(cl_sampler handle) { return {HandleType::sampler, handle, CL_INVALID_SAMPLER}; }
-constexpr Handle handle_of(cl_program handle) { return {HandleType::program, handle, CL_INVALID_PROGRAM}; }
-constexpr Handle handle_of(cl_kernel handle) { return {HandleType::kernel, handle, CL_INVALID_KERNEL}; }
-constexpr Handle handle_of(cl_event handle) { return {HandleType::event, handle, CL_INVALID_EVENT}; }
+constexpr Handle handle_of(cl_platform_id handle) { return {handle, HandleType::platform, CL_INVALID_PLATFORM}; }
+constexpr Handle handle_of(cl_device_id handle) { return {handle, HandleType::device, CL_INVALID_DEVICE}; }
+constexpr Handle handle_of(cl_context handle) { return {handle, HandleType::context, CL_INVALID_CONTEXT}; }
+constexpr Handle handle_of(cl_command_queue handle) { return {handle, HandleType::queue, CL_INVALID_COMMAND_QUEUE}; }
+constexpr Handle handle_of(cl_mem handle) { return {handle, HandleType::memory, CL_INVALID_MEM_OBJECT}; }
+constexpr Handle handle_of(cl_sampler handle) { return {handle, HandleType::sampler, CL_INVALID_SAMPLER}; }
+constexpr Handle handle_of(cl_program handle) { return {handle, HandleType::program, CL_INVALID_PROGRAM}; }
+constexpr Handle handle_of(cl_kernel handle) { return {handle, HandleType::kernel, CL_INVALID_KERNEL}; }
+constexpr Handle handle_of(cl_event handle) { return {handle, HandleType::event, CL_INVALID_EVENT}; }
 
 inline Handle handle_of(const cl_context_properties* properties) {
   for (; properties != nullptr && properties[0] != 0; properties += 2) {
     if (properties[0] == CL_CONTEXT_PLATFORM) return handle_of(reinterpret_cast<cl_platform_id>(properties[1]));
   }
-  return {HandleType::default_platform, nullptr, CL_INVALID_PLATFORM};
+  return {nullptr, HandleType::default_platform, CL_INVALID_PLATFORM};
 }
 
 constexpr bool has_no_handle(Fn id) {
@@ -262,14 +259,14 @@ constexpr bool has_no_handle(Fn id) {
 }
 
 inline Handle handle_of_event_list(cl_uint count, const cl_event* events) {
-  return count == 0 || events == nullptr ? Handle{HandleType::event, nullptr, CL_INVALID_VALUE} : handle_of(events[0]);
+  return count == 0 || events == nullptr ? Handle{nullptr, HandleType::event, CL_INVALID_VALUE} : handle_of(events[0]);
 }
 
 template <class... Rest>
 Handle handle_of_new_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
                              Rest... /*unused*/) {
   if (const Handle named = handle_of(properties); named.type == HandleType::platform) return named;
-  return count == 0 || devices == nullptr ? Handle{HandleType::device, nullptr, CL_INVALID_VALUE}
+  return count == 0 || devices == nullptr ? Handle{nullptr, HandleType::device, CL_INVALID_VALUE}
                                           : handle_of(devices[0]);
 }
 
@@ -282,7 +279,7 @@ Handle handle_of_first(First first, Rest... /*unused*/) {
 template <Fn F, class... Args>
 Handle handle_in([[maybe_unused]] Args... args) {
   if constexpr (has_no_handle(F)) {
-    return {HandleType::none, nullptr, CL_INVALID_OPERATION};
+    return {nullptr, HandleType::none, CL_INVALID_OPERATION};
   } else if constexpr (F == Fn::clWaitForEvents) {
     return handle_of_event_list(args...);
   } else if constexpr (F == Fn::clCreateContext) {

@@ -17,7 +17,7 @@ constexpr Fn kRequired[] = {Fn::clGetPlatformIDs, Fn::clGetPlatformInfo, Fn::clG
 
 void resolve_exports(Source& source, FunctionRef<void*(const char* name)> resolve) {
   for (const Function& function : kFunctions) {
-    set(source.exports, function.id, unless_own(function.id, resolve(function.name())));
+    set(source.exports, function.id, null_if_ours(function.id, resolve(function.name())));
   }
 }
 
@@ -55,7 +55,7 @@ void list_platforms(Source& source) {
   if (lookup == nullptr || source.platforms.is_empty()) return;
   for (const Function& function : kFunctions) {
     if (function.is_core() || get(source.exports, function.id) != nullptr) continue;
-    set(source.exports, function.id, unless_own(function.id, lookup(function.name())));
+    set(source.exports, function.id, null_if_ours(function.id, lookup(function.name())));
   }
 }
 
@@ -63,7 +63,7 @@ void list_platforms(Source& source) {
 bool check_and_list_platforms(Source& source, const char* name, const SearchObserver& observer) {
   for (const Fn id : kRequired) {
     if (get(source.exports, id) != nullptr) continue;
-    observer.on_outcome(name, source.file.c_str(), Outcome::lacks_function, function_of(id).name());
+    observer.on_outcome(name, source.file.c_str(), LibraryOutcome::lacks_function, function_of(id).name());
     return false;
   }
   source.is_behind_layer = source.is_behind_layer || has_layers();
@@ -71,7 +71,8 @@ bool check_and_list_platforms(Source& source, const char* name, const SearchObse
     source.platforms = {};
     return false;
   }
-  observer.on_outcome(name, source.file.c_str(), source.platforms.is_empty() ? Outcome::no_platform : Outcome::ok, "");
+  observer.on_outcome(name, source.file.c_str(),
+                      source.platforms.is_empty() ? LibraryOutcome::no_platform : LibraryOutcome::ok, "");
   return true;
 }
 
@@ -96,7 +97,7 @@ void take_exports(Source& source, void* library) {
 void put_preloaded_first(Source& source, const char* library) {
   os::make_global(library);  // where a tracer looks for the next definition
   for (const Function& function : kFunctions) {
-    void* const first = unless_own(function.id, os::global_symbol(function.name()));
+    void* const first = null_if_ours(function.id, os::global_symbol(function.name()));
     if (first == nullptr || first == get(source.exports, function.id)) continue;
     set(source.exports, function.id, first);
     source.is_behind_layer = true;
@@ -152,7 +153,7 @@ void open_library(Source& source, Search search, const SearchObserver& observer)
     Text error;
     void* library = nullptr;
     if (!observer.take_step(LibraryStep::load, name, [&] { library = os::open_library(name, error); })) return;
-    if (library == nullptr) observer.on_outcome(name, "", Outcome::not_opened, error.c_str());
+    if (library == nullptr) observer.on_outcome(name, "", LibraryOutcome::not_opened, error.c_str());
     if (library == nullptr || already_tried.contains(library)) continue;
     already_tried.add(library);
 

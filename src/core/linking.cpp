@@ -24,6 +24,6 @@ namespace clshim_impl::core {
 
 const Hooks* hooks() { return clshimHooks(); }
 
-void* unless_own(Fn id, void* address) { return address == clshimDefinition(id) ? nullptr : address; }
+void* null_if_ours(Fn id, void* address) { return address == clshimDefinition(id) ? nullptr : address; }
 
 }  // namespace clshim_impl::core

@@ -28,11 +28,11 @@ std::atomic<Loaded*> installed{nullptr};
 
 void change_phase(Phase from, Phase to) { current_phase.compare_exchange_strong(from, to); }
 
-Text describe_outcome(const char* name, Outcome outcome, const char* detail) {
+Text describe_outcome(const char* name, LibraryOutcome outcome, const char* detail) {
   const Text subject = *name != '\0' ? Text({"the library ", name}) : Text({"the application's resolver"});
-  if (outcome == Outcome::not_opened) return Text({subject, " cannot be loaded: ", detail});
-  if (outcome == Outcome::lacks_function) return Text({subject, " does not provide ", detail});
-  return Text({subject, outcome == Outcome::ok ? " works" : " found no OpenCL driver"});
+  if (outcome == LibraryOutcome::not_opened) return Text({subject, " cannot be loaded: ", detail});
+  if (outcome == LibraryOutcome::lacks_function) return Text({subject, " does not provide ", detail});
+  return Text({subject, outcome == LibraryOutcome::ok ? " works" : " found no OpenCL driver"});
 }
 
 void open_source(Loaded& result) {
@@ -41,10 +41,10 @@ void open_source(Loaded& result) {
     enter_driver(work);
     return true;
   };
-  const auto on_outcome = [&](const char* name, const char* /*file*/, Outcome outcome, const char* detail) {
+  const auto on_outcome = [&](const char* name, const char* /*file*/, LibraryOutcome outcome, const char* detail) {
     Text clause = describe_outcome(name, outcome, detail);
     log(CLSHIM_LOG_INFO, {clause});
-    const bool says_more = outcome != Outcome::not_opened && result.source.origin == Origin::none;
+    const bool says_more = outcome != LibraryOutcome::not_opened && result.source.origin == Origin::none;
     if (result.why_no_platform.is_empty() || says_more) result.why_no_platform = std::move(clause);
   };
 
@@ -79,7 +79,7 @@ void load_library() {
   for (const FoundPlatform& found : result->source.platforms) {
     enter_driver([&] { result->platforms.add(describe_platform(result->source, found, settings.versions)); });
   }
-  result->has_started_every_driver = !result->source.is_behind_layer && is_sorted_by_devices(result->source);
+  result->may_look_for_empty_platforms = !result->source.is_behind_layer && is_sorted_by_devices(result->source);
   if (memory.has_run_out()) return;
   install(std::move(result));
   start_serving_calls();
@@ -229,7 +229,7 @@ Status find_status() {
     if (devices == nullptr) return {CLSHIM_STATUS_LOADING};
     if (devices->all.is_empty() && cause.is_empty()) cause = Text({"the driver ", platform->name, " has no devices"});
     for (const Device& device : devices->all) {
-      if (is_device_available(platform->without_devices.native.clGetDeviceInfo, device.id)) ++usable;
+      if (is_device_available(platform->platform_routes.native.clGetDeviceInfo, device.id)) ++usable;
     }
   }
   return status_from_counts(loaded().source.origin, loaded().platforms.size(), usable, cause);

@@ -8,7 +8,7 @@ namespace clshim_impl::core {
 struct Loaded {
   Source source;
   List<Owned<Platform>> platforms;
-  std::atomic<bool> has_started_every_driver{false};  // as sorting the platforms does
+  std::atomic<bool> may_look_for_empty_platforms{false};  // as sorting the platforms does
   bool is_disabled = false;
   bool is_in_shared_object = os::is_in_shared_object();  // asked early, since that takes the dynamic linker's lock
   Text why_no_platform;                                  // a clause for the status, or empty
@@ -132,7 +132,7 @@ struct Hooks {
 const Hooks* hooks();
 
 // Null if `address` is clshim's own definition of the function. Taking that for a library's would call in a circle.
-void* unless_own(Fn id, void* address);
+void* null_if_ours(Fn id, void* address);
 
 }  // namespace core
 }  // namespace clshim_impl

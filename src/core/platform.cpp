@@ -16,7 +16,7 @@ bool is_named(const Platform& platform, std::string_view name) { return name == 
 bool pocl_lacks_wait_for_events(const Platform& platform) { return is_named(platform, "Portable Computing Language"); }
 
 // Drivers written for OpenCL 1.2 leave the old call null or unfinished, and the barrier means the same.
-bool neglects_wait_for_events(const Driver& driver) {
+bool neglects_wait_for_events(const RouteTable& driver) {
   return driver.version >= 120 && driver.uncapped_barrier != nullptr;
 }
 
@@ -35,7 +35,7 @@ void raise_versions(Platform& platform, Version of_platform, Version of_devices)
 
 }  // namespace
 
-const char* quirk_that_forbids(Fn function, const Platform& platform, const Driver& driver) {
+const char* quirk_that_forbids(Fn function, const Platform& platform, const RouteTable& driver) {
   if (function != Fn::clEnqueueWaitForEvents) return nullptr;
   if (pocl_lacks_wait_for_events(platform)) return "quirk: PoCL does not implement it";
   return neglects_wait_for_events(driver) ? "quirk: drivers for OpenCL 1.2 and later neglect it" : nullptr;
@@ -113,7 +113,7 @@ Owned<Platform> describe_platform(const Source& source, const FoundPlatform& fou
     platform->icd_suffix = ask(kIcdSuffix);
   }
   settle_version(*platform);
-  platform->without_devices.find_functions(*platform, platform->version, "");
+  platform->platform_routes.find_functions(*platform, platform->version, "");
   return platform;
 }
 
@@ -134,34 +134,34 @@ Text file_of_driver(const Platform& platform) {
 namespace {
 
 // Returns the one that devices like this share.
-const Driver* add_driver(const Platform& platform, Version version, const Text& extensions, Devices& devices) {
-  Owned<Driver> driver = make<Driver>();
+const RouteTable* add_route_table(const Platform& platform, Version version, const Text& extensions, Devices& devices) {
+  Owned<RouteTable> driver = make<RouteTable>();
   if (driver == nullptr) return nullptr;
   driver->find_functions(platform, version, extensions);
-  for (const Owned<Driver>& known : devices.drivers) {
+  for (const Owned<RouteTable>& known : devices.tables) {
     if (known->is_like(*driver)) return known.get();
   }
-  const Driver* const added = driver.get();
-  return devices.drivers.add(std::move(driver)) ? added : nullptr;
+  const RouteTable* const added = driver.get();
+  return devices.tables.add(std::move(driver)) ? added : nullptr;
 }
 
 Owned<Devices> describe_devices(const Platform& platform, const List<cl_device_id>& ids) {
   Owned<Devices> devices = make<Devices>();
   if (devices == nullptr) return nullptr;
-  const auto get_info = platform.without_devices.native.clGetDeviceInfo;
+  const auto get_info = platform.platform_routes.native.clGetDeviceInfo;
   for (cl_device_id id : ids) {
     const Version version = version_of_device(platform, query_text(get_info, id, CL_DEVICE_VERSION));
     const Text extensions({platform.extensions, " ", query_text(get_info, id, CL_DEVICE_EXTENSIONS)});
-    devices->all.add({id, add_driver(platform, version, extensions, *devices)});
+    devices->all.add({id, add_route_table(platform, version, extensions, *devices)});
   }
-  if (ids.is_empty()) add_driver(platform, platform.version, platform.extensions, *devices);
-  for (const Owned<Driver>& driver : devices->drivers) {
+  if (ids.is_empty()) add_route_table(platform, platform.version, platform.extensions, *devices);
+  for (const Owned<RouteTable>& driver : devices->tables) {
     for (cl_device_id id : ids) driver->root_devices.add(id);
   }
   return devices;
 }
 
-void keep_unless_late(Platform& platform, Owned<Devices> devices) {
+void store_if_first(Platform& platform, Owned<Devices> devices) {
   const Devices* none_yet = nullptr;
   if (platform.devices.compare_exchange_strong(none_yet, devices.get())) static_cast<void>(devices.release());
 }
@@ -170,13 +170,13 @@ enum class Keep { any_list, only_an_empty_list };
 
 void ask_driver_for_devices(Platform& platform, Keep keep, bool is_only_thread) {
   const MemoryWatch memory;
-  const Driver& driver = platform.without_devices;
+  const RouteTable& driver = platform.platform_routes;
   const auto get_ids = driver.has(Fn::clGetDeviceInfo) ? driver.native.clGetDeviceIDs : nullptr;
   const auto ids = query_handles<cl_device_id>(get_ids, platform.found.id, cl_device_type{CL_DEVICE_TYPE_ALL});
   // PoCL, for one, tells a second thread that it has no devices while the first is still starting them.
   if (ids.is_empty() ? !is_only_thread : keep == Keep::only_an_empty_list) return;
   Owned<Devices> devices = describe_devices(platform, ids);
-  if (!memory.has_run_out()) keep_unless_late(platform, std::move(devices));
+  if (!memory.has_run_out()) store_if_first(platform, std::move(devices));
 }
 
 void list_in_turn(Platform& platform, Keep keep, bool waits_for_other_thread) {
@@ -198,7 +198,7 @@ void list_in_turn(Platform& platform, Keep keep, bool waits_for_other_thread) {
 
 // If the drivers have all been started already, asking them is free. A platform without devices then needs no gate.
 void find_empty_platforms() {
-  if (!loaded().has_started_every_driver.exchange(false)) return;
+  if (!loaded().may_look_for_empty_platforms.exchange(false)) return;
   for (const Owned<Platform>& platform : loaded().platforms) {
     if (platform->devices == nullptr) list_in_turn(*platform, Keep::only_an_empty_list, false);
   }
@@ -221,8 +221,8 @@ void give_up_on(Platform& platform) {
   Owned<Devices> none = make<Devices>();
   if (none == nullptr) return;
   none->is_given_up = true;
-  add_driver(platform, platform.version, Text(), *none);
-  if (!memory.has_run_out()) keep_unless_late(platform, std::move(none));
+  add_route_table(platform, platform.version, Text(), *none);
+  if (!memory.has_run_out()) store_if_first(platform, std::move(none));
 }
 
 }  // namespace clshim_impl::core

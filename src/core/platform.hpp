@@ -69,14 +69,14 @@ bool has_layers();
 const char* default_library_names(os::Family family);
 
 enum class LibraryStep { load, list_platforms };
-enum class Outcome { not_opened, lacks_function, no_platform, ok };
+enum class LibraryOutcome { not_opened, lacks_function, no_platform, ok };
 
 // Follows the search. The resolver's name is "".
 struct SearchObserver {
   // Runs `work`, which enters the library and its drivers. False if that was cut short.
   FunctionRef<bool(LibraryStep step, const char* name, Work work)> take_step;
   // `detail` is the system's message, or the function that is lacking.
-  FunctionRef<void(const char* name, const char* file, Outcome outcome, const char* detail)> on_outcome;
+  FunctionRef<void(const char* name, const char* file, LibraryOutcome outcome, const char* detail)> on_outcome;
 };
 
 // These fill `source`, which is too large to be returned on a small stack.
@@ -96,14 +96,14 @@ namespace clshim_impl::core {
 // ---- Route tables ----
 // How each function is served, for those devices of one platform that are alike.
 
-struct Driver;
+struct RouteTable;
 struct Fallback;
 struct Platform;
 
 // Where a call goes.
 struct Route {
-  void* function = nullptr;        // null if the call is refused with `error`
-  const Driver* driver = nullptr;  // set if `function` is a fallback, which takes this as its first argument
+  void* function = nullptr;            // null if the call is refused with `error`
+  const RouteTable* driver = nullptr;  // set if `function` is a fallback, which takes this as its first argument
   cl_int error = CL_SUCCESS;
 };
 
@@ -116,7 +116,7 @@ template <class FunctionPointer>
 struct Signature;
 template <class Result, class... Args>
 struct Signature<Result(CL_API_CALL*)(Args...)> {
-  using OfFallback = Result(const Driver&, Args...);
+  using OfFallback = Result(const RouteTable&, Args...);
 
   static Result follow(const Route& route, Args... args) {
     if (route.function == nullptr) return fail<Result>(route.error, args...);
@@ -130,13 +130,13 @@ struct Support {
   const char* note;  // how the fallback differs or why the function is missing, or ""
 };
 
-struct Driver {
+struct RouteTable {
   // `extensions` lists what the platform and the device offer.
   void find_functions(const Platform& platform, Version device_version, std::string_view extensions);
 
   bool has(Fn id) const { return get(native, id) != nullptr; }
   bool is_plainly_native(Fn id) const { return has(id) && fallbacks[index_of(id)] == nullptr; }
-  bool is_like(const Driver& other) const;
+  bool is_like(const RouteTable& other) const;
   Support support(Fn id) const;
   Route route(Fn id) const;
 
@@ -170,13 +170,13 @@ struct Driver {
 
 struct Device {
   cl_device_id id;
-  const Driver* driver;
+  const RouteTable* routes;
 };
 
 struct Devices {
   List<Device> all;
-  List<Owned<Driver>> drivers;  // at least one; devices that are alike share theirs
-  bool is_given_up = false;     // the driver failed while it listed them, and is not asked again
+  List<Owned<RouteTable>> tables;  // at least one; devices that are alike share theirs
+  bool is_given_up = false;        // the driver failed while it listed them, and is not asked again
 };
 
 struct Platform {
@@ -193,7 +193,7 @@ struct Platform {
   void* const* table = nullptr;                   // its dispatch table, or null where handles are opaque
   std::size_t table_length = 0;                   // the slots that may be read
 
-  Driver without_devices = {};                   // serves calls until the devices are listed
+  RouteTable platform_routes = {};               // serves calls until the devices are listed
   std::atomic<const Devices*> devices{nullptr};  // null until then
   os::Lock listing = {};
 };
@@ -250,7 +250,7 @@ std::size_t plausible_length(void* const* table, std::size_t certain, std::size_
 
 // Why a function that the driver appears to have must not be called, or null. It needs the driver's version and its
 // uncapped barrier.
-const char* quirk_that_forbids(Fn function, const Platform& platform, const Driver& driver);
+const char* quirk_that_forbids(Fn function, const Platform& platform, const RouteTable& driver);
 
 // Raises the versions of a platform that has more than it reports. It needs the platform's name, version and table.
 void apply_version_quirks(Platform& platform);

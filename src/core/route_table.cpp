@@ -27,29 +27,30 @@ bool can_ask_driver(const Platform& platform) {
 
 // A driver that exports its functions under their cl* names may find its table bound to a loader's instead.
 // Calling such an entry would go round in a circle.
-void* unless_circular(const Platform& platform, Fn id, void* entry) {
+void* null_if_it_calls_the_loader(const Platform& platform, Fn id, void* entry) {
   const Source& source = platform.source;
   if (entry == nullptr) return nullptr;
   if (source.is_direct()) return source.drivers_own_function(platform.found, id, entry);
   const bool is_library_the_driver =
       table_entry(platform, Fn::clGetPlatformInfo) == get(source.exports, Fn::clGetPlatformInfo);
-  return entry == get(source.exports, id) && !is_library_the_driver ? nullptr : unless_own(id, entry);
+  return entry == get(source.exports, id) && !is_library_the_driver ? nullptr : null_if_ours(id, entry);
 }
 
 NativeFunction find_in_driver(const Platform& platform, const Function& function) {
   if (const PlatformLookup icd2_lookup = platform.found.icd2_lookup) {
-    return {unless_circular(platform, function.id, icd2_lookup(platform.found.id, function.name())), kDriverLacksIt};
+    return {null_if_it_calls_the_loader(platform, function.id, icd2_lookup(platform.found.id, function.name())),
+            kDriverLacksIt};
   }
   if (function.slot >= platform.table_length) {
     if (function.is_core()) return {nullptr, kDriverLacksIt};
     // A driver that offers an extension hands out its functions by name, or has grown its table for them.
     const Lookup lookup = find_own_lookup(platform);
-    if (void* named = lookup != nullptr ? unless_own(function.id, lookup(function.name())) : nullptr)
+    if (void* named = lookup != nullptr ? null_if_ours(function.id, lookup(function.name())) : nullptr)
       return {named, ""};
     const std::size_t needed = function.slot + 1U;
     if (plausible_length(platform.table, platform.table_length, needed) < needed) return {nullptr, kDriverLacksIt};
   }
-  void* const own = unless_circular(platform, function.id, table_entry(platform, function.id));
+  void* const own = null_if_it_calls_the_loader(platform, function.id, table_entry(platform, function.id));
   if (own == nullptr || platform.source.is_direct()) return {own, kDriverLacksIt};
   return {get(platform.source.exports, function.id), kLibraryLacksIt};
 }
@@ -70,7 +71,7 @@ Lookup find_own_lookup(const Platform& platform) {
   const Source& source = platform.source;
   if (source.is_direct()) return platform.found.lookup;
   if (!can_ask_driver(platform)) return source.platforms.size() == 1 ? get<kLookup>(source.exports) : nullptr;
-  return reinterpret_cast<Lookup>(unless_circular(platform, kLookup, table_entry(platform, kLookup)));
+  return reinterpret_cast<Lookup>(null_if_it_calls_the_loader(platform, kLookup, table_entry(platform, kLookup)));
 }
 
 void* find_by_name(const Platform& platform, const char* name) {
@@ -105,9 +106,9 @@ bool is_above_max_version(const Platform& platform, const Function& function) {
   return needs_its_version(function) && function.since > platform.settings.max;
 }
 
-NativeFunction usable_native(const Platform& platform, const Driver& driver, const Function& function,
+NativeFunction usable_native(const Platform& platform, const RouteTable& routes, const Function& function,
                              std::string_view extensions) {
-  if (const char* quirk = quirk_that_forbids(function.id, platform, driver)) return {nullptr, quirk};
+  if (const char* quirk = quirk_that_forbids(function.id, platform, routes)) return {nullptr, quirk};
   if (is_above_max_version(platform, function) && !is_too_new_for(platform, function)) {
     return {nullptr, "it is newer than the setting max_version"};
   }
@@ -115,12 +116,12 @@ NativeFunction usable_native(const Platform& platform, const Driver& driver, con
 }
 
 // A layer or a preloaded library may supply a function that the platform's version lacks. Our own fallbacks come first.
-void add_functions_of_layers(const Platform& platform, Driver& driver) {
+void add_functions_of_layers(const Platform& platform, RouteTable& routes) {
   for (const Function& function : kFunctions) {
     void* const exported = get(platform.source.exports, function.id);
-    if (exported == nullptr || driver.fallbacks[index_of(function.id)] != nullptr) continue;
+    if (exported == nullptr || routes.fallbacks[index_of(function.id)] != nullptr) continue;
     if (is_too_new_for(platform, function) && !is_above_max_version(platform, function)) {
-      set(driver.native, function.id, exported);
+      set(routes.native, function.id, exported);
     }
   }
 }
@@ -148,7 +149,7 @@ cl_int error_if_missing(Fn id) {
   }
 }
 
-void Driver::find_functions(const Platform& platform, Version device_version, std::string_view extensions) {
+void RouteTable::find_functions(const Platform& platform, Version device_version, std::string_view extensions) {
   version = std::min(device_version, platform.settings.max);
   own_lookup = find_own_lookup(platform);
   set_pointer(uncapped_barrier, find_native(platform, Fn::clEnqueueBarrierWithWaitList, extensions).address);
@@ -170,7 +171,7 @@ void Driver::find_functions(const Platform& platform, Version device_version, st
   if (platform.source.is_behind_layer) add_functions_of_layers(platform, *this);
 }
 
-bool Driver::is_like(const Driver& other) const {
+bool RouteTable::is_like(const RouteTable& other) const {
   const auto is_served_alike = [&](const Function& function) {
     const std::size_t index = index_of(function.id);
     return has(function.id) == other.has(function.id) && fallbacks[index] == other.fallbacks[index];
@@ -179,13 +180,13 @@ bool Driver::is_like(const Driver& other) const {
          std::all_of(std::begin(kFunctions), std::end(kFunctions), is_served_alike);
 }
 
-Support Driver::support(Fn id) const {
+Support RouteTable::support(Fn id) const {
   if (const Fallback* fallback = fallbacks[index_of(id)]) return {fallback->level, fallback->note};
   if (has(id) || has_no_handle(id)) return {CLSHIM_SUPPORT_NATIVE, ""};
   return {CLSHIM_SUPPORT_UNAVAILABLE, why_not_native[index_of(id)]};
 }
 
-Route Driver::route(Fn id) const {
+Route RouteTable::route(Fn id) const {
   if (const Fallback* fallback = fallbacks[index_of(id)]) return {fallback->address(), this};
   return has(id) ? Route{get(native, id)} : refusal(error_if_missing(id));
 }

@@ -336,9 +336,9 @@ void add_image_faults(const Retrials& retrials, Report& report) {
     passed->subject = subject;
   }
   for (PlatformReport failure : retrials.image_failures) {
-    if (choice::mark_failures(report, {failure})) continue;
+    if (filter::mark_failures(report, {failure})) continue;
     failure.file.clear();  // behind a library, a driver that wraps another goes by that one's file
-    choice::mark_failures(report, {failure});
+    filter::mark_failures(report, {failure});
   }
 }
 
@@ -379,9 +379,9 @@ Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal
   Diagnosis diagnosis{screening.result, {}, {}, {}};
   Report& report = diagnosis.report;
   report.findings = findings;
-  choice::Preferences preferences = settings.preferences;
+  filter::Preferences preferences = settings.preferences;
   preferences.failures = screening.failures();
-  choice::arrange(report, preferences);
+  filter::arrange(report, preferences);
 
   const Machine machine = survey(report.platforms);
   const Retrials retrials =
@@ -424,9 +424,9 @@ Diagnosis last_seen(const Circumstances& settings, const Candidates& candidates,
     if (finding.verdict == Verdict::skipped) seen.findings.push_back(finding);
   }
   add_left_out(settings, seen.findings);
-  choice::Preferences preferences = settings.preferences;
+  filter::Preferences preferences = settings.preferences;
   guard::add_failures(seen, preferences.failures);
-  choice::arrange(seen, preferences);
+  filter::arrange(seen, preferences);
   Conclusion conclusion = conclude(seen);
   if (seen.platforms.empty()) conclusion.summary = "No guarded start has seen an OpenCL device yet.";
   return unexplained(seen, conclusion);

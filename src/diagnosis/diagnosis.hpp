@@ -124,7 +124,7 @@ struct Circumstances {
   Settings core;
   DriverSettings drivers;
   GuardSettings guard;
-  choice::Preferences preferences;
+  filter::Preferences preferences;
 };
 
 struct Diagnosis {

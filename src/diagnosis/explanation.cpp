@@ -24,7 +24,7 @@ std::string advice_for_leftover(const Finding& stale, const std::vector<Finding>
 }  // namespace
 
 std::string Explained::detail() const {
-  // These two only repeat that there is nothing.
+  // NOT_FOUND adds nothing to "has no devices".
   const bool is_error_news = !evidence.error.empty() && !starts_with(evidence.error, "CL_DEVICE_NOT_FOUND") &&
                              !starts_with(evidence.error, "CL_PLATFORM_NOT_FOUND");
   return concat({detail_of(finding), is_error_news ? ", with the error " + evidence.error : "", cause.text});

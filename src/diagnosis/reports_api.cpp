@@ -171,10 +171,10 @@ class ReportView : public clshim_report {
 
 const clshim_report* loaded_report() {
   const Conclusion conclusion{core::status_code(), core::status_sentence()};
-  const choice::ArrangedReport* const whole = core::load() ? choice::arranged_report() : nullptr;
+  const filter::ArrangedReport* const whole = core::load() ? filter::arranged_report() : nullptr;
   if (whole == nullptr) return new ReportView(CLSHIM_REPORT_LOADED, diagnosis::unexplained({}, conclusion), {});
   Report report = whole->report;
-  choice::add_functions(report);
+  filter::add_functions(report);
   if (state().process != os::process_id() && !report.platforms.empty()) {
     report.findings.push_back({{Subject::Kind::process, "fork"}, Verdict::forked});
   }

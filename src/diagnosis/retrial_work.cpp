@@ -274,7 +274,7 @@ void send_errors(const Report& report) {
       send_error(finding.subject, error_of_platform_listing(finding.subject));
   }
   for (const auto& platform : core::loaded().platforms) {
-    const auto list = platform->without_devices.native.clGetDeviceIDs;
+    const auto list = platform->platform_routes.native.clGetDeviceIDs;
     cl_uint count = 0;
     if (list != nullptr && platform->devices != nullptr && platform->devices.load()->all.is_empty())
       send_error(drivers::subject_of(*platform), list(platform->found.id, CL_DEVICE_TYPE_ALL, 0, nullptr, &count));

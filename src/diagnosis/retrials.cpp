@@ -196,14 +196,14 @@ void add_image_faults(const Report& first_report, const guard::Outcome& outcome,
 
 // All run side by side.
 std::vector<guard::Outcome> run_all(const std::vector<Retrial>& retrials, const guard::Trials& trials,
-                                    std::vector<guard::Errand>& errands) {
+                                    std::vector<guard::RetrialOrder>& orders) {
   std::vector<Candidates> sets;
   for (const Retrial& retrial : retrials) {
     sets.push_back(retrial.first->candidates);
-    std::string& instructions = errands.emplace_back().instructions = retrial.instruction;
+    std::string& instructions = orders.emplace_back().instructions = retrial.instruction;
     for (const std::string& change : retrial.changes) instructions += '\n' + change;
   }
-  return trials.run(sets, {}, errands.data());
+  return trials.run(sets, {}, orders.data());
 }
 
 // A driver that lists nothing is usually just idle, so that one is tried only if it was seen to use a cache.
@@ -218,9 +218,9 @@ void try_with_empty_cache(const FirstTrial& first, const guard::Trials& trials, 
 
   const os::TemporaryFolder folder(above);
   if (folder.path().empty()) return;
-  std::vector<guard::Errand> errands;
+  std::vector<guard::RetrialOrder> orders;
   const guard::Outcome outcome =
-      run_all({{&first, instruction::kRepeat, variables_for_cache_in(folder.path())}}, trials, errands)[0];
+      run_all({{&first, instruction::kRepeat, variables_for_cache_in(folder.path())}}, trials, orders)[0];
   const bool works = !outcome.fault && !has_failed(outcome) && !device_names(outcome.report).empty();
   for (const std::string& name : names) evidence_on(name, results.evidence).works_with_empty_cache = works;
 }
@@ -247,8 +247,8 @@ bool is_failed_trial(const Finding& finding) {
 Retrials retry(const std::vector<FirstTrial>& first_trials, const Machine& machine, const guard::Trials& trials,
                const std::string& cache_dir) {
   const std::vector<Retrial> retrials = plan(first_trials, machine);
-  std::vector<guard::Errand> errands;
-  const std::vector<guard::Outcome> outcomes = run_all(retrials, trials, errands);
+  std::vector<guard::RetrialOrder> orders;
+  const std::vector<guard::Outcome> outcomes = run_all(retrials, trials, orders);
 
   Retrials results;
   for (std::size_t i = 0; i < retrials.size(); ++i) {
@@ -258,7 +258,7 @@ Retrials retry(const std::vector<FirstTrial>& first_trials, const Machine& machi
     const bool is_cure = kind == instruction::kList && has_gained_devices(first.report, outcomes[i].report);
     for (const std::string& name : subject_names(first)) {
       Evidence& evidence = evidence_on(name, results.evidence);
-      if (kind == instruction::kWatch) read_watched(errands[i].child, evidence);
+      if (kind == instruction::kWatch) read_watched(orders[i].child, evidence);
       if (is_cure && evidence.cure.empty()) evidence.cure = retrials[i].changes;
     }
   }

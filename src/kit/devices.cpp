@@ -26,7 +26,7 @@ namespace {
 
 std::atomic<const Inventory*> kept_inventory{nullptr};
 
-// The lowest of what the platform and the device report, which a quirk does not raise, and of max_version.
+// The lowest of the platform's version, the device's and max_version, ignoring quirks.
 Version api_version_of(const core::Platform& platform, const std::string& reported) {
   const Version taken = core::version_of_device(platform, reported);
   const Version of_device = parse_reported_version(reported).value_or(platform.version);

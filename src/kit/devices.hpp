@@ -87,7 +87,7 @@ using GetDeviceInfo = decltype(clshim_symbols::clGetDeviceInfo);
 // Asks through `cl`. The IDs are left to assign_ids.
 PlatformReport describe_platform(const clshim_symbols& cl, cl_platform_id id);
 
-// That of this process, with IDs. It is made once, and is null where it cannot be made now.
+// The devices of this process, with their IDs. It is made once, and is null where it cannot be made now.
 const Inventory* inventory();
 
 // A device that the program can see, with the handle that it gets. A layer may have wrapped the driver's own.
@@ -173,7 +173,7 @@ enum class Naming {
   exact     // an ID, a whole name or a model's number
 };
 
-struct Outcome {
+struct Judgement {
   bool is_met = false;
   std::string own_value = {};  // for a refusal, such as "it has 256 MiB"; or empty
   Naming naming = Naming::none;
@@ -181,10 +181,10 @@ struct Outcome {
 };
 
 // `condition` is in lower case.
-Outcome try_condition(const std::string& condition, const Candidate& candidate);
+Judgement try_condition(const std::string& condition, const Candidate& candidate);
 
 // Takes `text` as part of the device's own name, whatever else it could mean.
-Outcome try_as_name(const std::string& text, const DeviceReport& device);
+Judgement try_as_name(const std::string& text, const DeviceReport& device);
 
 // ---- Selectors ----
 // The language of CLSHIM_DEVICES and of clshim_pick_device. docs/devices.md describes it.

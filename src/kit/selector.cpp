@@ -110,15 +110,15 @@ std::string kind_of(const DeviceReport& device) {
   return is_integrated(device) ? "integrated" : "discrete";
 }
 
-Outcome try_comparison(const std::string& comparison, const DeviceReport& device) {
+Judgement try_comparison(const std::string& comparison, const DeviceReport& device) {
   const bool holds = comparison_holds(comparison, device).value_or(false);
   const std::string value = own_value(comparison, device);
   return {holds, !value.empty() ? "it has " + value : holds ? "" : "it lacks that"};
 }
 
-Outcome try_text(const std::string& text, const Candidate& candidate) {
+Judgement try_text(const std::string& text, const Candidate& candidate) {
   const DeviceReport& device = candidate.device;
-  Outcome outcome = try_as_name(text, device);
+  Judgement outcome = try_as_name(text, device);
   const bool is_vendor = is_in_name(text, concat({candidate.platform.vendor, "\n", device.vendor}));
   if (!outcome.is_met) {
     // Beignet and NEO name themselves only in the version.
@@ -131,12 +131,12 @@ Outcome try_text(const std::string& text, const Candidate& candidate) {
 
 }  // namespace
 
-Outcome try_as_name(const std::string& text, const DeviceReport& device) {
+Judgement try_as_name(const std::string& text, const DeviceReport& device) {
   const bool is_exact = has_digit(text) || is_whole_in_name(device.name, text);
   return {is_in_name(text, device.title()), "", is_exact ? Naming::exact : Naming::by_word};
 }
 
-Outcome try_condition(const std::string& condition, const Candidate& candidate) {
+Judgement try_condition(const std::string& condition, const Candidate& candidate) {
   const DeviceReport& device = candidate.device;
   if (is_comparison(condition)) return try_comparison(condition, device);
   for (const cl_device_type type : {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ACCELERATOR}) {
@@ -206,7 +206,7 @@ struct TermOutcome {
 
 TermOutcome try_term(const Term& term, const Candidate& candidate) {
   TermOutcome all;
-  const auto add = [&](const std::string& condition, const Outcome& outcome) {
+  const auto add = [&](const std::string& condition, const Judgement& outcome) {
     if (!outcome.is_met) all.missed.push_back(with_own_value(condition, outcome.own_value));
     if (is_comparison(condition) && !outcome.own_value.empty()) all.own_values.push_back(outcome.own_value);
     all.naming = std::max(all.naming, outcome.naming);

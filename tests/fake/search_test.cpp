@@ -99,16 +99,17 @@ TEST(Search, ItPassesOverWhatIsAbsentNoOpenClOrAStub) {
   clshim_impl::core::Search search;
   search.is_explicit = true;  // so that no library becomes global
   for (const std::string& file : files) search.names.add(file.c_str());
-  std::vector<Outcome> outcomes;
+  std::vector<LibraryOutcome> outcomes;
   const auto take_step = [](LibraryStep /*step*/, const char* /*name*/, clshim_impl::Work work) {
     return work(), true;
   };
-  const auto note = [&](const char* /*name*/, const char* /*file*/, Outcome outcome, const char* /*detail*/) {
+  const auto note = [&](const char* /*name*/, const char* /*file*/, LibraryOutcome outcome, const char* /*detail*/) {
     outcomes.push_back(outcome);
   };
   Source source;
   clshim_impl::core::open_library(source, std::move(search), {take_step, note});
-  EXPECT_THAT(outcomes, ElementsAre(Outcome::not_opened, Outcome::lacks_function, Outcome::no_platform, Outcome::ok));
+  EXPECT_THAT(outcomes, ElementsAre(LibraryOutcome::not_opened, LibraryOutcome::lacks_function,
+                                    LibraryOutcome::no_platform, LibraryOutcome::ok));
   EXPECT_EQ(source.file.c_str(), files[3]);
 }
 

@@ -30,12 +30,12 @@ inline std::string broken_property_of_devices(const std::string& input) {
     }
   }
   Report by_id = report;
-  choice::arrange(report, {std::string(trim(input)), "-nothing", {}});
+  filter::arrange(report, {std::string(trim(input)), "-nothing", {}});
   const std::string id = report.platforms[0].devices[1].id;
   if (id.size() > 100 || id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") != std::string::npos) {
     return "an ID is short and plain";
   }
-  choice::arrange(by_id, {id, "", {}});
+  filter::arrange(by_id, {id, "", {}});
   if (by_id.platforms[0].devices[0].id != id || by_id.platforms[0].rank == kHidden) return "an ID selects its device";
   return matches_pattern(input, input) && matches_pattern('*' + input, 'x' + input) ? "" : "a pattern fits itself";
 }

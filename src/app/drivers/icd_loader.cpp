@@ -10,7 +10,7 @@ namespace clshim_impl::drivers {
 namespace {
 
 using core::FoundPlatform;
-using core::unless_own;
+using core::null_if_ours;
 
 // What the drivers' references to cl* names bind to, if anything.
 clshim_symbols other_loader;
@@ -37,7 +37,7 @@ void give_dispatch_data(const FoundPlatform& platform) {
   if (set_data == nullptr || reinterpret_cast<void* const*>(platform.id)[1] != nullptr) return;
   auto* const table = new void*[kSlotCount]();  // the driver keeps it
   for (const Function& function : kFunctions) {
-    void* const address = unless_own(function.id, platform.icd2_lookup(platform.id, function.name()));
+    void* const address = null_if_ours(function.id, platform.icd2_lookup(platform.id, function.name()));
     table[function.slot] = address != nullptr ? address : core::gate(function.id);
   }
   set_data(platform.id, table);
@@ -51,7 +51,7 @@ Finding list_platforms(const OpenDriver& driver, std::vector<FoundPlatform>& pla
   };
   const auto first_of = [&](Fn id, std::initializer_list<void*> addresses) {
     const auto* found =
-        std::find_if(addresses.begin(), addresses.end(), [&](void* one) { return unless_own(id, one) != nullptr; });
+        std::find_if(addresses.begin(), addresses.end(), [&](void* one) { return null_if_ours(id, one) != nullptr; });
     return found != addresses.end() ? *found : nullptr;
   };
   const auto lookup = reinterpret_cast<core::Lookup>(driver.lookup);
@@ -90,8 +90,8 @@ Finding list_platforms(const OpenDriver& driver, std::vector<FoundPlatform>& pla
 
 // A table entry that is bound to a loader, ours or another, is replaced by the driver's own export of that name.
 void* drivers_own_function(const FoundPlatform& platform, Fn id, void* entry) {
-  if (unless_own(id, entry) != nullptr && entry != get(other_loader, id)) return entry;
-  void* const exported = unless_own(id, os::library_symbol(platform.driver, function_of(id).name()));
+  if (null_if_ours(id, entry) != nullptr && entry != get(other_loader, id)) return entry;
+  void* const exported = null_if_ours(id, os::library_symbol(platform.driver, function_of(id).name()));
   const core::Text driver_file = os::file_holding(reinterpret_cast<void*>(platform.lookup));
   return std::string_view(os::file_holding(exported)) == std::string_view(driver_file) ? exported : nullptr;
 }
@@ -103,7 +103,7 @@ std::vector<DirectPlatform> open_directly(const std::vector<Subject>& drivers, O
   for (const Subject& candidate : drivers) {
     void* const library = open_with_dependencies(candidate, observer);
     if (library == nullptr) continue;
-    const auto exported = [&](Fn id) { return unless_own(id, os::library_symbol(library, function_of(id).name())); };
+    const auto exported = [&](Fn id) { return null_if_ours(id, os::library_symbol(library, function_of(id).name())); };
     OpenDriver driver{candidate, library, exported(Fn::clGetExtensionFunctionAddress),
                       os::library_symbol(library, "clIcdGetPlatformIDsKHR"), exported(Fn::clGetPlatformInfo)};
     driver.subject.file = os::file_holding(driver.lookup);

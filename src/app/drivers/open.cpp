@@ -19,13 +19,13 @@ bool take_library_step(core::LibraryStep step, const Subject& subject, Work work
   });
 }
 
-Finding finding_for(const Subject& subject, core::Outcome outcome, const char* detail) {
+Finding finding_for(const Subject& subject, core::LibraryOutcome outcome, const char* detail) {
   switch (outcome) {
-    case core::Outcome::not_opened:
+    case core::LibraryOutcome::not_opened:
       return explain_failure(subject, detail, &os::library_files);
-    case core::Outcome::lacks_function:
+    case core::LibraryOutcome::lacks_function:
       return {subject, Verdict::lacks_function, Step::resolve, {{"function", detail}}};
-    case core::Outcome::no_platform:
+    case core::LibraryOutcome::no_platform:
       return {subject, Verdict::library_without_platform, Step::list_platforms};
     default:
       return {subject, Verdict::ok};
@@ -45,9 +45,9 @@ void open_library(core::Source& source, const Candidates& candidates, Observer& 
   const auto take_step = [&](core::LibraryStep step, const char* name, Work work) {
     return take_library_step(step, subject_for(name, ""), work, observer);
   };
-  const auto on_outcome = [&](const char* name, const char* file, core::Outcome outcome, const char* detail) {
+  const auto on_outcome = [&](const char* name, const char* file, core::LibraryOutcome outcome, const char* detail) {
     Finding finding = finding_for(subject_for(name, file), outcome, detail);
-    const bool has_no_file = outcome == core::Outcome::not_opened && finding.subject.file.empty();
+    const bool has_no_file = outcome == core::LibraryOutcome::not_opened && finding.subject.file.empty();
     if (has_no_file && !candidates.library_was_chosen) finding.verdict = Verdict::absent;
     observer.on_finding(finding);
   };
@@ -65,9 +65,8 @@ void open_resolver(core::Source& source, core::Resolver resolver, Observer& obse
   const auto take_step = [&](core::LibraryStep step, const char* /*name*/, Work work) {
     return take_library_step(step, subject, work, observer);
   };
-  const auto on_outcome = [&](const char* /*name*/, const char* /*file*/, core::Outcome outcome, const char* detail) {
-    observer.on_finding(finding_for(subject, outcome, detail));
-  };
+  const auto on_outcome = [&](const char* /*name*/, const char* /*file*/, core::LibraryOutcome outcome,
+                              const char* detail) { observer.on_finding(finding_for(subject, outcome, detail)); };
   observer.announce(Step::resolve, subject);
   core::open_resolver(source, resolver, {take_step, on_outcome});
 }
@@ -88,7 +87,7 @@ std::int64_t sort_key_of(const core::Platform& platform) {
   for (const cl_device_type type :
        std::initializer_list<cl_device_type>{CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ALL}) {
     key = key * kMoreThanAnyCount -
-          count_handles(platform.without_devices.native.clGetDeviceIDs, platform.found.id, type);
+          count_handles(platform.platform_routes.native.clGetDeviceIDs, platform.found.id, type);
   }
   return key;
 }
@@ -123,7 +122,7 @@ void put_in_order(Opened& opened, const Candidates& candidates, Observer& observ
     static_cast<void>(opened.loaded->platforms[i].release());
     opened.loaded->platforms[i].reset(order[i]);
   }
-  opened.loaded->has_started_every_driver = is_sorted && added.empty();
+  opened.loaded->may_look_for_empty_platforms = is_sorted && added.empty();
 }
 
 // A platform whose subject has no name is behind a library, and is known by its own name.
@@ -185,7 +184,7 @@ void open_candidates(Opened& opened, const Candidates& candidates, VersionSettin
   } else {
     open_library(source, candidates, observer);
     describe_platforms(opened, versions, observer);
-    opened.loaded->has_started_every_driver = core::is_sorted_by_devices(source) && !source.is_behind_layer;
+    opened.loaded->may_look_for_empty_platforms = core::is_sorted_by_devices(source) && !source.is_behind_layer;
   }
   if (!source.platforms.is_empty()) return;
 
@@ -213,7 +212,7 @@ void report_unreadable_version(const core::Platform& platform, Observer& observe
   if (is_reported(platform.reported_version.c_str(), Verdict::unreadable_version)) return;
   for (const core::Device& device : platform.devices.load()->all) {
     const std::string version =
-        query_text(platform.without_devices.native.clGetDeviceInfo, device.id, CL_DEVICE_VERSION);
+        query_text(platform.platform_routes.native.clGetDeviceInfo, device.id, CL_DEVICE_VERSION);
     if (is_reported(version, Verdict::unreadable_device_version)) return;
   }
 }

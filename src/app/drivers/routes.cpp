@@ -81,7 +81,7 @@ void* route_into_drivers(Fn id) {
   };
   if (!loaded().source.is_direct() || core::takes_platform(id) || !core::is_native_everywhere(id, note)) return nullptr;
   // A platform that is empty now may gain a device.
-  for (const auto& platform : loaded().platforms) compare(get(platform->without_devices.native, id));
+  for (const auto& platform : loaded().platforms) compare(get(platform->platform_routes.native, id));
   if (!is_common) return is_in_tables ? address_of<ThroughHandle>(id) : nullptr;
   update(common_functions, id, first);
   return address_of<ToCommon>(id);
@@ -103,7 +103,7 @@ void add_shortcut(const core::Platform& platform) {
   const auto shares_its_table = [&](const auto& other) {
     return other.get() != &platform && other->table == platform.table;
   };
-  const auto& drivers = platform.devices.load()->drivers;
+  const auto& drivers = platform.devices.load()->tables;
   if (drivers.size() != 1 || !loaded().can_read_handles || loaded().may_outlive_library ||
       std::any_of(loaded().platforms.begin(), loaded().platforms.end(), shares_its_table)) {
     return;

@@ -28,8 +28,8 @@ bool may_be_passing_trouble(const os::Child& child, const Transcript& transcript
 enum class Result { pass, failure, pass_until_restart, count };
 
 // What must be the same for an answer to hold, apart from the files' contents.
-std::string circumstances(const Question& question, Result result) {
-  std::string text = concat({os::kernel_version(), "\n", join(question.files, "\n")});
+std::string circumstances(const CacheKey& key, Result result) {
+  std::string text = concat({os::kernel_version(), "\n", join(key.files, "\n")});
   if (result != Result::pass) text += concat({"\n", os::boot_id()});
   if (result == Result::failure)
     text += concat({os::all_limits(), "\n", os::variable("PATH"), "\n", temporary_folder()});
@@ -52,8 +52,8 @@ std::string TrialCache::full_key(const std::string& key) const {
   return replace_all(rebase(key, bundle_, "\1") + environment_, bundle_, "\1");
 }
 
-Answer TrialCache::find(const Question& question, std::int64_t now) const {
-  const std::string entry = folder_.read(full_key(question.key)).value_or("");
+CachedResult TrialCache::find(const CacheKey& key, std::int64_t now) const {
+  const std::string entry = folder_.read(full_key(key.text)).value_or("");
   const std::size_t heading_size = entry.find('\n') + 1;
   if (heading_size == 0) return {};
   const Fields f = records(std::string_view(entry).substr(0, heading_size))[0];
@@ -62,7 +62,7 @@ Answer TrialCache::find(const Question& question, std::int64_t now) const {
   const auto time = number<std::int64_t>(f[kTime]);
   const auto result = enumerator<Result>(f[kResult]);
   const bool is_failure = result == Result::failure;
-  const bool has_changed = replace_all(f[kCircumstances], f[kBundle], bundle_) != circumstances(question, result) ||
+  const bool has_changed = replace_all(f[kCircumstances], f[kBundle], bundle_) != circumstances(key, result) ||
                            !are_stamps_current(rest, f[kBundle], bundle_);
   const bool has_longer_deadline =
       is_failure && end == os::Child::End::timed_out && deadline_.count() > number<std::int64_t>(f[kDeadline]);
@@ -70,19 +70,19 @@ Answer TrialCache::find(const Question& question, std::int64_t now) const {
   if (has_changed || has_longer_deadline || was_clock_put_back) return {};
 
   const std::string transcript = rebase(rest, f[kBundle], bundle_);
-  const bool is_too_old = is_failure && !question.decides_repair && now - time >= kFailureLifeMs;
+  const bool is_too_old = is_failure && !key.decides_repair && now - time >= kFailureLifeMs;
   const bool is_distrusted = time <= passes_distrusted_until_ && read_transcript(transcript).complete;
   return {!is_too_old && !is_distrusted,
           {end, false, false, f[kCause], transcript, f[kOutput]},
           number<unsigned>(f[kHangsInARow])};
 }
 
-bool TrialCache::store(const Question& question, const Answer& answer, std::int64_t now) const {
-  const os::Child& child = answer.child;
+bool TrialCache::store(const CacheKey& key, const CachedResult& cached, std::int64_t now) const {
+  const os::Child& child = cached.child;
   const Transcript transcript = read_transcript(child.channel);
-  const bool is_failure = !transcript.is_success() || (question.decides_repair && child.end != os::Child::End::exited);
+  const bool is_failure = !transcript.is_success() || (key.decides_repair && child.end != os::Child::End::exited);
   if (!transcript.greeted || (is_failure && may_be_passing_trouble(child, transcript, path_))) return false;
-  const bool may_change = question.decides_repair && transcript.has_idle_part();
+  const bool may_change = key.decides_repair && transcript.has_idle_part();
   const Result result = is_failure ? Result::failure : may_change ? Result::pass_until_restart : Result::pass;
   const bool has_hung = child.end == os::Child::End::timed_out && !transcript.complete;
   // Installing a linker, or a library that was missing, changes one of these.
@@ -90,10 +90,10 @@ bool TrialCache::store(const Question& question, const Answer& answer, std::int6
   if (is_failure)
     remedies = split_list(os::variable("PATH") + os::kListSeparator + "/etc/ld.so.cache", os::kListSeparator);
   return folder_.write(
-      full_key(question.key),
-      concat({line({bundle_, circumstances(question, result), digits(result), digits(deadline_.count()), digits(now),
-                    digits(child.end), child.cause, child.output, digits(has_hung ? answer.hangs_in_a_row + 1 : 0)}),
-              stamp_files(question.files), stamp_files(remedies), child.channel}));
+      full_key(key.text),
+      concat({line({bundle_, circumstances(key, result), digits(result), digits(deadline_.count()), digits(now),
+                    digits(child.end), child.cause, child.output, digits(has_hung ? cached.hangs_in_a_row + 1 : 0)}),
+              stamp_files(key.files), stamp_files(remedies), child.channel}));
 }
 
 std::string TrialCache::last_seen(const std::string& job) const {

@@ -95,9 +95,9 @@ std::string last_words(const std::string& output) {
 struct Trials::Trial {
   const Candidates* set;
   Job job = {};
-  Question question = {};
+  CacheKey key = {};
   std::vector<std::string> files_to_open = {};
-  Answer answer = {};
+  CachedResult result = {};
 };
 
 Trials Trials::with(Plan plan) const {
@@ -120,18 +120,17 @@ void Trials::prepare(Trial& trial, const std::string& helper, const std::vector<
     for (Subject& candidate : *subjects)
       candidate.library = os::name_for_helper(candidate.library, trial.files_to_open);
   }
-  trial.question.files = trial.files_to_open;
+  trial.key.files = trial.files_to_open;
   for (std::size_t i = 0; is_library && i < drivers.size(); ++i)
-    os::name_for_helper(drivers[i].library, trial.question.files);
-  trial.question.decides_repair = job.checks_side_effects = plan_.decides_repair;
-  trial.question.key = line({helper}) + encode_job(job);
+    os::name_for_helper(drivers[i].library, trial.key.files);
+  trial.key.decides_repair = job.checks_side_effects = plan_.decides_repair;
+  trial.key.text = line({helper}) + encode_job(job);
   if (purpose_ == Purpose::diagnosis && job.instructions.empty() &&
       (is_library ? drivers.empty() : job.candidates.drivers.size() == 1))
     job.checks_side_effects = true;
 }
 
-// From the cache, or else by running them.
-void Trials::answer(std::vector<Trial>& trials, const std::string& helper) const {
+void Trials::look_up_or_run(std::vector<Trial>& trials, const std::string& helper) const {
   // A helper's own dynamic linker picks the files, from the folders that ours would search.
   std::vector<std::string> all_files;
   for (const Trial& trial : trials) {
@@ -144,40 +143,40 @@ void Trials::answer(std::vector<Trial>& trials, const std::string& helper) const
   if (!search_path.empty()) variables.push_back("LD_LIBRARY_PATH=" + search_path);
   std::string all_keys;
   for (Trial& trial : trials) {
-    trial.question.key += line({search_path});
-    all_keys += trial.question.key;
+    trial.key.text += line({search_path});
+    all_keys += trial.key.text;
   }
 
   TrialCache cache(settings_);
   cache.distrust_passes_until(
       std::max(plan_.distrusts_passes_until, marks_ != nullptr ? marks_->suspected_since() : 0));
   const bool uses_cache = purpose_ != Purpose::diagnosis;
-  const auto unanswered = [&] {
+  const auto without_result = [&] {
     std::vector<Trial*> open;
     for (Trial& trial : trials) {
-      if (uses_cache && !trial.answer.holds) trial.answer = cache.find(trial.question, os::milliseconds_now());
-      if (!trial.answer.holds) open.push_back(&trial);
+      if (uses_cache && !trial.result.holds) trial.result = cache.find(trial.key, os::milliseconds_now());
+      if (!trial.result.holds) open.push_back(&trial);
     }
     return open;
   };
-  if (unanswered().empty()) return;
+  if (without_result().empty()) return;
   // Programs that start together wait for one of them to run the trials.
   constexpr int kDeadlinesToWait = 3;
   const os::LockedFile turn(uses_cache ? cache.lock_for(all_keys) : "", settings_.timeout * kDeadlinesToWait,
                             call_off_);
-  const std::vector<Trial*> open = unanswered();
+  const std::vector<Trial*> open = without_result();
   if (open.empty()) return;
 
   std::vector<os::Task> tasks;
   for (Trial* trial : open) {
-    trial->job.deadline = deadline_after(trial->answer.hangs_in_a_row, settings_.timeout);
+    trial->job.deadline = deadline_after(trial->result.hangs_in_a_row, settings_.timeout);
     tasks.push_back({encode_job(trial->job), trial->job.deadline});
   }
   const std::vector<os::Child> children = run_helpers(helper, tasks, variables, open[0]->job.instructions.empty());
   for (std::size_t i = 0; i < open.size(); ++i) {
-    open[i]->answer.child = children[i];
+    open[i]->result.child = children[i];
     if (!open[i]->job.instructions.empty()) continue;
-    if (cache.store(open[i]->question, open[i]->answer, os::milliseconds_now()) && purpose_ != Purpose::unasked &&
+    if (cache.store(open[i]->key, open[i]->result, os::milliseconds_now()) && purpose_ != Purpose::unasked &&
         !plan_.decides_repair) {
       cache.store_seen(encode_job({*open[i]->set, settings_.versions}), children[i].channel);
     }
@@ -222,7 +221,7 @@ void Trials::excuse_failures(std::vector<os::Child>& children, const std::string
 }
 
 Outcome Trials::outcome_of(const Trial& trial, const std::string& helper) const {
-  const os::Child& child = trial.answer.child;
+  const os::Child& child = trial.result.child;
   Outcome outcome;
   outcome.was_excused = child.is_excused && purpose_ != Purpose::diagnosis;
   if (outcome.was_excused) return outcome;
@@ -255,7 +254,7 @@ Outcome Trials::outcome_of(const Trial& trial, const std::string& helper) const 
 }
 
 std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std::vector<Subject>& drivers,
-                                 Errand* errands) const {
+                                 RetrialOrder* orders) const {
   std::vector<Outcome> outcomes(sets.size());
   const std::vector<std::string> helpers = find_helpers(settings_);
   for (const std::string& helper : helpers) {
@@ -264,15 +263,15 @@ std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std:
       const bool needs_this_helper = &helper == helpers.data() || outcomes[i].helper_fault;
       if (!needs_this_helper) continue;
       trials.push_back({&sets[i]});
-      if (errands != nullptr) trials.back().job.instructions = errands[i].instructions;
+      if (orders != nullptr) trials.back().job.instructions = orders[i].instructions;
       prepare(trials.back(), helper, drivers);
     }
     if (trials.empty()) break;
-    answer(trials, helper);
+    look_up_or_run(trials, helper);
     for (const Trial& trial : trials) {
       const auto i = static_cast<std::size_t>(trial.set - sets.data());
       outcomes[i] = outcome_of(trial, helper);
-      if (errands != nullptr) errands[i].child = trial.answer.child;
+      if (orders != nullptr) orders[i].child = trial.result.child;
     }
   }
   return outcomes;

@@ -21,7 +21,7 @@ std::vector<std::string> find_helpers(const GuardSettings& settings);
 // Telling a trial that the machine let down from one that the driver failed. Trials run side by side and take two
 // processes each, so they can run out of threads or memory where the program alone would not.
 
-// Whether the failed trial's own words, or the way in which the host is run, show that the machine let it down.
+// True if the failed trial printed an out-of-memory message, or timed out under valgrind.
 bool has_excuse(const os::Child& child, const Transcript& transcript);
 
 // In a helper: whether there is room for the threads of so many trials, with their stacks. The threads never end.
@@ -31,16 +31,16 @@ bool can_start_threads_for(std::size_t trials);
 // Remembers how trials ended.
 
 // What a trial is about.
-struct Question {
-  std::string key;                 // who runs it, its job and the variables that it was given
+struct CacheKey {
+  std::string text;                // who runs it, its job and the variables that it was given
   std::vector<std::string> files;  // all that the job's names could open
   bool decides_repair = false;     // a failure then holds until the machine restarts
 };
 
-struct Answer {
+struct CachedResult {
   bool holds = false;
   os::Child child;
-  unsigned hangs_in_a_row = 0;  // of earlier trials, where only their age speaks against them
+  unsigned hangs_in_a_row = 0;  // How often it hung before. Kept after the entry expires.
 };
 
 // Times are in milliseconds since 1970.
@@ -54,10 +54,10 @@ class TrialCache {
   // Trials that passed at that time or earlier are run again.
   void distrust_passes_until(std::int64_t time) { passes_distrusted_until_ = time; }
 
-  Answer find(const Question& question, std::int64_t now) const;
+  CachedResult find(const CacheKey& key, std::int64_t now) const;
 
   // A failure that the driver did not cause, such as a full disk, is not kept. Says whether this answer was.
-  bool store(const Question& question, const Answer& answer, std::int64_t now) const;
+  bool store(const CacheKey& key, const CachedResult& cached, std::int64_t now) const;
 
   // The latest transcript for a job, whichever helper sent it and however old it is.
   std::string last_seen(const std::string& job) const;
@@ -96,7 +96,7 @@ struct Outcome {
 std::string last_words(const std::string& output);
 
 // A trial of another kind, which only the diagnosis understands. It is never stored.
-struct Errand {
+struct RetrialOrder {
   std::string instructions;
   os::Child child;  // set by the trial
 };
@@ -124,15 +124,15 @@ class Trials {
   Trials with(Plan plan) const;
 
   // One outcome for each set of candidates, all tried side by side. A trial of libraries also depends on `drivers`.
-  // If there are `errands`, there is one for each set.
+  // If there are `orders`, there is one for each set.
   std::vector<Outcome> run(const std::vector<Candidates>& sets, const std::vector<Subject>& drivers = {},
-                           Errand* errands = nullptr) const;
+                           RetrialOrder* orders = nullptr) const;
 
  private:
   struct Trial;
 
   void prepare(Trial& trial, const std::string& helper, const std::vector<Subject>& drivers) const;
-  void answer(std::vector<Trial>& trials, const std::string& helper) const;
+  void look_up_or_run(std::vector<Trial>& trials, const std::string& helper) const;
   std::vector<os::Child> run_helpers(const std::string& helper, const std::vector<os::Task>& tasks,
                                      const std::vector<std::string>& variables, bool may_excuse) const;
   void excuse_failures(std::vector<os::Child>& children, const std::string& helper) const;

@@ -139,8 +139,8 @@ Report load_for_trial(const Job& job, TranscriptWriter& transcript, Journal& jou
   auto opened = std::make_unique<drivers::Opened>();
   drivers::open_candidates(*opened, job.candidates, job.versions, journal, transcript);
   drivers::install(std::move(opened), transcript);
-  Report report = choice::describe_loaded().value_or(Report());
-  choice::add_functions(report);
+  Report report = filter::describe_loaded().value_or(Report());
+  filter::add_functions(report);
   return report;
 }
 

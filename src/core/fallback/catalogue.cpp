@@ -10,14 +10,14 @@ namespace clshim_impl::core {
 
 // For the calls that take an object and then memory flags.
 template <Fn F, class Result, class Object, class... Rest>
-Result drop_host_flags(const Driver& cl, Object object, cl_mem_flags flags, Rest... rest) {
+Result drop_host_flags(const RouteTable& cl, Object object, cl_mem_flags flags, Rest... rest) {
   const cl_mem_flags access = flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS);
   const bool has_several = (access & (access - 1)) != 0;
   return has_several ? fail<Result>(CL_INVALID_VALUE, rest...) : get<F>(cl.native)(object, flags & ~access, rest...);
 }
 
 template <Fn F, class... Rest>
-void* map_invalidating_as_write(const Driver& cl, cl_command_queue queue, cl_mem object, cl_bool blocking,
+void* map_invalidating_as_write(const RouteTable& cl, cl_command_queue queue, cl_mem object, cl_bool blocking,
                                 cl_map_flags flags, Rest... rest) {
   if ((flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0) {
     if ((flags & (CL_MAP_READ | CL_MAP_WRITE)) != 0) return fail<void*>(CL_INVALID_VALUE, rest...);
@@ -27,7 +27,7 @@ void* map_invalidating_as_write(const Driver& cl, cl_command_queue queue, cl_mem
 }
 
 template <class... Rest>
-cl_int drop_zero_offset(const Driver& cl, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+cl_int drop_zero_offset(const RouteTable& cl, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                         const size_t* offset, Rest... rest) {
   const auto is_shifted = [](size_t value) { return value != 0; };
   // The driver rejects more than three dimensions, and the array may not hold that many.
@@ -46,7 +46,7 @@ constexpr Fallback serving(clshim_support level, const char* note = "") {
   return {F, level, [] { return reinterpret_cast<void*>(Implementation); }, note};
 }
 
-using Needs = bool (*)(const Driver& driver);
+using Needs = bool (*)(const RouteTable& routes);
 
 template <Fn F, FallbackFor<F>* Implementation>
 constexpr Fallback exact(Needs has_what_it_needs, const char* note = "") {
@@ -87,19 +87,19 @@ constexpr Fallback map_adapter() {
 }
 
 template <Fn... Needed>
-bool needs(const Driver& driver) {
-  return (driver.has(Needed) && ...);
+bool needs(const RouteTable& routes) {
+  return (routes.has(Needed) && ...);
 }
 
 // What the class Commands calls.
-bool can_enqueue(const Driver& driver) {
+bool can_enqueue(const RouteTable& routes) {
   return needs<Fn::clCreateBuffer, Fn::clEnqueueCopyBuffer, Fn::clGetCommandQueueInfo, Fn::clGetMemObjectInfo,
-               Fn::clWaitForEvents, Fn::clRetainEvent, Fn::clReleaseEvent, Fn::clReleaseMemObject>(driver);
+               Fn::clWaitForEvents, Fn::clRetainEvent, Fn::clReleaseEvent, Fn::clReleaseMemObject>(routes);
 }
 
 template <Fn... Needed>
-bool enqueues(const Driver& driver) {
-  return can_enqueue(driver) && needs<Needed...>(driver);
+bool enqueues(const RouteTable& routes) {
+  return can_enqueue(routes) && needs<Needed...>(routes);
 }
 
 constexpr char kNoProperties[] = "an empty property list only, which CL_MEM_PROPERTIES does not echo";
@@ -118,21 +118,22 @@ constexpr Fallback kCatalogue[] = {
 
     exact<Fn::clCreateCommandQueue, create_queue>(needs<Fn::clCreateCommandQueueWithProperties>),
     exact<Fn::clCreateCommandQueueWithProperties, create_queue_with_properties>(
-        [](const Driver& cl) { return cl.create_queue_khr != nullptr || cl.has(Fn::clCreateCommandQueue); },
+        [](const RouteTable& cl) { return cl.create_queue_khr != nullptr || cl.has(Fn::clCreateCommandQueue); },
         "host queues only, and no hints without cl_khr_create_command_queue"),
     exact<Fn::clCreateSampler, create_sampler>(needs<Fn::clCreateSamplerWithProperties>),
     exact<Fn::clCreateSamplerWithProperties, create_sampler_with_properties>(needs<Fn::clCreateSampler>,
                                                                              "no mipmap properties"),
     exact<Fn::clCreateBufferWithProperties, create_buffer_with_properties>(needs<Fn::clCreateBuffer>, kNoProperties),
     exact<Fn::clCreateImageWithProperties, create_image_with_properties>(
-        [](const Driver& cl) { return cl.has(Fn::clCreateImage) || cl.has(Fn::clCreateImage2D); }, kNoProperties),
+        [](const RouteTable& cl) { return cl.has(Fn::clCreateImage) || cl.has(Fn::clCreateImage2D); }, kNoProperties),
 
     exact<Fn::clEnqueueMarker, enqueue_marker>(needs<Fn::clEnqueueMarkerWithWaitList>),
     exact<Fn::clEnqueueBarrier, enqueue_barrier>(needs<Fn::clEnqueueBarrierWithWaitList>),
     exact<Fn::clEnqueueWaitForEvents, enqueue_wait_for_events>(
-        [](const Driver& cl) { return cl.uncapped_barrier != nullptr && (cl.version >= 120 || can_enqueue(cl)); }),
+        [](const RouteTable& cl) { return cl.uncapped_barrier != nullptr && (cl.version >= 120 || can_enqueue(cl)); }),
     with_leftovers(exact<Fn::clEnqueueWaitForEvents, enqueue_wait_for_events>(
-        [](const Driver& cl) { return cl.uncapped_barrier == nullptr && can_enqueue(cl); }, "in-order queues only")),
+        [](const RouteTable& cl) { return cl.uncapped_barrier == nullptr && can_enqueue(cl); },
+        "in-order queues only")),
     approximate<Fn::clEnqueueMarkerWithWaitList, enqueue_marker_with_wait_list>(
         enqueues<Fn::clEnqueueMarker>, "with a wait list, the event may be that of a one-byte copy"),
     approximate<Fn::clEnqueueBarrierWithWaitList, enqueue_barrier_with_wait_list>(
@@ -149,18 +150,18 @@ constexpr Fallback kCatalogue[] = {
 
     exact<Fn::clEnqueueTask, enqueue_task>(needs<Fn::clEnqueueNDRangeKernel>, "the event is that of an ND-range"),
     exact<Fn::clCreateProgramWithIL, create_program_with_il>(
-        [](const Driver& cl) { return cl.create_program_with_il_khr != nullptr; }),
+        [](const RouteTable& cl) { return cl.create_program_with_il_khr != nullptr; }),
     exact<Fn::clGetKernelSubGroupInfo, get_sub_group_info>(needs<Fn::clGetKernelSubGroupInfoKHR>,
                                                            "the two queries of cl_khr_subgroups only"),
     exact<Fn::clGetKernelSubGroupInfoKHR, get_sub_group_info_khr>(needs<Fn::clGetKernelSubGroupInfo>),
     exact<Fn::clGetKernelSuggestedLocalWorkSize, suggest_local_size>(
-        [](const Driver& cl) { return cl.suggest_local_size_khr != nullptr; }),
+        [](const RouteTable& cl) { return cl.suggest_local_size_khr != nullptr; }),
 
     exact<Fn::clRetainDevice, retain_device>(needs<>),
     exact<Fn::clReleaseDevice, release_device>(needs<>),
     exact<Fn::clUnloadPlatformCompiler, unload_platform_compiler>(needs<>),
     exact<Fn::clGetExtensionFunctionAddressForPlatform, look_up_in_driver>(
-        [](const Driver& cl) { return cl.own_lookup != nullptr; }),
+        [](const RouteTable& cl) { return cl.own_lookup != nullptr; }),
 
     host_flags_adapter<Fn::clCreateBuffer>(),
     host_flags_adapter<Fn::clCreateSubBuffer>(),
@@ -179,24 +180,24 @@ constexpr Fallback kSweepers[] = {
     serving<Fn::clReleaseContext, sweep_and_release_context>(CLSHIM_SUPPORT_NATIVE),
 };
 
-bool applies(const Fallback& row, const Driver& driver) {
-  if (row.adapts_below != 0) return driver.has(row.function) && driver.version < row.adapts_below;
-  const bool is_native = driver.has(row.function) && driver.version >= function_of(row.function).since;
-  return !is_native && row.has_what_it_needs(driver);
+bool applies(const Fallback& row, const RouteTable& routes) {
+  if (row.adapts_below != 0) return routes.has(row.function) && routes.version < row.adapts_below;
+  const bool is_native = routes.has(row.function) && routes.version >= function_of(row.function).since;
+  return !is_native && row.has_what_it_needs(routes);
 }
 
 }  // namespace
 
-void choose_fallbacks(Driver& driver) {
+void choose_fallbacks(RouteTable& routes) {
   bool has_leftovers = false;
   for (const Fallback& row : kCatalogue) {
-    if (!applies(row, driver)) continue;
-    CLSHIM_ASSERT(driver.fallbacks[index_of(row.function)] == nullptr);
-    driver.fallbacks[index_of(row.function)] = &row;
+    if (!applies(row, routes)) continue;
+    CLSHIM_ASSERT(routes.fallbacks[index_of(row.function)] == nullptr);
+    routes.fallbacks[index_of(row.function)] = &row;
     has_leftovers = has_leftovers || row.keeps_leftovers;
   }
   for (const Fallback& row : kSweepers) {
-    if (has_leftovers && driver.has(row.function)) driver.fallbacks[index_of(row.function)] = &row;
+    if (has_leftovers && routes.has(row.function)) routes.fallbacks[index_of(row.function)] = &row;
   }
 }
 

@@ -13,7 +13,7 @@ cl_int check_wait_list(cl_uint count, const cl_event* list) {
   return count == 0 || std::find(list, list + count, nullptr) != list + count ? CL_INVALID_EVENT_WAIT_LIST : CL_SUCCESS;
 }
 
-cl_int check_memory(const Driver& cl, cl_command_queue queue, cl_mem object) {
+cl_int check_memory(const RouteTable& cl, cl_command_queue queue, cl_mem object) {
   cl_context of_queue = nullptr;
   cl_context of_object = nullptr;
   if (const cl_int error = query_into(of_queue, cl.native.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT)) return error;
@@ -22,7 +22,7 @@ cl_int check_memory(const Driver& cl, cl_command_queue queue, cl_mem object) {
   return of_queue == of_object ? CL_SUCCESS : CL_INVALID_CONTEXT;
 }
 
-cl_int check_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, std::size_t& size) {
+cl_int check_buffer(const RouteTable& cl, cl_command_queue queue, cl_mem buffer, std::size_t& size) {
   if (const cl_int error = check_memory(cl, queue, buffer)) return error;
   if (query_value<cl_mem_object_type>(cl.native.clGetMemObjectInfo, buffer, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
     return CL_INVALID_MEM_OBJECT;
@@ -30,13 +30,13 @@ cl_int check_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, std
   return query_into(size, cl.native.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
 }
 
-bool is_in_order(const Driver& cl, cl_command_queue queue) {
+bool is_in_order(const RouteTable& cl, cl_command_queue queue) {
   const auto properties =
       query_value<cl_command_queue_properties>(cl.native.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
   return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
 }
 
-Commands::Commands(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, Order order)
+Commands::Commands(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list, Order order)
     : cl_(cl),
       queue_(queue),
       caller_count_(count),
@@ -116,7 +116,8 @@ cl_int Commands::finish(cl_event* event, cl_bool blocking) {
   return CL_SUCCESS;
 }
 
-cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event) {
+cl_int enqueue_nothing(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
+                       cl_event* event) {
   if (const cl_int error = check_wait_list(count, list)) return error;
   Commands commands(cl, queue, count, list);
   commands.add_nothing();
@@ -148,7 +149,7 @@ Leftovers* take_all() {
 
 // If the driver does not answer, the commands count as ended: the specification allows an early release anyway.
 bool have_ended(const Leftovers& leftovers) {
-  const auto get_info = leftovers.driver->native.clGetEventInfo;
+  const auto get_info = leftovers.routes->native.clGetEventInfo;
   for (std::size_t i = leftovers.events.size(); i-- > 0;) {
     if (query_value<cl_int>(get_info, leftovers.events[i], CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE)
       return false;
@@ -157,7 +158,7 @@ bool have_ended(const Leftovers& leftovers) {
 }
 
 void release(Owned<Leftovers> leftovers) {
-  const clshim_symbols& cl = leftovers->driver->native;
+  const clshim_symbols& cl = leftovers->routes->native;
   for (std::size_t i = leftovers->events.size(); i-- > 0;) cl.clReleaseEvent(leftovers->events[i]);
   for (cl_mem buffer : leftovers->buffers) cl.clReleaseMemObject(buffer);
   pending.staged_bytes -= leftovers->staged_bytes;
@@ -190,14 +191,14 @@ void keep_leftovers(Owned<Leftovers> leftovers) {
 
 std::size_t bytes_in_leftovers() { return pending.staged_bytes; }
 
-cl_int finish_and_sweep(const Driver& cl, cl_command_queue queue) { return then_sweep(cl.native.clFinish(queue)); }
+cl_int finish_and_sweep(const RouteTable& cl, cl_command_queue queue) { return then_sweep(cl.native.clFinish(queue)); }
 
-cl_int release_queue_and_sweep(const Driver& cl, cl_command_queue queue) {
+cl_int release_queue_and_sweep(const RouteTable& cl, cl_command_queue queue) {
   return then_sweep(cl.native.clReleaseCommandQueue(queue));
 }
 
 // Our leftovers refer to the context, so they go first. The application's release can then be the last.
-cl_int sweep_and_release_context(const Driver& cl, cl_context context) {
+cl_int sweep_and_release_context(const RouteTable& cl, cl_context context) {
   sweep();
   return cl.native.clReleaseContext(context);
 }

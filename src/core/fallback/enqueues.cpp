@@ -13,7 +13,7 @@ namespace clshim_impl::core {
 namespace {
 
 // The old call insists on returning an event.
-cl_int enqueue_old_marker(const Driver& cl, cl_command_queue queue, cl_event* event) {
+cl_int enqueue_old_marker(const RouteTable& cl, cl_command_queue queue, cl_event* event) {
   Commands commands(cl, queue, 0, nullptr);
   commands.add([&](cl_command_queue to, cl_uint /*count*/, const cl_event* /*list*/, cl_event* made) {
     return cl.native.clEnqueueMarker(to, made);
@@ -21,7 +21,7 @@ cl_int enqueue_old_marker(const Driver& cl, cl_command_queue queue, cl_event* ev
   return commands.finish(event);
 }
 
-cl_int wait_by_other_means(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
+cl_int wait_by_other_means(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
   if (cl.version >= 120 && cl.uncapped_barrier != nullptr) return cl.uncapped_barrier(queue, count, list, nullptr);
   if (is_in_order(cl, queue)) return enqueue_nothing(cl, queue, count, list, nullptr);
   // Out of order, no other old call waits for just these events: a full barrier could deadlock a sound program.
@@ -32,36 +32,36 @@ cl_int wait_by_other_means(const Driver& cl, cl_command_queue queue, cl_uint cou
   return commands.finish(nullptr);
 }
 
-cl_int hold_queue_for(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
+cl_int hold_queue_for(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
   const cl_int status = cl.call<Fn::clEnqueueWaitForEvents>(queue, count, list);
   return status == CL_INVALID_EVENT ? CL_INVALID_EVENT_WAIT_LIST : status;
 }
 
 }  // namespace
 
-cl_int enqueue_marker(const Driver& cl, cl_command_queue queue, cl_event* event) {
+cl_int enqueue_marker(const RouteTable& cl, cl_command_queue queue, cl_event* event) {
   return event == nullptr ? CL_INVALID_VALUE : cl.native.clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
 }
 
-cl_int enqueue_barrier(const Driver& cl, cl_command_queue queue) {
+cl_int enqueue_barrier(const RouteTable& cl, cl_command_queue queue) {
   return cl.native.clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr);
 }
 
-cl_int enqueue_wait_for_events(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
+cl_int enqueue_wait_for_events(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list) {
   if (count == 0 || list == nullptr) return CL_INVALID_VALUE;
   cl_int status = check_wait_list(count, list);
   if (status == CL_SUCCESS) status = wait_by_other_means(cl, queue, count, list);
   return status == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : status;
 }
 
-cl_int enqueue_marker_with_wait_list(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
+cl_int enqueue_marker_with_wait_list(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
                                      cl_event* event) {
   if (const cl_int error = check_wait_list(count, list)) return error;
   // The old marker takes no list, so its event would not fail with one that is in it.
   return count > 0 ? enqueue_nothing(cl, queue, count, list, event) : enqueue_old_marker(cl, queue, event);
 }
 
-cl_int enqueue_barrier_with_wait_list(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
+cl_int enqueue_barrier_with_wait_list(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
                                       cl_event* event) {
   if (const cl_int error = check_wait_list(count, list)) return error;
   if (event == nullptr) return count == 0 ? cl.native.clEnqueueBarrier(queue) : hold_queue_for(cl, queue, count, list);
@@ -81,7 +81,7 @@ cl_int enqueue_barrier_with_wait_list(const Driver& cl, cl_command_queue queue, 
   return status;
 }
 
-cl_int enqueue_migrate(const Driver& cl, cl_command_queue queue, cl_uint object_count, const cl_mem* objects,
+cl_int enqueue_migrate(const RouteTable& cl, cl_command_queue queue, cl_uint object_count, const cl_mem* objects,
                        cl_mem_migration_flags flags, cl_uint count, const cl_event* list, cl_event* event) {
   constexpr cl_mem_migration_flags kKnown = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
   if (object_count == 0 || objects == nullptr || (flags & ~kKnown) != 0) return CL_INVALID_VALUE;
@@ -121,7 +121,7 @@ cl_mem stage_repeated(Commands& commands, const void* pattern, size_t pattern_si
 }
 
 // All zero for an object that is no image.
-Extent extent_of(const Driver& cl, cl_mem image) {
+Extent extent_of(const RouteTable& cl, cl_mem image) {
   const auto size = [&](cl_image_info name) { return query_value<size_t>(cl.native.clGetImageInfo, image, name); };
   switch (query_value<cl_mem_object_type>(cl.native.clGetMemObjectInfo, image, CL_MEM_TYPE)) {
     case CL_MEM_OBJECT_IMAGE1D:
@@ -142,7 +142,7 @@ Extent extent_of(const Driver& cl, cl_mem image) {
 
 }  // namespace
 
-cl_int enqueue_fill_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, const void* pattern,
+cl_int enqueue_fill_buffer(const RouteTable& cl, cl_command_queue queue, cl_mem buffer, const void* pattern,
                            size_t pattern_size, size_t offset, size_t size, cl_uint count, const cl_event* list,
                            cl_event* event) {
   size_t capacity = 0;
@@ -167,7 +167,7 @@ cl_int enqueue_fill_buffer(const Driver& cl, cl_command_queue queue, cl_mem buff
   return commands.finish(event);
 }
 
-cl_int enqueue_fill_image(const Driver& cl, cl_command_queue queue, cl_mem image, const void* colour,
+cl_int enqueue_fill_image(const RouteTable& cl, cl_command_queue queue, cl_mem image, const void* colour,
                           const size_t* origin, const size_t* region, cl_uint count, const cl_event* list,
                           cl_event* event) {
   if (const cl_int error = check_memory(cl, queue, image)) return error;
@@ -265,7 +265,7 @@ bool overlap(const Layout& a, const Layout& b, const size_t* region) {
 }
 
 // Two sub-buffers of one buffer may overlap too. Returns that buffer, in which `layout` then lies.
-cl_mem move_to_parent(const Driver& cl, cl_mem buffer, Layout& layout) {
+cl_mem move_to_parent(const RouteTable& cl, cl_mem buffer, Layout& layout) {
   auto* const parent = query_value<cl_mem>(cl.native.clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
   if (parent == nullptr) return buffer;
   layout.start += query_value<size_t>(cl.native.clGetMemObjectInfo, buffer, CL_MEM_OFFSET);
@@ -289,10 +289,10 @@ void for_each_run(const Layout& a, const Layout& b, const size_t* region, Transf
 }
 
 template <class Enqueue, class Byte>
-cl_int transfer_with_host(const Driver& cl, Enqueue enqueue, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                          const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
-                          const size_t (&pitches)[4], Byte* host, cl_uint count, const cl_event* list,
-                          cl_event* event) {
+cl_int transfer_with_host(const RouteTable& cl, Enqueue enqueue, cl_command_queue queue, cl_mem buffer,
+                          cl_bool blocking, const size_t* buffer_origin, const size_t* host_origin,
+                          const size_t* region, const size_t (&pitches)[4], Byte* host, cl_uint count,
+                          const cl_event* list, cl_event* event) {
   size_t capacity = 0;
   if (const cl_int error = check_buffer(cl, queue, buffer, capacity)) return error;
   if (const cl_int error = check_wait_list(count, list)) return error;
@@ -310,7 +310,7 @@ cl_int transfer_with_host(const Driver& cl, Enqueue enqueue, cl_command_queue qu
 
 }  // namespace
 
-cl_int enqueue_read_rect(const Driver& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+cl_int enqueue_read_rect(const RouteTable& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                          const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
                          size_t buffer_row, size_t buffer_slice, size_t host_row, size_t host_slice, void* host,
                          cl_uint count, const cl_event* list, cl_event* event) {
@@ -319,7 +319,7 @@ cl_int enqueue_read_rect(const Driver& cl, cl_command_queue queue, cl_mem buffer
                             list, event);
 }
 
-cl_int enqueue_write_rect(const Driver& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+cl_int enqueue_write_rect(const RouteTable& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                           const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
                           size_t buffer_row, size_t buffer_slice, size_t host_row, size_t host_slice, const void* host,
                           cl_uint count, const cl_event* list, cl_event* event) {
@@ -328,7 +328,7 @@ cl_int enqueue_write_rect(const Driver& cl, cl_command_queue queue, cl_mem buffe
                             count, list, event);
 }
 
-cl_int enqueue_copy_rect(const Driver& cl, cl_command_queue queue, cl_mem source, cl_mem target,
+cl_int enqueue_copy_rect(const RouteTable& cl, cl_command_queue queue, cl_mem source, cl_mem target,
                          const size_t* source_origin, const size_t* target_origin, const size_t* region,
                          size_t source_row, size_t source_slice, size_t target_row, size_t target_slice, cl_uint count,
                          const cl_event* list, cl_event* event) {

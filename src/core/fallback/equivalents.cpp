@@ -23,7 +23,7 @@ bool is_flat_target(cl_uint target) {
 }
 
 // The old calls have no descriptor, so they report a bad one as CL_INVALID_IMAGE_SIZE.
-cl_mem create_described(const Driver& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
+cl_mem create_described(const RouteTable& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                         const cl_image_desc& description, void* host, cl_int* errcode) {
   cl_mem image = cl.native.clCreateImage(context, flags, format, &description, host, errcode);
   if (errcode != nullptr && *errcode == CL_INVALID_IMAGE_DESCRIPTOR) *errcode = CL_INVALID_IMAGE_SIZE;
@@ -32,7 +32,7 @@ cl_mem create_described(const Driver& cl, cl_context context, cl_mem_flags flags
 
 }  // namespace
 
-cl_mem create_image(const Driver& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
+cl_mem create_image(const RouteTable& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                     const cl_image_desc* description, void* host, cl_int* errcode) {
   if (description == nullptr || description->num_mip_levels != 0 || description->num_samples != 0) {
     return fail<cl_mem>(CL_INVALID_IMAGE_DESCRIPTOR, errcode);
@@ -58,7 +58,7 @@ cl_mem create_image(const Driver& cl, cl_context context, cl_mem_flags flags, co
   return fail<cl_mem>(CL_INVALID_IMAGE_DESCRIPTOR, errcode);
 }
 
-cl_mem create_image_2d(const Driver& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
+cl_mem create_image_2d(const RouteTable& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                        size_t width, size_t height, size_t row_pitch, void* host, cl_int* errcode) {
   cl_image_desc description{};
   description.image_type = CL_MEM_OBJECT_IMAGE2D;
@@ -68,7 +68,7 @@ cl_mem create_image_2d(const Driver& cl, cl_context context, cl_mem_flags flags,
   return create_described(cl, context, flags, format, description, host, errcode);
 }
 
-cl_mem create_image_3d(const Driver& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
+cl_mem create_image_3d(const RouteTable& cl, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                        size_t width, size_t height, size_t depth, size_t row_pitch, size_t slice_pitch, void* host,
                        cl_int* errcode) {
   if (depth < 2) return fail<cl_mem>(CL_INVALID_IMAGE_SIZE, errcode);
@@ -82,22 +82,22 @@ cl_mem create_image_3d(const Driver& cl, cl_context context, cl_mem_flags flags,
   return create_described(cl, context, flags, format, description, host, errcode);
 }
 
-cl_mem create_from_gl_texture(const Driver& cl, cl_context context, cl_mem_flags flags, cl_uint target, cl_int level,
-                              cl_uint texture, cl_int* errcode) {
+cl_mem create_from_gl_texture(const RouteTable& cl, cl_context context, cl_mem_flags flags, cl_uint target,
+                              cl_int level, cl_uint texture, cl_int* errcode) {
   if (target != kGlTexture3d && !is_flat_target(target)) return fail<cl_mem>(CL_INVALID_VALUE, errcode);
   const auto create = target == kGlTexture3d ? cl.native.clCreateFromGLTexture3D : cl.native.clCreateFromGLTexture2D;
   if (create == nullptr) return fail<cl_mem>(CL_INVALID_OPERATION, errcode);
   return create(context, flags, target, level, texture, errcode);
 }
 
-cl_mem create_from_gl_texture_2d(const Driver& cl, cl_context context, cl_mem_flags flags, cl_uint target, cl_int level,
-                                 cl_uint texture, cl_int* errcode) {
+cl_mem create_from_gl_texture_2d(const RouteTable& cl, cl_context context, cl_mem_flags flags, cl_uint target,
+                                 cl_int level, cl_uint texture, cl_int* errcode) {
   if (!is_flat_target(target)) return fail<cl_mem>(CL_INVALID_VALUE, errcode);
   return cl.native.clCreateFromGLTexture(context, flags, target, level, texture, errcode);
 }
 
-cl_mem create_from_gl_texture_3d(const Driver& cl, cl_context context, cl_mem_flags flags, cl_uint target, cl_int level,
-                                 cl_uint texture, cl_int* errcode) {
+cl_mem create_from_gl_texture_3d(const RouteTable& cl, cl_context context, cl_mem_flags flags, cl_uint target,
+                                 cl_int level, cl_uint texture, cl_int* errcode) {
   if (target != kGlTexture3d) return fail<cl_mem>(CL_INVALID_VALUE, errcode);
   return cl.native.clCreateFromGLTexture(context, flags, target, level, texture, errcode);
 }
@@ -130,14 +130,14 @@ bool read_properties(const cl_ulong* list, std::initializer_list<Property> known
 
 }  // namespace
 
-cl_command_queue create_queue(const Driver& cl, cl_context context, cl_device_id device,
+cl_command_queue create_queue(const RouteTable& cl, cl_context context, cl_device_id device,
                               cl_command_queue_properties bits, cl_int* errcode) {
   if ((bits & kDeviceQueueBits) != 0) return fail<cl_command_queue>(CL_INVALID_VALUE, errcode);
   const cl_ulong list[] = {CL_QUEUE_PROPERTIES, bits, 0};
   return cl.native.clCreateCommandQueueWithProperties(context, device, bits != 0 ? list : nullptr, errcode);
 }
 
-cl_command_queue create_queue_with_properties(const Driver& cl, cl_context context, cl_device_id device,
+cl_command_queue create_queue_with_properties(const RouteTable& cl, cl_context context, cl_device_id device,
                                               const cl_ulong* list, cl_int* errcode) {
   if (cl.create_queue_khr != nullptr) return cl.create_queue_khr(context, device, list, errcode);
   constexpr cl_ulong kNoSize = ~cl_ulong{0};
@@ -153,7 +153,7 @@ cl_command_queue create_queue_with_properties(const Driver& cl, cl_context conte
   return cl.native.clCreateCommandQueue(context, device, bits, errcode);
 }
 
-cl_sampler create_sampler(const Driver& cl, cl_context context, cl_bool normalized, cl_addressing_mode addressing,
+cl_sampler create_sampler(const RouteTable& cl, cl_context context, cl_bool normalized, cl_addressing_mode addressing,
                           cl_filter_mode filter, cl_int* errcode) {
   const cl_ulong list[] = {CL_SAMPLER_NORMALIZED_COORDS,
                            normalized,
@@ -165,7 +165,8 @@ cl_sampler create_sampler(const Driver& cl, cl_context context, cl_bool normaliz
   return cl.native.clCreateSamplerWithProperties(context, list, errcode);
 }
 
-cl_sampler create_sampler_with_properties(const Driver& cl, cl_context context, const cl_ulong* list, cl_int* errcode) {
+cl_sampler create_sampler_with_properties(const RouteTable& cl, cl_context context, const cl_ulong* list,
+                                          cl_int* errcode) {
   cl_ulong normalized = CL_TRUE;
   cl_ulong addressing = CL_ADDRESS_CLAMP;
   cl_ulong filter = CL_FILTER_NEAREST;
@@ -178,13 +179,13 @@ cl_sampler create_sampler_with_properties(const Driver& cl, cl_context context, 
                                    errcode);
 }
 
-cl_mem create_buffer_with_properties(const Driver& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
+cl_mem create_buffer_with_properties(const RouteTable& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
                                      size_t size, void* host, cl_int* errcode) {
   if (!read_properties(list, {})) return fail<cl_mem>(CL_INVALID_PROPERTY, errcode);
   return cl.call<Fn::clCreateBuffer>(context, flags, size, host, errcode);
 }
 
-cl_mem create_image_with_properties(const Driver& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
+cl_mem create_image_with_properties(const RouteTable& cl, cl_context context, const cl_ulong* list, cl_mem_flags flags,
                                     const cl_image_format* format, const cl_image_desc* description, void* host,
                                     cl_int* errcode) {
   if (!read_properties(list, {})) return fail<cl_mem>(CL_INVALID_PROPERTY, errcode);
@@ -197,7 +198,7 @@ cl_mem create_image_with_properties(const Driver& cl, cl_context context, const 
 namespace {
 
 // A root device has no reference count. Before OpenCL 1.2, only cl_ext_device_fission makes other devices.
-cl_int count_reference(const Driver& cl, cl_device_id device, Pointer<Fn::clRetainDevice> of_1_2,
+cl_int count_reference(const RouteTable& cl, cl_device_id device, Pointer<Fn::clRetainDevice> of_1_2,
                        Pointer<Fn::clRetainDeviceEXT> of_extension) {
   if (cl.root_devices.contains(device)) return CL_SUCCESS;
   if (const auto count = of_1_2 != nullptr ? of_1_2 : of_extension) return count(device);
@@ -207,31 +208,33 @@ cl_int count_reference(const Driver& cl, cl_device_id device, Pointer<Fn::clReta
 
 }  // namespace
 
-cl_int retain_device(const Driver& cl, cl_device_id device) {
+cl_int retain_device(const RouteTable& cl, cl_device_id device) {
   return count_reference(cl, device, cl.native.clRetainDevice, cl.native.clRetainDeviceEXT);
 }
 
-cl_int release_device(const Driver& cl, cl_device_id device) {
+cl_int release_device(const RouteTable& cl, cl_device_id device) {
   return count_reference(cl, device, cl.native.clReleaseDevice, cl.native.clReleaseDeviceEXT);
 }
 
 // Only a hint, and the gate has checked the platform.
-cl_int unload_platform_compiler(const Driver& /*cl*/, cl_platform_id /*platform*/) { return CL_SUCCESS; }
+cl_int unload_platform_compiler(const RouteTable& /*cl*/, cl_platform_id /*platform*/) { return CL_SUCCESS; }
 
-void* look_up_in_driver(const Driver& cl, cl_platform_id /*platform*/, const char* name) { return cl.own_lookup(name); }
+void* look_up_in_driver(const RouteTable& cl, cl_platform_id /*platform*/, const char* name) {
+  return cl.own_lookup(name);
+}
 
-cl_int enqueue_task(const Driver& cl, cl_command_queue queue, cl_kernel kernel, cl_uint count, const cl_event* list,
+cl_int enqueue_task(const RouteTable& cl, cl_command_queue queue, cl_kernel kernel, cl_uint count, const cl_event* list,
                     cl_event* event) {
   const size_t one = 1;
   return cl.native.clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, &one, count, list, event);
 }
 
-cl_program create_program_with_il(const Driver& cl, cl_context context, const void* il, size_t length,
+cl_program create_program_with_il(const RouteTable& cl, cl_context context, const void* il, size_t length,
                                   cl_int* errcode) {
   return cl.create_program_with_il_khr(context, il, length, errcode);
 }
 
-cl_int get_sub_group_info(const Driver& cl, cl_kernel kernel, cl_device_id device, cl_uint name, size_t input_size,
+cl_int get_sub_group_info(const RouteTable& cl, cl_kernel kernel, cl_device_id device, cl_uint name, size_t input_size,
                           const void* input, size_t room, void* value, size_t* size) {
   if (name != CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE && name != CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE) {
     return CL_INVALID_VALUE;
@@ -239,12 +242,12 @@ cl_int get_sub_group_info(const Driver& cl, cl_kernel kernel, cl_device_id devic
   return cl.native.clGetKernelSubGroupInfoKHR(kernel, device, name, input_size, input, room, value, size);
 }
 
-cl_int get_sub_group_info_khr(const Driver& cl, cl_kernel kernel, cl_device_id device, cl_uint name, size_t input_size,
-                              const void* input, size_t room, void* value, size_t* size) {
+cl_int get_sub_group_info_khr(const RouteTable& cl, cl_kernel kernel, cl_device_id device, cl_uint name,
+                              size_t input_size, const void* input, size_t room, void* value, size_t* size) {
   return cl.native.clGetKernelSubGroupInfo(kernel, device, name, input_size, input, room, value, size);
 }
 
-cl_int suggest_local_size(const Driver& cl, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+cl_int suggest_local_size(const RouteTable& cl, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                           const size_t* offset, const size_t* global, size_t* local) {
   return cl.suggest_local_size_khr(queue, kernel, dimensions, offset, global, local);
 }

@@ -19,15 +19,15 @@ struct Fallback {
   const char* note;      // how it differs from the native function
 
   // An emulation serves a function that the driver lacks, if the driver has what it needs.
-  bool (*has_what_it_needs)(const Driver& driver) = nullptr;
+  bool (*has_what_it_needs)(const RouteTable& routes) = nullptr;
   bool keeps_leftovers = false;
 
   // An adapter translates arguments for the drivers that are older than this.
   Version adapts_below = 0;
 };
 
-// Fills in `driver.fallbacks`, given its native functions.
-void choose_fallbacks(Driver& driver);
+// Fills in `routes.fallbacks`, given its native functions.
+void choose_fallbacks(RouteTable& routes);
 
 // Whether a device of OpenCL 1.1 would get a fallback for the function, though its platform has it.
 bool fallback_depends_on_device(Fn function);
@@ -94,7 +94,7 @@ FallbackFor<Fn::clGetExtensionFunctionAddressForPlatform> look_up_in_driver;
 
 // Those of one emulated call.
 struct Leftovers {
-  const Driver* driver;
+  const RouteTable* routes;
   List<cl_event> events = {};
   List<cl_mem> buffers = {};
   std::size_t staged_bytes = 0;
@@ -112,12 +112,12 @@ std::size_t bytes_in_leftovers();
 cl_int check_wait_list(cl_uint count, const cl_event* list);
 
 // That `object` is a memory object in the context of `queue`.
-cl_int check_memory(const Driver& cl, cl_command_queue queue, cl_mem object);
+cl_int check_memory(const RouteTable& cl, cl_command_queue queue, cl_mem object);
 
 // The same for a buffer, whose size it gives.
-cl_int check_buffer(const Driver& cl, cl_command_queue queue, cl_mem buffer, std::size_t& size);
+cl_int check_buffer(const RouteTable& cl, cl_command_queue queue, cl_mem buffer, std::size_t& size);
 
-bool is_in_order(const Driver& cl, cl_command_queue queue);
+bool is_in_order(const RouteTable& cl, cl_command_queue queue);
 
 // The commands that together emulate one call. Each waits for the caller's wait list, directly or through an earlier
 // command, so that a failed event in that list makes the last command fail too.
@@ -125,7 +125,8 @@ class Commands {
  public:
   enum class Order { in_turn, any };
 
-  Commands(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, Order order = Order::in_turn);
+  Commands(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
+           Order order = Order::in_turn);
   ~Commands();
   Commands(const Commands&) = delete;
   Commands& operator=(const Commands&) = delete;
@@ -166,7 +167,7 @@ class Commands {
   bool prepare();
   FewEvents last_events() const;
 
-  const Driver& cl_;
+  const RouteTable& cl_;
   cl_command_queue queue_;
   cl_uint caller_count_;
   const cl_event* caller_list_;
@@ -178,7 +179,8 @@ class Commands {
   bool waits_at_end_ = false;
 };
 
-cl_int enqueue_nothing(const Driver& cl, cl_command_queue queue, cl_uint count, const cl_event* list, cl_event* event);
+cl_int enqueue_nothing(const RouteTable& cl, cl_command_queue queue, cl_uint count, const cl_event* list,
+                       cl_event* event);
 
 // ---- Pixels ----
 
