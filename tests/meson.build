@@ -195,8 +195,9 @@ endforeach
 if with_real_drivers
   assert(has_private_runtime, 'The tests on real drivers need -Dprivate_runtime.')
   test('binary surface', find_program('surface/check'), args: [libclshim, archives['clshim-kit'], archives['clshim-core'], drop_in, helper, probe], suite: 'real', timeout: 0)
-  test('linking', find_program('surface/linking'), args: [fakes['driver'], libclshim, archives['clshim-kit'], archives['clshim-core']], suite: 'real', timeout: 0)
+  test('linking', find_program('surface/linking'), args: [fakes['driver'], libclshim, archives['clshim-kit'], archives['clshim-core'], fakes['library']], suite: 'real', timeout: 0)
   test('lack of memory', find_program('surface/allocations'), args: [fakes['driver'], libclshim, archives['clshim-kit'], archives['clshim-core']], suite: 'real', timeout: 0)
+  test('instructions of a call', find_program('surface/calls'), args: [libclshim, archives['clshim-kit'], archives['clshim-core']], suite: 'real', timeout: 0)
   test('layout', find_program('surface/layout'), suite: 'real', timeout: 0)
   test('drop-in clients', find_program('clients/quick'), args: drop_in, suite: 'real', kwargs: test_options)
 endif

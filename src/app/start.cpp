@@ -1,12 +1,6 @@
 // The order of loading in libclshim.
 #include "app/start.hpp"
 
-#ifdef _MSC_VER
-#define CLSHIM_NOT_INLINED __declspec(noinline)
-#else
-#define CLSHIM_NOT_INLINED [[gnu::noinline]]
-#endif
-
 namespace clshim_impl::app {
 namespace {
 

@@ -19,7 +19,7 @@ namespace {
 Call::Served how_served(const PackedCall& call, void* route) {
   // Only a gated call can be anything but native, and only the gate may look at a handle.
   const bool is_lookup = call.function == Fn::clGetExtensionFunctionAddressForPlatform;
-  if (!drivers::is_gated(call.function, route) && !is_lookup) return Call::Served::natively;
+  if (route != core::gate(call.function) && !is_lookup) return Call::Served::natively;
   const core::RouteTable* const driver = core::find_route_table(call.function, call.handle, call.device);
   if (driver == nullptr) return Call::Served::natively;
   const core::Support support = driver->support(call.function);

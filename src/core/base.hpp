@@ -27,6 +27,14 @@
 #define CLSHIM_ASSERT(condition) static_cast<void>(sizeof(condition))
 #endif
 
+#ifdef _MSC_VER
+#define CLSHIM_NOT_INLINED __declspec(noinline)
+#define CLSHIM_INLINES_ITS_CALLS
+#else
+#define CLSHIM_NOT_INLINED [[gnu::noinline]]
+#define CLSHIM_INLINES_ITS_CALLS [[gnu::flatten]]  // also where the build optimizes for size
+#endif
+
 namespace clshim_impl {
 
 // ---- Callbacks ----

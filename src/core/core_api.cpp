@@ -41,11 +41,6 @@ void* clshim_library_symbol(const char* name) {
   return library != nullptr && name != nullptr ? core::function_in_library(library, name) : nullptr;
 }
 
-const clshim_symbols* clshim_get_symbols() {
-  core::load();
-  return &core::symbols();
-}
-
 clshim_support clshim_query_support(cl_device_id device, const char* function, const char** note) {
   const std::optional<Fn> id = find_function(function != nullptr ? function : "");
   core::Support support{CLSHIM_SUPPORT_UNAVAILABLE,

@@ -10,24 +10,9 @@
 
 #ifndef CLSHIM_TABLE_ONLY  // for the vendored file, which is a single object
 
-#if defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define CLSHIM_THREAD_SANITIZER
-#endif
-#elif defined(__SANITIZE_THREAD__)
-#define CLSHIM_THREAD_SANITIZER
-#endif
-
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(CLSHIM_THREAD_SANITIZER)
-// On x86 every aligned load is an acquire load, but only a plain one is folded into the jump.
-#define CLSHIM_SLOT(name) clshim_impl::core::symbols().name
-#else
-#define CLSHIM_SLOT(name) clshim_impl::core::slots.name.load(std::memory_order_acquire)
-#endif
-
-#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters)         \
-  extern "C" result CL_API_CALL name(CLSHIM_EACH_##arity(CLSHIM_PARAMETER, name)) { \
-    return CLSHIM_SLOT(name)(CLSHIM_EACH_##arity(CLSHIM_ARGUMENT, name));           \
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters)                                        \
+  extern "C" result CL_API_CALL name(CLSHIM_EACH_##arity(CLSHIM_PARAMETER, name)) {                                \
+    return clshim_impl::core::target_of_slot<clshim_impl::Fn::name>()(CLSHIM_EACH_##arity(CLSHIM_ARGUMENT, name)); \
   }
 CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
 #undef CLSHIM_ROW

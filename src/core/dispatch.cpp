@@ -4,46 +4,234 @@
 #include "core/loading.hpp"
 
 namespace clshim_impl::core {
+namespace {
+
+// ---- After the library has shut down ----
+// Current loaders refuse every call once their own destructor has run. A library that links the loader is destroyed
+// before it, but one that holds clshim may be destroyed after it. Its last calls then go straight to the drivers.
+
+std::atomic<bool> may_be_exiting{false};
+
+bool may_library_have_shut_down() {
+  if (!may_be_exiting.load(std::memory_order_relaxed)) return false;
+  if constexpr (os::kFamily == os::Family::windows) return os::is_process_ending();
+  return true;
+}
+
+// Where we can count on being told of the exit in time, calls need no gate until then.
+void watch_for_exit() {
+  const auto close_slots = [] {
+    may_be_exiting = true;
+    improve_routes();
+  };
+  if (loaded().source.was_loaded_by_others || !os::call_before_libraries_end(close_slots)) may_be_exiting = true;
+}
+
+void replace_exports_by_table(const Platform& platform, RouteTable& routes) {
+  for (const Function& function : kFunctions) {
+    void* const native = get(routes.native, function.id);
+    const bool is_export = native != nullptr && native == get(platform.source.exports, function.id);
+    if (is_export && function.slot < platform.table_length && platform.table[function.slot] != nullptr) {
+      set(routes.native, function.id, platform.table[function.slot]);
+    }
+  }
+  if (routes.has(Fn::clEnqueueBarrierWithWaitList))
+    routes.uncapped_barrier = routes.native.clEnqueueBarrierWithWaitList;
+}
+
+// A library that still answers is never bypassed, since it may be a tracer.
+void bypass_library_if_shut_down() {
+  cl_uint count = 0;
+  if (!may_library_have_shut_down() || loaded().source.exports.clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS)
+    return;
+  for (const Owned<Platform>& platform : loaded().platforms) {
+    replace_exports_by_table(*platform, platform->platform_routes);
+    if (const Devices* devices = platform->devices) {
+      for (const Owned<RouteTable>& routes : devices->tables) replace_exports_by_table(*platform, *routes);
+    }
+  }
+}
 
 // ---- The gate ----
 
-namespace {
+// How the calls on one platform's handles are served, as far as that is the same for all its devices.
+struct Shortcut {
+  void* const* dispatch_table;
+  const RouteTable* routes;  // null if the devices differ
+  const Shortcut* next = nullptr;
+  clshim_symbols natives = {};  // null for a function that some device lacks
+};
+std::atomic<const Shortcut*> shortcuts{nullptr};
 
-Route route_without_opencl(Fn id, Handle handle) {
-  return refusal(handle.is_null() ? handle.error : error_if_missing(id));
+void* loader_function(Fn id);
+
+Route route_by_handle(Fn id, Handle handle, cl_device_id device) {
+  if (!is_installed() || loaded().platforms.is_empty()) {
+    return refusal(handle.is_null() ? handle.error : error_if_missing(id));
+  }
+  const RouteTable* const routes = find_route_table(id, handle, device);
+  return routes != nullptr ? routes->route(id) : refusal(handle.error);
 }
 
-Route load_and_find_route(Fn id, Handle handle, cl_device_id device) {
-  if (phase() != Phase::ready) {
-    if (void* early = hooks() != nullptr ? hooks()->route_while_loading(id, handle) : nullptr) return {early};
-    if (!load()) return route_without_opencl(id, handle);
-  }
-  // Loading may have changed the slot since this call went through it.
-  if (void* slot = get(symbols(), id); slot != gate(id)) return {slot};
-  return route_by_handle(id, handle, device);
+// Null where the handle's dispatch table does not tell its platform.
+const Shortcut* shortcut_for(Handle handle) {
+  if (handle.pointer == nullptr || handle.type == HandleType::platform) return nullptr;
+  const Shortcut* one = shortcuts.load(std::memory_order_acquire);
+  while (one != nullptr && one->dispatch_table != dispatch_table(handle.pointer)) one = one->next;
+  return one;
+}
+
+Route find_route(Fn id, Handle handle, cl_device_id device) {
+  bypass_library_if_shut_down();
+  const Shortcut* const shortcut = shortcut_for(handle);
+  if (shortcut != nullptr && shortcut->routes != nullptr) return shortcut->routes->route(id);
+  // A call that a loader answers itself comes here only if its slot has changed since the call went through it.
+  if (is_installed() && loader_function(id) == nullptr) return route_by_handle(id, handle, device);
+  if (void* early = hooks() != nullptr ? hooks()->route_while_loading(id, handle) : nullptr) return early;
+  return load() ? get(symbols(), id) : refusal(handle.is_null() ? handle.error : error_if_missing(id));
 }
 
 template <Fn F, class FunctionPointer>
-using Gate = GateTemplate<&load_and_find_route, F, FunctionPointer>;
+struct Gate;
+template <Fn F, class Result, class... Args>
+struct Gate<F, Result(CL_API_CALL*)(Args...)> {
+  // It ends in a jump, and needs no stack frame.
+  CLSHIM_INLINES_ITS_CALLS static Result CL_API_CALL call(Args... args) {
+    const Shortcut* const shortcut = may_library_have_shut_down() ? nullptr : shortcut_for(handle_in<F>(args...));
+    const Pointer<F> native = shortcut != nullptr ? shortcut->natives.*Entry<F>::kMember : nullptr;
+    return (native != nullptr ? native : &decide)(args...);
+  }
 
-}  // namespace
+  static Result CL_API_CALL decide(Args... args) {
+    const Route route = find_route(F, handle_in<F>(args...), device_in(args...));
+    if constexpr (F == Fn::clGetPlatformIDs || F == Fn::clGetDeviceIDs) {
+      if (cl_uint* count = last_of(args...); count != nullptr && route.function == nullptr) *count = 0;
+    }
+    return Signature<Pointer<F>>::follow(route, args...);
+  }
+};
 
-#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) {&Gate<Fn::name, Pointer<Fn::name>>::call},
-Slots slots = {CLSHIM_ENTRY_POINTS(CLSHIM_ROW)};
-#undef CLSHIM_ROW
+// ---- Calls that a loader answers itself ----
+// These are the calls that a program can make before it has any handle.
 
-void* gate(Fn id) { return address_of<Gate>(id); }
-
-Route route_by_handle(Fn id, Handle handle, cl_device_id device) {
-  if (loaded().platforms.is_empty() || has_no_handle(id)) return route_without_opencl(id, handle);
-  bypass_library_if_shut_down();
-  const RouteTable* const driver = find_route_table(id, handle, device);
-  return driver != nullptr ? driver->route(id) : refusal(handle.error);
+cl_int CL_API_CALL get_platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* count) {
+  const auto total = static_cast<cl_uint>(loaded().platforms.size());
+  if (total > 0 && (ids != nullptr ? room == 0 : count == nullptr)) return CL_INVALID_VALUE;
+  for (cl_uint i = 0; ids != nullptr && i < std::min(room, total); ++i) ids[i] = loaded().platforms[i]->found.id;
+  if (count != nullptr) *count = total;
+  return total > 0 ? CL_SUCCESS : error_if_missing(Fn::clGetPlatformIDs);
 }
 
-// ---- Routes ----
+// The specification leaves a null platform to the implementation, and programs count on getting the default one.
+cl_int CL_API_CALL get_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void* value, size_t* size) {
+  const Platform* const platform = find_platform(id);
+  if (platform == nullptr) return CL_INVALID_PLATFORM;
+  bypass_library_if_shut_down();
+  return platform->platform_routes.call<Fn::clGetPlatformInfo>(platform->found.id, name, room, value, size);
+}
 
-namespace {
+cl_int CL_API_CALL get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* ids,
+                                  cl_uint* count) {
+  if (count != nullptr) *count = 0;  // some drivers leave it unwritten when they have no device
+  Platform* const platform = find_platform(id);
+  if (platform == nullptr) {
+    if (loaded().platforms.is_empty()) return id == nullptr ? CL_INVALID_PLATFORM : CL_INVALID_OPERATION;
+    const auto of_library = loaded().source.exports.clGetDeviceIDs;
+    return of_library != nullptr ? of_library(id, type, room, ids, count) : CL_INVALID_PLATFORM;
+  }
+  bypass_library_if_shut_down();
+  const Devices* const devices = list_devices(*platform);
+  if (devices != nullptr && devices->is_given_up) return CL_DEVICE_NOT_FOUND;
+  return platform->platform_routes.call<Fn::clGetDeviceIDs>(platform->found.id, type, room, ids, count);
+}
+
+cl_context CL_API_CALL context_from_type(const cl_context_properties* properties, cl_device_type type,
+                                         void(CL_CALLBACK* notify)(const char*, const void*, size_t, void*),
+                                         void* user_data, cl_int* errcode) {
+  constexpr Fn kId = Fn::clCreateContextFromType;
+  bypass_library_if_shut_down();
+  const Route route = route_by_handle(kId, handle_of(properties), nullptr);
+  return Signature<Pointer<kId>>::follow(route, properties, type, notify, user_data, errcode);
+}
+
+cl_int CL_API_CALL unload_compiler() { return CL_SUCCESS; }  // it is only a hint
+
+// The library's own function would stop working when the library shuts down.
+void* address_to_keep(Fn id) {
+  void* const slot = get(symbols(), id);
+  return loaded().may_outlive_library && slot == get(loaded().source.exports, id) ? gate(id) : slot;
+}
+
+// Like other loaders, we answer a lookup of these names ourselves. Our slot checks that the driver has the function.
+std::optional<Fn> extension_with_slot(std::string_view name) {
+  const std::optional<Fn> id = find_function(name);
+  return id && !function_of(*id).is_core() ? id : std::nullopt;
+}
+
+// KHR functions that became core, for drivers that answer only to the new name.
+void* promoted_function(const RouteTable& routes, std::string_view name) {
+  if (!ends_with(name, "KHR")) return nullptr;
+  name.remove_suffix(3);
+  for (const Fn id :
+       {Fn::clCreateProgramWithIL, Fn::clCreateCommandQueueWithProperties, Fn::clGetKernelSuggestedLocalWorkSize}) {
+    if (name == function_of(id).name() && routes.has(id)) return address_to_keep(id);
+  }
+  return nullptr;
+}
+
+void* CL_API_CALL look_up_for_platform(cl_platform_id id, const char* name) {
+  const Platform* const platform = find_platform(id);
+  if (name == nullptr || platform == nullptr) return nullptr;
+  const RouteTable& routes = platform->platform_routes;
+  if (const std::optional<Fn> function = extension_with_slot(name)) {
+    const Support support = find_route_table(*function, handle_of(platform->found.id))->support(*function);
+    if (support.level != CLSHIM_SUPPORT_UNAVAILABLE) return address_to_keep(*function);
+    if (platform->table != nullptr) return routes.own_lookup != nullptr ? routes.own_lookup(name) : nullptr;
+  }
+  const Lookup of_library = loaded().source.exports.clGetExtensionFunctionAddress;
+  if (of_library != nullptr && std::string_view(name) == kLoaderInfo) return of_library(name);
+  bypass_library_if_shut_down();
+  void* const address = routes.call<Fn::clGetExtensionFunctionAddressForPlatform>(platform->found.id, name);
+  return address != nullptr ? address : promoted_function(routes, name);
+}
+
+void* CL_API_CALL look_up(const char* name) {
+  if (name == nullptr) return nullptr;
+  if (const std::optional<Fn> function = extension_with_slot(name)) return address_to_keep(*function);
+  if (const Lookup of_library = loaded().source.exports.clGetExtensionFunctionAddress) {
+    if (void* address = of_library(name)) return address;
+  }
+  for (const Owned<Platform>& platform : loaded().platforms) {
+    const bool has_its_suffix = !platform->icd_suffix.is_empty() && ends_with(name, platform->icd_suffix);
+    if (!has_its_suffix && loaded().platforms.size() > 1) continue;
+    if (void* address = look_up_for_platform(platform->found.id, name)) return address;
+  }
+  return nullptr;
+}
+
+// Null for any other call.
+void* loader_function(Fn id) {
+  switch (id) {
+    case Fn::clGetPlatformIDs:
+      return reinterpret_cast<void*>(&get_platform_ids);
+    case Fn::clGetPlatformInfo:
+      return reinterpret_cast<void*>(&get_platform_info);
+    case Fn::clGetDeviceIDs:
+      return reinterpret_cast<void*>(&get_device_ids);
+    case Fn::clCreateContextFromType:
+      return reinterpret_cast<void*>(&context_from_type);
+    case Fn::clUnloadCompiler:
+      return reinterpret_cast<void*>(&unload_compiler);
+    case Fn::clGetExtensionFunctionAddress:
+      return reinterpret_cast<void*>(&look_up);
+    case Fn::clGetExtensionFunctionAddressForPlatform:
+      return reinterpret_cast<void*>(&look_up_for_platform);
+    default:
+      return nullptr;
+  }
+}
+
+// ---- Choosing routes ----
 
 os::Lock publishing;
 bool is_published = false;
@@ -59,6 +247,16 @@ bool is_known_to_be_empty(const Owned<Platform>& platform) {
   return devices != nullptr && devices->all.is_empty();
 }
 
+// Whether the library's own function does all that ours would.
+bool can_use_export(Fn id) {
+  void* const exported = get(loaded().source.exports, id);
+  if (exported == nullptr || may_be_exiting || loaded().platforms.is_empty()) return false;
+  if (id == Fn::clGetPlatformIDs) return !loaded().source.lists_a_platform_twice;
+  if (id == Fn::clGetPlatformInfo || id == Fn::clUnloadCompiler) return true;
+  return loader_function(id) == nullptr &&
+         is_native_everywhere(id, [&](const Platform& /*platform*/, void* native) { return native == exported; });
+}
+
 void update_slots() {
   for (const Function& function : kFunctions) {
     void* const route = best_route(function.id);
@@ -69,9 +267,21 @@ void update_slots() {
 
 }  // namespace
 
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) {&Gate<Fn::name, Pointer<Fn::name>>::call},
+Slots slots = {CLSHIM_ENTRY_POINTS(CLSHIM_ROW)};
+#undef CLSHIM_ROW
+
+void* gate(Fn id) { return address_of<Gate>(id); }
+
+void* best_route(Fn id) {
+  if (can_use_export(id)) return get(loaded().source.exports, id);
+  void* const own = loader_function(id);
+  return own != nullptr ? own : gate(id);
+}
+
 void publish_routes() {
   const os::Locked locked(publishing);
-  is_published = true;
+  if (!std::exchange(is_published, true) && loaded().may_outlive_library) watch_for_exit();
   update_slots();
 }
 
@@ -80,32 +290,41 @@ void improve_routes() {
   if (is_published) update_slots();
 }
 
-void* best_route(Fn id) {
-  if (void* own = loader_function(id)) return own;
-  void* const exported = get(loaded().source.exports, id);
-  const auto is_the_export = [&](const Platform& /*platform*/, void* native) { return native == exported; };
-  return is_native_everywhere(id, is_the_export) ? exported : gate(id);
+void add_shortcut(const Platform& platform) {
+  const List<Owned<Platform>>& all = loaded().platforms;
+  const auto has_its_table = [&](const Owned<Platform>& other) { return other->table == platform.table; };
+  const bool is_told_apart = loaded().can_read_handles && std::count_if(all.begin(), all.end(), has_its_table) == 1;
+  const Devices& devices = *platform.devices;
+  if (devices.all.is_empty() || !is_told_apart) return;
+  const RouteTable& first = *devices.tables[0];
+  Shortcut* const shortcut = make<Shortcut>(platform.table, devices.tables.size() == 1 ? &first : nullptr).release();
+  if (shortcut == nullptr) return;
+  for (const Function& function : kFunctions) {
+    void* const native = get(first.native, function.id);
+    const auto has_it = [&](const Owned<RouteTable>& routes) {
+      return routes->is_plainly_native(function.id) && get(routes->native, function.id) == native;
+    };
+    if (std::all_of(devices.tables.begin(), devices.tables.end(), has_it)) set(shortcut->natives, function.id, native);
+  }
+  while (!shortcuts.compare_exchange_weak(shortcut->next, shortcut)) {
+  }
 }
 
 bool is_native_everywhere(Fn id, FunctionRef<bool(const Platform& platform, void* native)> fits) {
   const List<Owned<Platform>>& platforms = loaded().platforms;
-  if (std::all_of(platforms.begin(), platforms.end(), is_known_to_be_empty) || loaded().may_outlive_library)
-    return false;
+  if (std::all_of(platforms.begin(), platforms.end(), is_known_to_be_empty)) return false;
   for (const Owned<Platform>& platform : platforms) {
     // A platform without devices has no handles but its own.
     if (is_known_to_be_empty(platform) && !takes_platform(id)) continue;
-    const auto is_native_in = [&](const RouteTable& driver) {
-      return driver.is_plainly_native(id) && fits(*platform, get(driver.native, id));
+    const auto is_native_in = [&](const RouteTable& routes) {
+      return routes.is_plainly_native(id) && fits(*platform, get(routes.native, id));
     };
     if (const Devices* devices = platform->devices) {
-      for (const Owned<RouteTable>& driver : devices->tables) {
-        if (!is_native_in(*driver)) return false;
+      for (const Owned<RouteTable>& routes : devices->tables) {
+        if (!is_native_in(*routes)) return false;
       }
-    } else {
-      // The gate lists the devices. It takes the call that would start them anyway, and any call for which an old
-      // device would need a fallback.
-      const bool needs_devices = id == Fn::clCreateContextFromType || fallback_depends_on_device(id);
-      if (needs_devices || !is_native_in(platform->platform_routes)) return false;
+    } else if (fallback_depends_on_device(id) || !is_native_in(platform->platform_routes)) {
+      return false;  // the gate then lists the devices
     }
   }
   return true;
@@ -198,8 +417,8 @@ const RouteTable* table_of_device(const Platform& platform, const Devices& devic
 // Where a call concerns several devices, it is served as on the oldest of those that can serve it.
 const RouteTable* more_fitting(Fn function, const RouteTable* one, const RouteTable* other) {
   if (one == nullptr || other == nullptr) return one != nullptr ? one : other;
-  const auto rank = [&](const RouteTable* driver) {
-    return std::pair(driver->support(function).level == CLSHIM_SUPPORT_UNAVAILABLE, driver->version);
+  const auto rank = [&](const RouteTable* routes) {
+    return std::pair(routes->support(function).level == CLSHIM_SUPPORT_UNAVAILABLE, routes->version);
   };
   return rank(other) < rank(one) ? other : one;
 }
@@ -269,144 +488,6 @@ const RouteTable* find_route_table(Fn function, Handle handle, cl_device_id devi
   if (devices == nullptr) return &platform->platform_routes;
   if (devices->tables.size() == 1) return devices->tables[0].get();
   return choose_among_tables(*platform, function, handle, device);
-}
-
-// ---- Calls that a loader answers itself ----
-// The calls that a loader answers itself: the list of platforms, the default platform and extension lookups.
-
-namespace {
-
-cl_int CL_API_CALL get_platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* count) {
-  if (ids != nullptr ? room == 0 : count == nullptr) return CL_INVALID_VALUE;
-  const auto total = static_cast<cl_uint>(loaded().platforms.size());
-  for (cl_uint i = 0; ids != nullptr && i < std::min(room, total); ++i) ids[i] = loaded().platforms[i]->found.id;
-  if (count != nullptr) *count = total;
-  return CL_SUCCESS;
-}
-
-// The specification leaves a null platform to the implementation, and programs count on getting the default one.
-cl_int CL_API_CALL get_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void* value, size_t* size) {
-  const Platform* const platform = find_platform(id);
-  if (platform == nullptr) return CL_INVALID_PLATFORM;
-  bypass_library_if_shut_down();
-  return platform->platform_routes.call<Fn::clGetPlatformInfo>(platform->found.id, name, room, value, size);
-}
-
-cl_int CL_API_CALL get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* ids,
-                                  cl_uint* count) {
-  if (count != nullptr) *count = 0;  // some drivers leave it unwritten when they have no device
-  Platform* const platform = find_platform(id);
-  if (platform == nullptr) {
-    const auto of_library = loaded().source.exports.clGetDeviceIDs;
-    return of_library != nullptr ? of_library(id, type, room, ids, count) : CL_INVALID_PLATFORM;
-  }
-  bypass_library_if_shut_down();
-  const Devices* const devices = list_devices(*platform);
-  if (devices != nullptr && devices->is_given_up) return CL_DEVICE_NOT_FOUND;
-  return platform->platform_routes.call<Fn::clGetDeviceIDs>(platform->found.id, type, room, ids, count);
-}
-
-// Like other loaders, we answer a lookup of these names ourselves. Our slot checks that the driver has the function.
-std::optional<Fn> extension_with_slot(std::string_view name) {
-  const std::optional<Fn> id = find_function(name);
-  return id && !function_of(*id).is_core() ? id : std::nullopt;
-}
-
-// KHR functions that became core, for drivers that answer only to the new name.
-void* promoted_function(const RouteTable& driver, std::string_view name) {
-  if (!ends_with(name, "KHR")) return nullptr;
-  name.remove_suffix(3);
-  for (const Fn id :
-       {Fn::clCreateProgramWithIL, Fn::clCreateCommandQueueWithProperties, Fn::clGetKernelSuggestedLocalWorkSize}) {
-    if (name == function_of(id).name() && driver.has(id)) return get(symbols(), id);
-  }
-  return nullptr;
-}
-
-void* CL_API_CALL look_up_for_platform(cl_platform_id id, const char* name) {
-  const Platform* const platform = find_platform(id);
-  if (name == nullptr || platform == nullptr) return nullptr;
-  const RouteTable& driver = platform->platform_routes;
-  if (const std::optional<Fn> function = extension_with_slot(name)) {
-    const Support support = find_route_table(*function, handle_of(platform->found.id))->support(*function);
-    if (support.level != CLSHIM_SUPPORT_UNAVAILABLE) return get(symbols(), *function);
-    if (platform->table != nullptr) return driver.own_lookup != nullptr ? driver.own_lookup(name) : nullptr;
-  }
-  const Lookup of_library = loaded().source.exports.clGetExtensionFunctionAddress;
-  if (of_library != nullptr && std::string_view(name) == kLoaderInfo) return of_library(name);
-  bypass_library_if_shut_down();
-  void* const address = driver.call<Fn::clGetExtensionFunctionAddressForPlatform>(platform->found.id, name);
-  return address != nullptr ? address : promoted_function(driver, name);
-}
-
-void* CL_API_CALL look_up(const char* name) {
-  if (name == nullptr) return nullptr;
-  if (const std::optional<Fn> function = extension_with_slot(name)) return get(symbols(), *function);
-  if (const Lookup of_library = loaded().source.exports.clGetExtensionFunctionAddress) {
-    if (void* address = of_library(name)) return address;
-  }
-  for (const Owned<Platform>& platform : loaded().platforms) {
-    const bool has_its_suffix = !platform->icd_suffix.is_empty() && ends_with(name, platform->icd_suffix);
-    if (!has_its_suffix && loaded().platforms.size() > 1) continue;
-    if (void* address = look_up_for_platform(platform->found.id, name)) return address;
-  }
-  return nullptr;
-}
-
-}  // namespace
-
-void* loader_function(Fn id) {
-  if (id == Fn::clGetExtensionFunctionAddress) return reinterpret_cast<void*>(&look_up);
-  if (id == Fn::clGetExtensionFunctionAddressForPlatform) return reinterpret_cast<void*>(&look_up_for_platform);
-  if (loaded().platforms.is_empty()) return nullptr;
-
-  const Source& source = loaded().source;
-  void* const exported = get(source.exports, id);
-  const bool can_use_export = exported != nullptr && !loaded().may_outlive_library;
-  switch (id) {
-    case Fn::clGetPlatformIDs:
-      return can_use_export && !source.lists_a_platform_twice ? exported : reinterpret_cast<void*>(&get_platform_ids);
-    case Fn::clGetPlatformInfo:
-      return can_use_export ? exported : reinterpret_cast<void*>(&get_platform_info);
-    case Fn::clGetDeviceIDs:
-      return reinterpret_cast<void*>(&get_device_ids);
-    case Fn::clUnloadCompiler:
-      return exported;
-    default:
-      return nullptr;
-  }
-}
-
-// ---- After the library has shut down ----
-// Current loaders refuse every call once their own destructor has run. A library that links the loader is destroyed
-// before it, but one that holds clshim may be destroyed after it. Its last calls then go straight to the drivers.
-
-namespace {
-
-void replace_exports_by_table(const Platform& platform, RouteTable& driver) {
-  for (const Function& function : kFunctions) {
-    const bool is_export =
-        driver.has(function.id) && get(driver.native, function.id) == get(platform.source.exports, function.id);
-    if (is_export && function.slot < platform.table_length && platform.table[function.slot] != nullptr) {
-      set(driver.native, function.id, platform.table[function.slot]);
-    }
-  }
-  if (driver.has(Fn::clEnqueueBarrierWithWaitList))
-    driver.uncapped_barrier = driver.native.clEnqueueBarrierWithWaitList;
-}
-
-}  // namespace
-
-void bypass_library_if_shut_down() {
-  cl_uint count = 0;
-  if (!loaded().may_outlive_library || loaded().source.exports.clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS)
-    return;
-  for (const Owned<Platform>& platform : loaded().platforms) {
-    replace_exports_by_table(*platform, platform->platform_routes);
-    if (const Devices* devices = platform->devices) {
-      for (const Owned<RouteTable>& driver : devices->tables) replace_exports_by_table(*platform, *driver);
-    }
-  }
 }
 
 }  // namespace clshim_impl::core

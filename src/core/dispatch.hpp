@@ -7,6 +7,8 @@
 
 namespace clshim_impl::core {
 
+// ---- Slots ----
+
 struct Slots {
 #define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) std::atomic<Pointer<Fn::name>> name;
   CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
@@ -19,33 +21,35 @@ static_assert(sizeof(Slots) == sizeof(clshim_symbols));
 #endif
 extern Slots slots;
 
-// The slots are also the table of clshim_get_symbols.
 inline clshim_symbols& symbols() {
   void* table = &slots;
   return *static_cast<clshim_symbols*>(table);
 }
 
-void* gate(Fn id);
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define CLSHIM_THREAD_SANITIZER
+#endif
+#elif defined(__SANITIZE_THREAD__)
+#define CLSHIM_THREAD_SANITIZER
+#endif
 
-// Only once something is installed. Unlike a gate, it neither loads nor looks at the slots.
-Route route_by_handle(Fn id, Handle handle, cl_device_id device);
-
-template <Route (*FindRoute)(Fn, Handle, cl_device_id), Fn F, class FunctionPointer>
-struct GateTemplate;
-
-template <Route (*FindRoute)(Fn, Handle, cl_device_id), Fn F, class Result, class... Args>
-struct GateTemplate<FindRoute, F, Result(CL_API_CALL*)(Args...)> {
-  static Result CL_API_CALL call(Args... args) {
-    const Route route = FindRoute(F, handle_in<F>(args...), device_in(args...));
-    if constexpr (F == Fn::clGetPlatformIDs || F == Fn::clGetDeviceIDs) {
-      if (cl_uint* count = last_of(args...); count != nullptr && route.function == nullptr) *count = 0;
-    }
-    return Signature<Pointer<F>>::follow(route, args...);
-  }
-};
+// Where the slot of F leads now.
+template <Fn F>
+Pointer<F> target_of_slot() {
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(CLSHIM_THREAD_SANITIZER)
+  return symbols().*Entry<F>::kMember;  // on x86 every load is an acquire load, but only a plain one joins the jump
+#else
+  return get<F>(symbols());
+#endif
+}
 
 // ---- Routes ----
-// What each slot leads to.
+
+void* gate(Fn id);
+
+// The cheapest route that is safe: a function of the loader's own, the library's export, or else the gate.
+void* best_route(Fn id);
 
 // Points each slot at its best route.
 void publish_routes();
@@ -53,20 +57,17 @@ void publish_routes();
 // Does that again now that more is known, unless it has never been done.
 void improve_routes();
 
-// The cheapest route that is safe: a function of the loader's own, the library's export, or else the gate.
-void* best_route(Fn id);
+// Lets the gate find the platform's routes quickly. Call it once, when its devices have been listed.
+void add_shortcut(const Platform& platform);
 
-// For the calls that a loader answers itself, the function that does so; otherwise null.
-void* loader_function(Fn id);
-
-// Whether every handle that `id` could be called with is served by a native function, and each of those `fits`.
+// Whether every device has the function natively, and `fits` accepts each of those functions.
 bool is_native_everywhere(Fn id, FunctionRef<bool(const Platform& platform, void* native)> fits);
 
-// Whether the function's first argument names a platform. That may be any value, so it is never dereferenced.
+// Whether the function's handle is a platform, which may be null.
 bool takes_platform(Fn id);
 
-// ---- Owners ----
-// Which platform and devices are behind a handle, whoever made it. There is no table of handles to go stale.
+// ---- Whose handle it is ----
+// This works whoever made the handle. There is no table of handles to go stale.
 
 // A null `id` stands for the default platform.
 Platform* find_platform(cl_platform_id id);

@@ -62,7 +62,11 @@ inline constexpr Function kFunctions[] = {
 inline constexpr std::size_t kFunctionCount = std::size(kFunctions);
 
 // The length of a dispatch table that has every function.
-inline constexpr std::size_t kSlotCount = kFunctions[kFunctionCount - 1].slot + 1;
+inline constexpr std::size_t kSlotCount = [] {
+  std::size_t count = 0;
+  for (const Function& function : kFunctions) count = std::max<std::size_t>(count, function.slot + 1U);
+  return count;
+}();
 
 constexpr std::size_t index_of(Fn id) { return static_cast<std::size_t>(id); }
 constexpr const Function& function_of(Fn id) { return kFunctions[index_of(id)]; }

@@ -151,6 +151,7 @@ void open_library(Source& source, Search search, const SearchObserver& observer)
   List<void*> already_tried;
   for (const char* name : search.names) {
     Text error;
+    const bool was_loaded = os::is_in_shared_object() && os::loaded_library(name) != nullptr;
     void* library = nullptr;
     if (!observer.take_step(LibraryStep::load, name, [&] { library = os::open_library(name, error); })) return;
     if (library == nullptr) observer.on_outcome(name, "", LibraryOutcome::not_opened, error.c_str());
@@ -160,6 +161,7 @@ void open_library(Source& source, Search search, const SearchObserver& observer)
     const Owned<Source> candidate = make<Source>();
     if (candidate == nullptr) return;
     candidate->has_opaque_handles = search.has_opaque_handles;
+    candidate->was_loaded_by_others = was_loaded;
     take_exports(*candidate, library);
     if (!preloaded.is_empty()) put_preloaded_first(*candidate, name);
     if (!check_and_list_platforms(*candidate, name, observer)) continue;

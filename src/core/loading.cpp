@@ -151,6 +151,8 @@ void start_serving_calls() {
 
 Phase phase() { return current_phase; }
 
+bool is_installed() { return installed != nullptr; }
+
 Loaded& loaded() { return *installed; }
 
 bool are_all_devices_listed() {

@@ -16,7 +16,7 @@ struct Loaded {
   // `install` works these out.
   Platform* default_platform = nullptr;
   bool can_read_handles = false;     // every handle starts with a pointer to its dispatch table
-  bool may_outlive_library = false;  // see shutdown.cpp
+  bool may_outlive_library = false;  // this code may run after the library has shut down
 };
 
 enum class Phase { waiting, loading, ready, failed };
@@ -26,11 +26,11 @@ Phase phase();
 // tries again.
 bool load();
 
+bool is_installed();
 // Only once something is installed.
 Loaded& loaded();
 
 bool are_all_devices_listed();
-void bypass_library_if_shut_down();
 
 // ---- The steps of loading, which libclshim's hook takes too ----
 

@@ -35,6 +35,13 @@ void print_line(bool is_warning, const char* line);
 unsigned long process_id();
 bool is_readable(const void* address);
 
+// Has `handler` run, perhaps twice, when the process exits and before any library's destructor. False if that cannot
+// be promised.
+bool call_before_libraries_end(void (*handler)());
+
+// On Windows, whether DLLs are being told that the process ends.
+bool is_process_ending();
+
 // ---- Threads ----
 
 std::chrono::milliseconds steady_time();

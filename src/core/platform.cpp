@@ -163,7 +163,10 @@ Owned<Devices> describe_devices(const Platform& platform, const List<cl_device_i
 
 void store_if_first(Platform& platform, Owned<Devices> devices) {
   const Devices* none_yet = nullptr;
-  if (platform.devices.compare_exchange_strong(none_yet, devices.get())) static_cast<void>(devices.release());
+  if (platform.devices.compare_exchange_strong(none_yet, devices.get())) {
+    static_cast<void>(devices.release());
+    if (is_installed()) add_shortcut(platform);
+  }
 }
 
 enum class Keep { any_list, only_an_empty_list };

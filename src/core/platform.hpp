@@ -41,7 +41,8 @@ struct Source {
   bool has_opaque_handles = false;  // they do not point to a dispatch table
   bool is_behind_layer = false;     // or a preloaded library. Either may wrap handles and supply functions.
   bool lists_a_platform_twice = false;
-  bool follows_ocl_icd = false;    // its variables set the order of platforms, and the default one
+  bool follows_ocl_icd = false;  // its variables set the order of platforms, and the default one
+  bool was_loaded_by_others = false;
   bool shuts_down_at_exit = true;  // as far as we know, it refuses all calls once its own destructor has run
 
   // For direct drivers: the driver's own function, given what its table has for it. Null if there is none.
@@ -100,14 +101,22 @@ struct RouteTable;
 struct Fallback;
 struct Platform;
 
-// Where a call goes.
+// Where a call goes. It is two words, so that it is returned in registers.
 struct Route {
-  void* function = nullptr;            // null if the call is refused with `error`
-  const RouteTable* driver = nullptr;  // set if `function` is a fallback, which takes this as its first argument
-  cl_int error = CL_SUCCESS;
+  Route(void* address, const RouteTable* of_fallback = nullptr) : function(address), table(of_fallback) {}
+
+  void* function;  // null if the call is refused
+  union {
+    const RouteTable* table;  // set if `function` is a fallback, which takes this as its first argument
+    cl_int error;             // of a refusal
+  };
 };
 
-inline Route refusal(cl_int error) { return {nullptr, nullptr, error}; }
+inline Route refusal(cl_int error) {
+  Route route(nullptr);
+  route.error = error;
+  return route;
+}
 
 // The error of a function that nothing can serve: the specification's own code where it has one.
 cl_int error_if_missing(Fn id);
@@ -118,9 +127,9 @@ template <class Result, class... Args>
 struct Signature<Result(CL_API_CALL*)(Args...)> {
   using OfFallback = Result(const RouteTable&, Args...);
 
-  static Result follow(const Route& route, Args... args) {
+  static Result follow(Route route, Args... args) {
     if (route.function == nullptr) return fail<Result>(route.error, args...);
-    if (route.driver != nullptr) return reinterpret_cast<OfFallback*>(route.function)(*route.driver, args...);
+    if (route.table != nullptr) return reinterpret_cast<OfFallback*>(route.function)(*route.table, args...);
     return reinterpret_cast<Result(CL_API_CALL*)(Args...)>(route.function)(args...);
   }
 };

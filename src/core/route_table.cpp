@@ -135,8 +135,6 @@ cl_int error_if_missing(Fn id) {
     case Fn::clGetPlatformInfo:
     case Fn::clCreateContextFromType:
       return CL_INVALID_PLATFORM;
-    case Fn::clUnloadCompiler:
-      return CL_SUCCESS;  // only a hint
     case Fn::clGetKernelArgInfo:
       return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     case Fn::clCreateSubDevices:

@@ -11,7 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "core/functions.hpp"
+#include "core/dispatch.hpp"
+#include "core/loading.hpp"
 
 namespace clshim_impl {
 
@@ -78,7 +79,10 @@ inline std::vector<std::size_t> ascending_order(const std::vector<std::int64_t>&
 // ---- Queries ----
 
 // The kit calls through the table, so that it brings no cl* definition into a link.
-inline const clshim_symbols& opencl() { return *clshim_get_symbols(); }
+inline const clshim_symbols& opencl() {
+  core::load();
+  return core::symbols();
+}
 
 // The queries of core/base/query.hpp, with answers in standard containers. Each is empty on failure.
 

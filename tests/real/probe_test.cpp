@@ -168,6 +168,7 @@ INSTANTIATE_TEST_SUITE_P(Folders, OtherSystems,
 TEST_P(OtherSystems, HaveTheirDriversFound) {
   set_variable("OCL_ICD_VENDORS", "");
   set_variable("CONDA_PREFIX", path("conda"));
+  set_variable("CLSHIM_GUARD_HELPER", TEST_HELPER);
   const std::string script = std::string("folder=") + GetParam() + R"(/OpenCL/vendors
       for top in /etc/OpenCL/vendors /run /usr/share /usr/local; do mount -t tmpfs none $top; done
       mkdir -p "$folder"; echo "$1" >"$folder/own.icd"; exec "$0")";

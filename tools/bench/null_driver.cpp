@@ -4,6 +4,10 @@
 #include <cstring>
 #include <tuple>
 
+#ifndef NULL_VERSION
+#define NULL_VERSION "1.1"
+#endif
+
 namespace {
 
 struct Object {
@@ -25,7 +29,7 @@ cl_int get_info(Handle /*handle*/, cl_uint name, size_t room, void* value, size_
   const void* const platform = &object();
   if (name == CL_DEVICE_PLATFORM) return answer(&platform, sizeof platform, room, value, size_ret);
   if (name == CL_DEVICE_AVAILABLE) return CL_INVALID_VALUE;
-  const char* text = name == CL_PLATFORM_VERSION || name == CL_DEVICE_VERSION ? "OpenCL 1.1 null"
+  const char* text = name == CL_PLATFORM_VERSION || name == CL_DEVICE_VERSION ? "OpenCL " NULL_VERSION " null"
                      : name == CL_PLATFORM_EXTENSIONS                         ? "cl_khr_icd"
                                                                               : "null";
   return answer(text, std::strlen(text) + 1, room, value, size_ret);
@@ -74,6 +78,8 @@ const Object& object() {
       return type == CL_DEVICE_TYPE_ALL ? list(room, to, count) : CL_DEVICE_NOT_FOUND;
     };
     made.clSetKernelArg = &succeed;
+    made.clRetainDevice = &succeed;
+    made.clEnqueueFillBuffer = &succeed;
     add_builds(made);
     return made;
   }();

@@ -249,7 +249,7 @@ void* look_up_as_loader(const char* name, Platform... platform) {
   if (std::string_view(name) == core::kLoaderInfo) return reinterpret_cast<void*>(&get_loader_info);
   // With clIcdSetPlatformDispatchDataKHR, a caller could take a driver away from the system's loader.
   if (starts_with(name, "clIcd") && core::loaded().source.is_direct()) return nullptr;
-  return reinterpret_cast<Pointer<F>>(core::loader_function(F))(platform..., name);
+  return reinterpret_cast<Pointer<F>>(core::best_route(F))(platform..., name);
 }
 
 void* CL_API_CALL look_up_anywhere(const char* name) {

@@ -240,7 +240,6 @@ void list_devices_observed(core::Platform& platform, Work work) {
     const core::Devices* const devices = platform.devices;
     if (devices == nullptr || devices->is_given_up || installed_result->notes_on(platform).is_listed.exchange(true))
       return;
-    add_shortcut(platform);
     if (is_logged(CLSHIM_LOG_WARN)) report_on_devices(platform, installed_observer());
   } catch (const std::exception&) {  // without memory, calls are served as the platform's version allows
     note_caught_exception();

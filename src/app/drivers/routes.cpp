@@ -1,3 +1,4 @@
+// Where clshim is the loader itself, most calls need no gate.
 #include "app/drivers/open.hpp"
 #include "core/dispatch.hpp"
 
@@ -8,21 +9,10 @@ using core::Handle;
 using core::handle_in;
 using core::loaded;
 
-struct Shortcut {
-  void* const* table;
-  const Shortcut* next;
-  clshim_symbols targets = {};  // the native function, or else the full gate
-};
-
 clshim_symbols current_routes;
 clshim_symbols common_functions;
-clshim_symbols full_gates;
-std::atomic<const Shortcut*> shortcuts{nullptr};
 
-template <Fn F, class FunctionPointer>
-using FullGate = core::GateTemplate<&core::route_by_handle, F, FunctionPointer>;
-
-// The next three end in a jump, and need no stack frame.
+// The next two end in a jump, and need no stack frame.
 
 // For a function that is the same in all direct drivers.
 template <Fn, class>
@@ -46,21 +36,6 @@ struct ThroughHandle<F, R(CL_API_CALL*)(A...)> {
     if (handle.pointer == nullptr) return fail<R>(handle.error, args...);
     constexpr std::size_t kSlot = function_of(F).slot;
     return reinterpret_cast<Pointer<F>>(dispatch_table(handle.pointer)[kSlot])(args...);
-  }
-};
-
-template <Fn, class>
-struct QuickGate;
-template <Fn F, class R, class... A>
-struct QuickGate<F, R(CL_API_CALL*)(A...)> {
-  static R CL_API_CALL call(A... args) {
-    const Handle handle = handle_in<F>(args...);
-    if (handle.pointer != nullptr && handle.type != core::HandleType::platform) {
-      for (const Shortcut* one = shortcuts.load(std::memory_order_acquire); one != nullptr; one = one->next) {
-        if (one->table == dispatch_table(handle.pointer)) return (one->targets.*Entry<F>::kMember)(args...);
-      }
-    }
-    return (full_gates.*Entry<F>::kMember)(args...);
   }
 };
 
@@ -92,29 +67,8 @@ void* route_into_drivers(Fn id) {
 const clshim_symbols& routes() { return current_routes; }
 
 void update_route(Fn id, void* of_core) {
-  update(full_gates, id, address_of<FullGate>(id));
-  void* route = of_core == core::gate(id) ? route_into_drivers(id) : as_loader_itself(id, of_core);
-  update(current_routes, id, route != nullptr ? route : address_of<QuickGate>(id));
-}
-
-bool is_gated(Fn id, void* route) { return route == address_of<QuickGate>(id); }
-
-void add_shortcut(const core::Platform& platform) {
-  const auto shares_its_table = [&](const auto& other) {
-    return other.get() != &platform && other->table == platform.table;
-  };
-  const auto& drivers = platform.devices.load()->tables;
-  if (drivers.size() != 1 || !loaded().can_read_handles || loaded().may_outlive_library ||
-      std::any_of(loaded().platforms.begin(), loaded().platforms.end(), shares_its_table)) {
-    return;
-  }
-  auto* const shortcut = new Shortcut{platform.table, shortcuts};
-  for (const Function& function : kFunctions) {
-    const bool is_native = drivers[0]->is_plainly_native(function.id);
-    set(shortcut->targets, function.id, get(is_native ? drivers[0]->native : full_gates, function.id));
-  }
-  while (!shortcuts.compare_exchange_weak(shortcut->next, shortcut)) {
-  }
+  void* const direct = of_core == core::gate(id) ? route_into_drivers(id) : nullptr;
+  update(current_routes, id, direct != nullptr ? direct : as_loader_itself(id, of_core));
 }
 
 }  // namespace clshim_impl::drivers

@@ -19,6 +19,11 @@
 #ifdef __linux__
 #include <sys/auxv.h>
 #endif
+#ifdef __GLIBC__
+#include <sys/syscall.h>
+// NOLINTNEXTLINE(bugprone-reserved-identifier): glibc exports it for the destructors of thread_local objects
+extern "C" [[gnu::visibility("default")]] int __cxa_thread_atexit_impl(void (*)(void*), void*, void* in_library);
+#endif
 
 namespace clshim_impl::os {
 namespace {
@@ -98,6 +103,17 @@ bool is_readable(const void* address) {
   close(ends[0]);
   close(ends[1]);
   return was_read;
+}
+
+bool call_before_libraries_end(void (*handler)()) {
+#ifdef __GLIBC__
+  // glibc runs a handler too late if a library's constructor has registered it before main. The destructors of the
+  // exiting thread come first of all, so the main thread gets one of those too.
+  const auto call = [](void* function) { reinterpret_cast<void (*)()>(function)(); };
+  void* const function = reinterpret_cast<void*>(handler);
+  if (syscall(SYS_gettid) == getpid()) __cxa_thread_atexit_impl(call, function, function);
+#endif
+  return std::atexit(handler) == 0;
 }
 
 std::chrono::milliseconds steady_time() {

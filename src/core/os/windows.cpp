@@ -123,6 +123,16 @@ bool is_readable(const void* address) {
          (page.Protect & (PAGE_NOACCESS | PAGE_GUARD)) == 0;
 }
 
+// The loader's DllMain may run before any code of ours.
+bool call_before_libraries_end(void (* /*handler*/)()) { return false; }
+
+bool is_process_ending() {
+  using Query = BOOLEAN(NTAPI*)();
+  static std::atomic<void*> query{nullptr};
+  if (query == nullptr) query = library_symbol(loaded_library("ntdll.dll"), "RtlDllShutdownInProgress");
+  return reinterpret_cast<Query>(query.load())() != FALSE;
+}
+
 std::chrono::milliseconds steady_time() { return std::chrono::milliseconds(GetTickCount64()); }
 
 void yield() { SwitchToThread(); }
