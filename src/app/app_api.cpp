@@ -13,7 +13,8 @@ std::atomic<int> running_starts{0};
 
 cl_int clshim_start_in_background(clshim_status_callback callback, void* user_data) {
   app::call_off_for_loading();
-  core::begin_loading();
+  os::pin_own_shared_object();
+  core::freeze_options();
   ++running_starts;
   cl_int error = CL_OUT_OF_RESOURCES;
   try {
@@ -41,8 +42,8 @@ clshim_status clshim_peek_status() {
 void clshim_give_up_trials() { os::CallOff::call(); }
 
 void clshim_forget_verdicts() try {
-  Observer ignoring;
-  const GuardSettings settings = app::current_settings(ignoring).guard;
+  Journal ignoring;
+  const GuardSettings settings = complete_settings(core::read_settings(), ignoring).guard;
   for (const std::string& file : guard::files_of_all_programs(guard::recovery_folder(settings.cache_dir))) {
     os::remove_file(file);
   }

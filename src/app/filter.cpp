@@ -4,8 +4,6 @@
 #include <algorithm>
 
 #include "app/drivers/open.hpp"
-#include "core/dispatch.hpp"
-#include "kit/base.hpp"
 
 namespace clshim_impl::filter {
 namespace {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "app/settings.hpp"
-#include "core/loading.hpp"
-#include "kit/devices.hpp"
 
 namespace clshim_impl {
 
@@ -41,18 +39,6 @@ namespace clshim_impl::filter {
 
 // ---- Arranging them ----
 // Which devices programs see, and in which order. Every kind of report is arranged here, so that they agree.
-
-struct Preferences {
-  std::string of_user;                   // the selector in CLSHIM_DEVICES
-  std::string of_application;            // that in the option
-  std::vector<PlatformReport> failures;  // platforms with a device that failed its trial
-  bool hides_failed_devices = false;     // as the guard does; otherwise they only come last
-
-  bool has_selector() const { return !of_user.empty() || !of_application.empty(); }
-  bool is_empty() const { return !has_selector() && failures.empty(); }
-};
-
-Preferences read_preferences(SettingsReader& reader);
 
 // Marks the devices that have failed their trials in `failures`. False if the report has none of those platforms.
 bool mark_failures(Report& report, const std::vector<PlatformReport>& failures);

@@ -2,8 +2,6 @@
 
 #include <new>
 
-#include "kit/base.hpp"
-
 namespace clshim_impl {
 
 // ---- Findings ----

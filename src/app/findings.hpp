@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base.hpp"
+#include "kit/base.hpp"
 
 namespace clshim_impl {
 

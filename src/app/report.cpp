@@ -1,8 +1,6 @@
 // Making a report of platforms and devices, arranging it, and concluding from it.
 #include "app/drivers/open.hpp"
 #include "app/filter.hpp"
-#include "core/dispatch.hpp"
-#include "kit/base.hpp"
 
 namespace clshim_impl::filter {
 
@@ -106,12 +104,12 @@ void sort_by_rank(std::vector<Item>& items) {
 }
 
 Finding finding_of(std::string_view setting, const choice::Selector& selector, const choice::SelectorFault& fault) {
+  const core::Complaint complaint{choice::kExpectedTerm, core::Text({fault.malformed_term.value_or("")})};
   return {{Subject::Kind::setting, setting},
           fault.malformed_term ? Verdict::malformed : Verdict::selects_nothing,
           Step::read,
           {{"value", selector.text},
-           {"expected", choice::kExpectedTerm},
-           {"wrong_part", fault.malformed_term.value_or("")},
+           {"why", core::describe_malformed(selector.text, complaint)},
            {"devices", fault.devices}}};
 }
 
@@ -134,15 +132,6 @@ bool apply_selectors(Report& report, const Preferences& preferences) {
 }
 
 }  // namespace
-
-Preferences read_preferences(SettingsReader& reader) {
-  // The variable is judged later, when the message can name the devices.
-  reader.read("devices", [&](std::string_view value) {
-    const auto term = reader.reads_variables() ? std::nullopt : choice::malformed_term(value);
-    return term ? Parsed{choice::kExpectedTerm, *term} : Parsed{};
-  });
-  return {std::string(unquoted(os::variable("CLSHIM_DEVICES"))), std::string(unquoted(core::option("devices"))), {}};
-}
 
 bool mark_failures(Report& report, const std::vector<PlatformReport>& failures) {
   bool has_failure = false;

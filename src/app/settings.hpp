@@ -1,9 +1,10 @@
+// The settings that libclshim adds to those of the core.
 #pragma once
 
 #include <chrono>
 
 #include "app/findings.hpp"
-#include "core/settings.hpp"
+#include "kit/devices.hpp"
 
 namespace clshim_impl {
 
@@ -13,63 +14,10 @@ enum class Form { static_library, shared_library, drop_in };
 // form.cpp is compiled once for each.
 extern const Form kForm;
 
-// Reads settings, and makes a finding of each value that is not followed.
-
-bool is_set_by_variable(std::string_view option);
-
-// For messages. It is named after the variable only if the user has set that.
-Subject setting_in_force(std::string_view option);
-
-struct Parsed {
-  const char* expected = nullptr;  // in place of the value, which is then ignored; null if it is sound
-  std::string wrong_part = {};
+struct DriverSettings {
+  std::vector<std::string> chosen;  // libraries, .icd files, folders, or the word "registered"
+  std::string skipped;              // patterns
 };
-
-// A privileged process must not let its environment name code to load or files to write.
-enum class Trust { always, unprivileged_only };
-
-class SettingsReader {
- public:
-  struct Option {
-    std::string name;
-    std::string value;
-  };
-
-  // It reads this process's options and variables. To check one option, it reads that `alone` instead.
-  explicit SettingsReader(Observer& observer, std::optional<Option> alone = std::nullopt)
-      : observer_(observer), alone_(std::move(alone)) {}
-
-  // Gives `parse` the option's value and then the variable's, trimmed and unquoted, where they are not empty.
-  using Parse = FunctionRef<Parsed(std::string_view value)>;
-  void read(const char* name, Parse parse, Trust trust = Trust::always);
-  void read_switch(const char* name, bool& is_on);
-  void read_text(const char* name, std::string& text, Trust trust = Trust::always);
-
-  bool reads_variables() const { return !alone_; }
-  bool has_trusted_variable(const char* name) const;
-
-  // Tells the user that the setting has no effect.
-  void ignore(std::string_view name, Verdict why, Facts facts = {});
-
-  // As name=value, in the order of reading.
-  const std::vector<std::string>& accepted() const { return accepted_; }
-  bool knows_the_option() const { return knows_the_option_; }
-
- private:
-  void take(std::string_view name, std::string_view value, Parse parse);
-
-  Observer& observer_;
-  std::optional<Option> alone_;
-  std::vector<std::string> accepted_;
-  bool knows_the_option_ = false;
-};
-
-// All the settings of the core.
-struct Settings : core::Settings {
-  std::string library;
-  core::Resolver resolver;
-};
-Settings read_core_settings(SettingsReader& reader);
 
 struct GuardSettings {
   bool recovers = true;
@@ -80,9 +28,43 @@ struct GuardSettings {
   VersionSettings versions;  // for trials to load with
 };
 
-namespace guard {
+// Which devices programs see, and in which order.
+struct Preferences {
+  std::string of_user;                   // the selector in CLSHIM_DEVICES
+  std::string of_application;            // that in the option
+  std::vector<PlatformReport> failures;  // platforms with a device that failed its trial
+  bool hides_failed_devices = false;     // as the guard does; otherwise they only come last
 
-GuardSettings read_settings(SettingsReader& reader, const Settings& core);
+  bool has_selector() const { return !of_user.empty() || !of_application.empty(); }
+  bool is_empty() const { return !has_selector() && failures.empty(); }
+};
 
-}  // namespace guard
+// A call that is made to fail.
+struct Injection {
+  Fn function;
+  std::uint64_t call;  // counted from 1
+  cl_int error;
+};
+
+struct AllSettings {
+  core::Settings core{};
+  DriverSettings drivers;
+  GuardSettings guard;
+  Preferences preferences;
+  std::vector<Injection> injections;
+  bool keeps_signals = false;
+  std::vector<std::string> in_force;  // each option and variable that counts, as name=value
+};
+
+inline constexpr std::size_t kAddedSettingCount = 9;
+extern const core::Setting kAddedSettings[kAddedSettingCount];
+
+// Each setting that has no effect becomes a finding. The core tells the user of those that it ignores itself.
+AllSettings complete_settings(core::Settings of_core, Journal& journal);
+
+bool is_set_by_variable(std::string_view name);
+
+// For messages. It is named after the variable only if the user has set that.
+Subject setting_in_force(std::string_view name);
+
 }  // namespace clshim_impl

@@ -1,75 +1,101 @@
-// The order of loading in libclshim.
+// The steps that libclshim adds to loading, and its hooks into the core.
 #include "app/start.hpp"
 
 namespace clshim_impl::app {
 namespace {
 
-os::Lock installing;
 State* installed_state = nullptr;
 
-// One thread's attempt to load. The first to finish installs what it has.
-class Start {
+// One thread's attempt to load.
+class Start final : public drivers::Opening {
  public:
-  void run() {
-    const core::MemoryWatch memory;
-    made_->settings = current_settings(journal_);
-    opened_->loaded->is_disabled = settings().core.disable;
-    if (!settings().core.disable) open();
-    if (memory.has_run_out()) return;
-    const bool is_first = install_unless_late();
-    core::start_serving_calls();
-    if (is_first) log_what_was_set_up();
+  core::Search plan(core::Settings of_core) override {
+    read_settings(std::move(of_core));
+    const core::Settings& core = settings().core;
+    if (!core.disable && core.resolver.function == nullptr) choose_candidates();
+    kept_signals_.emplace(settings().keeps_signals);
+    guard::Recovery* const recovery = made_->recovery.get();
+    if (recovery != nullptr) recovery->begin_loading(candidates_, core.versions);
+    observer_ = ObserverPair(&journal_, recovery);
+    of_sorting_ = ObserverPair(&finding_log(), recovery);
+    core::Search search = search_among(candidates_, core.versions, observer_, of_sorting_);
+    if (!core.disable) search.resolver = core.resolver;
+    return search;
+  }
+
+  void once_opened(core::Loaded& result) override {
+    Opening::once_opened(result);
+    if (made_->recovery) made_->recovery->finish_loading(*notes);
+    kept_signals_.reset();
+    const Origin origin = result.source.origin;
+    const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && kForm == Form::drop_in);
+    if (is_the_loader && !settings().core.disable) layers_ = drivers::open_layers(journal_);
+    made_->findings = std::move(journal_.findings);
+    made_->observer = SignalKeeper(&finding_log(), made_->recovery.get());
+    made_->tracer.emplace(settings().injections, is_logged(CLSHIM_LOG_CALLS), &route_below_tracer);
+  }
+
+  void once_installed() noexcept override {
+    installed_state = made_.release();
+    filter::set_up_filter(state().settings.preferences, state().findings);
+    keep(state().observer);
+    watch_for_fork();
+    if (!layers_.empty()) start_layers();
+  }
+
+  // Not any sooner, since the log's callback must not run while other threads wait for the installing.
+  void log_what_was_set_up() {
+    if (made_ != nullptr) return;  // another thread was first
+    for (const Finding& finding : of_layers_.findings) finding_log().on_finding(finding);
+    for (const Injection& injection : state().settings.injections) trace::log_injection(injection);
+    if (state().settings.preferences.has_selector()) filter::arranged_report();  // which reports a wrong selector
   }
 
  private:
   AllSettings& settings() { return made_->settings; }
 
-  void open() {
-    const Settings& of_core = settings().core;
-    if (of_core.resolver.function != nullptr) {
-      const os::KeptSignals kept(settings().keeps_signals);
-      drivers::open_resolver(opened_->loaded->source, of_core.resolver, journal_);
-      return drivers::describe_platforms(*opened_, of_core.versions, journal_);
-    }
-    Candidates candidates = drivers::find_candidates(of_core, settings().drivers, journal_);
-    if (settings().guard.recovers || !candidates.repairs.empty()) recover(candidates);
-    if (settings().guard.guards) run_guard(candidates);
-    if (!candidates.repairs.empty()) repair(candidates);
+  void choose_candidates() {
+    find_candidates();
+    if (settings().guard.recovers || !candidates_.repairs.empty()) recover();
+    if (settings().guard.guards) run_guard();
+    if (!candidates_.repairs.empty()) repair();
     if (made_->marks) made_->marks->end_screening();
-    open_safe(candidates);
-    const Origin origin = opened_->loaded->source.origin;
-    const bool is_the_loader = origin == Origin::drivers || (origin == Origin::none && kForm == Form::drop_in);
-    if (is_the_loader) layers_ = drivers::open_layers(journal_);
   }
 
-  // These three are not inlined, so that their locals are off the stack when drivers start. It may have only 16 KiB.
-  CLSHIM_NOT_INLINED void recover(Candidates& candidates) {
+  // These are not inlined, so that their locals are off the stack when drivers start. It may have only 16 KiB.
+  CLSHIM_NOT_INLINED void read_settings(core::Settings&& of_core) {
+    settings() = complete_settings(std::move(of_core), journal_);
+  }
+
+  CLSHIM_NOT_INLINED void find_candidates() { candidates_ = drivers::find_candidates(settings(), journal_); }
+
+  CLSHIM_NOT_INLINED void recover() {
     const std::string folder = guard::recovery_folder(settings().guard.cache_dir);
     if (folder.empty()) return;
     const guard::Program program = guard::Program::current();
     made_->marks = std::make_unique<guard::Marks>(guard::file_prefix(folder, program));
     if (!settings().guard.recovers) return;
-    made_->recovery = std::make_unique<guard::Recovery>(program, *made_->marks, candidates, settings().guard.guards);
-    made_->recovery->screen(candidates, unasked_trials(), journal_);
+    made_->recovery = std::make_unique<guard::Recovery>(program, *made_->marks, candidates_, settings().guard.guards);
+    made_->recovery->screen(candidates_, unasked_trials(), journal_);
   }
 
-  CLSHIM_NOT_INLINED void run_guard(Candidates& candidates) {
-    const std::unique_ptr<guard::Screening> screening = guard::screen(candidates, guard_trials());
+  CLSHIM_NOT_INLINED void run_guard() {
+    const std::unique_ptr<guard::Screening> screening = guard::screen(candidates_, guard_trials());
     for (const Finding& finding : screening->notices()) journal_.on_finding(finding);
     settings().preferences.failures = screening->failures();
-    candidates = std::move(screening->safe);
+    candidates_ = std::move(screening->safe);
   }
 
-  CLSHIM_NOT_INLINED void repair(Candidates& candidates) {
+  CLSHIM_NOT_INLINED void repair() {
     if (!made_->marks || !made_->marks->can_be_kept()) {
-      for (const Finding& finding : guard::refuse_repairs(candidates)) journal_.on_finding(finding);
+      for (const Finding& finding : guard::refuse_repairs(candidates_)) journal_.on_finding(finding);
       return;
     }
-    const std::unique_ptr<guard::RepairDecision> decision = guard::decide_repairs(candidates, unasked_trials());
+    const std::unique_ptr<guard::RepairDecision> decision = guard::decide_repairs(candidates_, unasked_trials());
     for (const Finding& finding : decision->findings) journal_.on_finding(finding);
-    candidates = std::move(decision->candidates);
+    candidates_ = std::move(decision->candidates);
     // The list of the devices that were last seen comes from the guard's trial of each driver alone.
-    for (const Subject& driver : candidates.drivers) {
+    for (const Subject& driver : candidates_.drivers) {
       if (settings().guard.guards && driver.is_repaired()) guard_trials().run({{{}, {driver}}});
     }
   }
@@ -80,63 +106,40 @@ class Start {
     return {guard::Purpose::unasked, settings().guard, call_off_for_loading(), journal_, made_->marks.get()};
   }
 
-  void open_safe(const Candidates& candidates) {
-    const os::KeptSignals kept(settings().keeps_signals);
-    guard::Recovery* const recovery = made_->recovery.get();
-    if (recovery != nullptr) recovery->begin_loading(candidates, settings().core.versions);
-    ObserverPair observer(&journal_, recovery);
-    ObserverPair of_sorting(&finding_log(), recovery);
-    drivers::open_candidates(*opened_, candidates, settings().core.versions, observer, of_sorting);
-    if (recovery != nullptr) recovery->finish_loading(*opened_);
-  }
-
-  bool install_unless_late() {
-    const os::Locked locked(installing);
-    if (drivers::is_installed()) return false;
-    made_->findings = std::move(journal_.findings);
-    made_->observer = SignalKeeper(&finding_log(), made_->recovery.get());
-    made_->tracer.emplace(settings().injections, is_logged(CLSHIM_LOG_CALLS), &route_below_tracer);
-    installed_state = made_.release();
-    filter::set_up_filter(state().settings.preferences, state().findings);
-    drivers::install(std::move(opened_), state().observer);
-    watch_for_fork();
-    if (!layers_.empty()) start_layers();
-    return true;
-  }
-
-  void start_layers() {
+  void start_layers() try {
     auto functions = std::make_unique<clshim_symbols>();
     fill(*functions, &route_below_layers);
     if (drivers::stack_layers(layers_, *functions, of_layers_)) state().layered = std::move(functions);
     state().findings.insert(state().findings.end(), of_layers_.findings.begin(), of_layers_.findings.end());
-  }
-
-  // Not any sooner, since the log's callback must not run while other threads wait for the installing.
-  void log_what_was_set_up() {
-    for (const Finding& finding : of_layers_.findings) finding_log().on_finding(finding);
-    for (const trace::Injection& injection : state().settings.injections) trace::log_injection(injection);
-    if (state().settings.preferences.has_selector()) filter::arranged_report();  // which reports a wrong selector
+  } catch (...) {  // calls are then served without layers
+    note_caught_exception();
   }
 
   std::unique_ptr<State> made_ = std::make_unique<State>();
-  std::unique_ptr<drivers::Opened> opened_ = std::make_unique<drivers::Opened>();
   Journal journal_{&finding_log()};
+  Candidates candidates_;
+  ObserverPair observer_;
+  ObserverPair of_sorting_;
+  std::optional<os::KeptSignals> kept_signals_;
   std::vector<drivers::Layer> layers_;
   Journal of_layers_;
 };
 
-}  // namespace
-
 void load() {
+  // A program that is its own helper may call OpenCL before main, and a driver under trial may call the drop-in.
+  // Neither must start trials in turn.
+  if (!os::read_variable(os::kJobVariable).is_empty()) return;
   const os::HostState host_state;
   try {
-    // A program that is its own helper may call OpenCL before main, and a driver under trial may call the drop-in.
-    // Neither must start trials in turn.
-    if (os::variable(os::kJobVariable).empty()) Start().run();
+    const auto start = std::make_unique<Start>();
+    core::load_with(*start);
+    start->log_what_was_set_up();
   } catch (...) {  // the status then says that loading was cut short
     note_caught_exception();
   }
 }
+
+}  // namespace
 
 void SignalKeeper::take_step(Step step, const Subject& subject, Work work) {
   const os::KeptSignals kept(state().settings.keeps_signals);
@@ -194,11 +197,13 @@ cl_device_id device_below_layers(cl_device_id device) try {
   return nullptr;
 }
 
-constexpr core::Hooks kHooks = {&load,
+constexpr core::Hooks kHooks = {kAddedSettings,
+                                kAddedSettingCount,
+                                &load,
                                 &drivers::list_devices_observed,
                                 &wrap_route,
                                 &function_of_starting_driver,
-                                &check_any_option,
+
                                 &status_with_causes,
                                 &device_below_layers,
                                 &filtered_inventory};

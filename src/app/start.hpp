@@ -1,27 +1,10 @@
-// The settings of all of libclshim.
+// What libclshim keeps once loading has finished. Like the core's state, it never goes away.
 #pragma once
 
 #include "app/guard/recovery.hpp"
 #include "app/trace.hpp"
-#include "diagnosis/diagnosis.hpp"
 
 namespace clshim_impl::app {
-
-struct AllSettings : diagnosis::Circumstances {
-  std::vector<trace::Injection> injections;
-  bool keeps_signals = false;
-  std::vector<std::string> accepted;  // each option and variable, as name=value
-};
-
-AllSettings read_all_settings(SettingsReader& reader);
-
-// Those of this process, without loading. It also sets the log's level.
-AllSettings current_settings(Observer& observer);
-
-// The core's hook for clshim_set_option.
-cl_int check_any_option(const char* name, const char* value, core::Text& fault);
-
-// What libclshim keeps once loading has finished. Like the core's state, it never goes away.
 
 // Takes each step so that the host has its signal handlers afterwards, if it has asked for that.
 class SignalKeeper final : public ObserverPair {
@@ -43,9 +26,6 @@ struct State {
 
 // Only once core::load() has returned true.
 State& state();
-
-// The core's hook for loading.
-void load();
 
 // Lets clshim_give_up_trials end the trials of loading from now on.
 os::CallOff call_off_for_loading();

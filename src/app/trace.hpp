@@ -5,7 +5,6 @@
 #include <chrono>
 
 #include "app/settings.hpp"
-#include "core/functions.hpp"
 
 namespace clshim_impl::trace {
 
@@ -118,16 +117,6 @@ std::string parameter_name(std::uint64_t value);
 // `get_route` gives the functions with which to ask for a compiler's output.
 void log_call(const Call& call, void* (*get_route)(Fn function));
 
-// ---- Injections ----
-// CLSHIM_FAIL: calls that are made to fail.
-
-struct Injection {
-  Fn function;
-  std::uint64_t call;  // counted from 1
-  cl_int error;
-};
-
-std::vector<Injection> read_injections(SettingsReader& reader);
 void log_injection(const Injection& injection);
 
 // ---- The tracer ----

@@ -1,5 +1,4 @@
 #include "app/start.hpp"
-#include "core/dispatch.hpp"
 
 namespace clshim_impl::app {
 namespace {

@@ -20,6 +20,8 @@ void* allocate(std::size_t bytes) {
   return room;
 }
 
+void note_lack_of_memory() { ++failed_allocations; }
+
 MemoryWatch::MemoryWatch() : earlier_failures_(failed_allocations) {}
 
 bool MemoryWatch::has_run_out() const { return failed_allocations != earlier_failures_; }

@@ -71,6 +71,7 @@ namespace clshim_impl::core {
 // The core's memory comes from malloc. When it runs out, nothing is thrown: the result is null or false.
 
 void* allocate(std::size_t bytes);
+void note_lack_of_memory();
 
 // Lets a long piece of work check for a lack of memory once, at its end, and then discard its result.
 class MemoryWatch {

@@ -7,23 +7,11 @@ using namespace clshim_impl;
 const char* clshim_version() { return CLSHIM_VERSION; }
 
 cl_int clshim_set_option(const char* name, const char* value) {
-  if (name == nullptr) return CL_INVALID_VALUE;
-  if (value == nullptr) value = "";
-  if (core::are_options_frozen()) {
-    log(CLSHIM_LOG_WARN, {"option ", name, " is set too late: loading has begun"});
-    return CL_INVALID_OPERATION;
-  }
-  core::Text fault;
-  const auto check = core::hooks() != nullptr ? core::hooks()->check_option : &core::check_option;
-  const cl_int status = check(name, value, fault);
-  if (status == CL_SUCCESS) return core::store_option(name, value);
-  set_log_level(core::read_settings(false).log);
-  if (status == CL_INVALID_VALUE) log(CLSHIM_LOG_WARN, {"option ", name, " ", fault});
-  return status;
+  return name != nullptr ? core::set_option(name, value != nullptr ? value : "") : CL_INVALID_VALUE;
 }
 
 cl_int clshim_set_resolver(clshim_resolver resolver, void* user_data) {
-  return core::store_resolver({resolver, user_data});
+  return core::set_resolver({resolver, user_data});
 }
 
 void clshim_set_log_callback(clshim_log_level level, clshim_log_callback callback, void* user_data) {

@@ -88,7 +88,10 @@ Route find_route(Fn id, Handle handle, cl_device_id device) {
   // A call that a loader answers itself comes here only if its slot has changed since the call went through it.
   if (is_installed() && loader_function(id) == nullptr) return route_by_handle(id, handle, device);
   if (void* early = hooks() != nullptr ? hooks()->route_while_loading(id, handle) : nullptr) return early;
-  return load() ? get(symbols(), id) : refusal(handle.is_null() ? handle.error : error_if_missing(id));
+  // Where loading is unfinished and cannot begin again, the call goes on to the library as if that were linked.
+  void* const of_library = is_loading_unfinished() ? function_of_latest_library(id) : nullptr;
+  if ((of_library == nullptr || handle.pointer == nullptr) && load()) return get(symbols(), id);
+  return of_library != nullptr ? of_library : refusal(handle.is_null() ? handle.error : error_if_missing(id));
 }
 
 template <Fn F, class FunctionPointer>
@@ -281,7 +284,8 @@ void* best_route(Fn id) {
 
 void publish_routes() {
   const os::Locked locked(publishing);
-  if (!std::exchange(is_published, true) && loaded().may_outlive_library) watch_for_exit();
+  is_published = true;
+  if (loaded().may_outlive_library) watch_for_exit();
   update_slots();
 }
 

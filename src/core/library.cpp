@@ -1,4 +1,5 @@
 
+// Opening the system's OpenCL library, or asking the application's resolver. Neither asks a platform for its devices.
 #include "core/loading.hpp"
 
 #if UINTPTR_MAX > UINT32_MAX
@@ -11,6 +12,11 @@
 
 namespace clshim_impl::core {
 namespace {
+
+constexpr bool kHasOpaqueHandles = os::kFamily != os::Family::unix_like && os::kFamily != os::Family::windows;
+
+// Those of the library that was last asked for its platforms.
+clshim_symbols latest_exports;
 
 // Without these nothing can be found out. Any other gap becomes a fallback or an error.
 constexpr Fn kRequired[] = {Fn::clGetPlatformIDs, Fn::clGetPlatformInfo, Fn::clGetDeviceIDs, Fn::clGetDeviceInfo};
@@ -60,19 +66,20 @@ void list_platforms(Source& source) {
 }
 
 // False if it is no OpenCL library at all, or if the listing was cut short.
-bool check_and_list_platforms(Source& source, const char* name, const SearchObserver& observer) {
+bool check_and_list_platforms(Source& source, const char* name, LoadingSteps& steps) {
   for (const Fn id : kRequired) {
     if (get(source.exports, id) != nullptr) continue;
-    observer.on_outcome(name, source.file.c_str(), LibraryOutcome::lacks_function, function_of(id).name());
+    steps.on_outcome(name, source.file.c_str(), LibraryOutcome::lacks_function, function_of(id).name());
     return false;
   }
   source.is_behind_layer = source.is_behind_layer || has_layers();
-  if (!observer.take_step(LibraryStep::list_platforms, name, [&] { list_platforms(source); })) {
+  for (const Function& function : kFunctions) set(latest_exports, function.id, get(source.exports, function.id));
+  if (!steps.take_step(LoadingStep::list_platforms, name, [&] { list_platforms(source); })) {
     source.platforms = {};
     return false;
   }
-  observer.on_outcome(name, source.file.c_str(),
-                      source.platforms.is_empty() ? LibraryOutcome::no_platform : LibraryOutcome::ok, "");
+  steps.on_outcome(name, source.file.c_str(),
+                   source.platforms.is_empty() ? LibraryOutcome::no_platform : LibraryOutcome::ok, "");
   return true;
 }
 
@@ -106,6 +113,8 @@ void put_preloaded_first(Source& source, const char* library) {
 }
 
 }  // namespace
+
+void* function_of_latest_library(Fn id) { return get(latest_exports, id); }
 
 void* function_in_library(void* library, const char* name) {
   const auto pixel_lookup = reinterpret_cast<void* (*)(const char*)>(os::library_symbol(library, kPixelLookup));
@@ -143,42 +152,52 @@ const char* default_library_names(os::Family family) {
   }
 }
 
-void open_library(Source& source, Search search, const SearchObserver& observer) {
-  const bool heeds_preloaded = search.lets_preloaded_come_first && !search.is_explicit && !search.names.is_empty();
+List<Text> default_libraries() {
+  List<Text> names;
+  for (const char* name = default_library_names(os::kFamily); *name != '\0'; name = next_packed(name)) {
+    names.add(Text({name}));
+  }
+  if (Text systems_own = os::systems_own_library(); !systems_own.is_empty()) names.add(std::move(systems_own));
+  return names;
+}
+
+void open_library(Source& source, Search search, LoadingSteps& steps) {
+  const bool heeds_preloaded = search.lets_preloaded_come_first && !search.is_explicit && !search.libraries.is_empty();
   const Text preloaded = heeds_preloaded ? preloaded_opencl() : Text();
-  if (!preloaded.is_empty()) search.names.add(preloaded.c_str());  // it may be a whole OpenCL
+  if (!preloaded.is_empty()) search.libraries.add(Text({preloaded}));  // it may be a whole OpenCL
 
   List<void*> already_tried;
-  for (const char* name : search.names) {
+  for (const Text& listed : search.libraries) {
+    const char* const name = listed.c_str();
     Text error;
     const bool was_loaded = os::is_in_shared_object() && os::loaded_library(name) != nullptr;
     void* library = nullptr;
-    if (!observer.take_step(LibraryStep::load, name, [&] { library = os::open_library(name, error); })) return;
-    if (library == nullptr) observer.on_outcome(name, "", LibraryOutcome::not_opened, error.c_str());
+    if (!steps.take_step(LoadingStep::load, name, [&] { library = os::open_library(name, error); })) return;
+    if (library == nullptr) steps.on_outcome(name, "", LibraryOutcome::not_opened, error.c_str());
     if (library == nullptr || already_tried.contains(library)) continue;
     already_tried.add(library);
 
     const Owned<Source> candidate = make<Source>();
     if (candidate == nullptr) return;
-    candidate->has_opaque_handles = search.has_opaque_handles;
+    candidate->has_opaque_handles = kHasOpaqueHandles;
     candidate->was_loaded_by_others = was_loaded;
     take_exports(*candidate, library);
     if (!preloaded.is_empty()) put_preloaded_first(*candidate, name);
-    if (!check_and_list_platforms(*candidate, name, observer)) continue;
+    if (!check_and_list_platforms(*candidate, name, steps)) continue;
     if (source.origin == Origin::none || !candidate->platforms.is_empty()) source = std::move(*candidate);
     if (source.platforms.is_empty()) continue;
 
-    // Some drivers and plugins call the loader without linking it, so its symbols become global. Not any sooner, since
-    // a driver that is being loaded would then get the loader's functions in its own table.
-    if (!search.is_explicit) os::make_global(name);
+    // Some drivers and plugins call the loader without linking it, so its symbols become global where linking would
+    // have made them so. Not any sooner, since a driver that is being loaded would then get them in its own table.
+    if (!search.is_explicit && os::is_own_code_global()) os::make_global(name);
     return;
   }
 }
 
-void open_resolver(Source& source, Resolver resolver, const SearchObserver& observer) {
+void open_resolver(Source& source, Resolver resolver, LoadingSteps& steps) {
   resolve_exports(source, [&](const char* name) { return resolver.function(name, resolver.user_data); });
-  source.has_opaque_handles = Search().has_opaque_handles;
-  if (check_and_list_platforms(source, "", observer)) source.origin = Origin::resolver;
+  source.has_opaque_handles = kHasOpaqueHandles;
+  if (check_and_list_platforms(source, "", steps)) source.origin = Origin::resolver;
 }
 
 }  // namespace clshim_impl::core

@@ -1,16 +1,8 @@
 #include "core/loading.hpp"
 
-#include <cstdint>
 #include <cstdio>
 
 #include "core/dispatch.hpp"
-
-#ifdef _MSC_VER
-#include <malloc.h>
-#define CLSHIM_ALLOCA _alloca
-#else
-#define CLSHIM_ALLOCA __builtin_alloca
-#endif
 
 namespace clshim_impl::core {
 
@@ -23,6 +15,8 @@ namespace {
 constexpr std::chrono::seconds kWaitForOtherThread{1};
 
 os::Lock loading_lock;
+os::Lock installing;
+thread_local Turn loading_turn;
 std::atomic<Phase> current_phase{Phase::waiting};
 std::atomic<Loaded*> installed{nullptr};
 
@@ -35,55 +29,33 @@ Text describe_outcome(const char* name, LibraryOutcome outcome, const char* deta
   return Text({subject, outcome == LibraryOutcome::ok ? " works" : " found no OpenCL driver"});
 }
 
-void open_source(Loaded& result) {
-  const auto take_step = [](LibraryStep step, const char* name, Work work) {
-    log(CLSHIM_LOG_DEBUG, {"about to ", step == LibraryStep::load ? "load" : "list platforms", ": library ", name});
-    enter_driver(work);
+// Without libclshim, the steps only log, and keep the reason for the status.
+class PlainSteps final : public LoadingSteps {
+ public:
+  bool take_step(LoadingStep step, const char* name, Work work) override {
+    if (step != LoadingStep::describe_platform)
+      log(CLSHIM_LOG_DEBUG, {"about to ", step == LoadingStep::load ? "load" : "list platforms", ": library ", name});
+    step == LoadingStep::load ? work() : loading_turn.enter_driver(work);  // no exception leaves the dynamic linker
     return true;
-  };
-  const auto on_outcome = [&](const char* name, const char* /*file*/, LibraryOutcome outcome, const char* detail) {
+  }
+
+  void on_outcome(const char* name, const char* /*file*/, LibraryOutcome outcome, const char* detail) override {
     Text clause = describe_outcome(name, outcome, detail);
     log(CLSHIM_LOG_INFO, {clause});
-    const bool says_more = outcome != LibraryOutcome::not_opened && result.source.origin == Origin::none;
-    if (result.why_no_platform.is_empty() || says_more) result.why_no_platform = std::move(clause);
-  };
+    if (reason_.is_empty() || outcome > furthest_) reason_ = std::move(clause);
+    furthest_ = std::max(furthest_, outcome);
+  }
 
-  // The user's library wins over the application's resolver, and that over the application's library.
-  Text chosen = trusted_variable_of("library");
-  if (chosen.is_empty() && resolver().function != nullptr) {
-    return open_resolver(result.source, resolver(), {take_step, on_outcome});
+  void once_opened(Loaded& result) override {
+    const bool is_static = reason_.is_empty() && os::is_fully_static();
+    result.why_no_platform =
+        is_static ? Text({"the program is linked fully statically, so it cannot load drivers"}) : std::move(reason_);
   }
-  if (os::is_fully_static()) {
-    result.why_no_platform = Text({"the program is linked fully statically, so it cannot load drivers"});
-    return;
-  }
-  if (chosen.is_empty()) chosen = Text({unquoted(option("library"))});
-  Search search;
-  search.is_explicit = !chosen.is_empty();
-  if (search.is_explicit) search.names.add(chosen.c_str());
-  const char* const defaults = search.is_explicit ? "" : default_library_names(os::kFamily);
-  for (const char* name = defaults; *name != '\0'; name = next_packed(name)) search.names.add(name);
-  const Text systems_own = search.is_explicit ? Text() : os::systems_own_library();
-  if (!systems_own.is_empty()) search.names.add(systems_own.c_str());
-  open_library(result.source, std::move(search), {take_step, on_outcome});
-}
 
-void load_library() {
-  const MemoryWatch memory;
-  const Settings settings = read_settings(true);
-  set_log_level(settings.log);
-  Owned<Loaded> result = make<Loaded>();
-  if (result == nullptr) return;
-  result->is_disabled = settings.disable;
-  if (!settings.disable) open_source(*result);
-  for (const FoundPlatform& found : result->source.platforms) {
-    enter_driver([&] { result->platforms.add(describe_platform(result->source, found, settings.versions)); });
-  }
-  result->may_look_for_empty_platforms = !result->source.is_behind_layer && is_sorted_by_devices(result->source);
-  if (memory.has_run_out()) return;
-  install(std::move(result));
-  start_serving_calls();
-}
+ private:
+  Text reason_;
+  LibraryOutcome furthest_ = LibraryOutcome::not_opened;
+};
 
 // As in ocl-icd, there is no default platform if the variable holds a bad number.
 Platform* choose_default_platform(const Loaded& result) {
@@ -114,42 +86,91 @@ void log_what_was_loaded() {
 
 bool load() {
   if (phase() == Phase::ready) return true;
-  Turn& turn = loading_turn();
-  if (turn.is_under_way()) return false;
-  begin_loading();
-  turn.begin(loading_lock, kWaitForOtherThread);
-  if (phase() != Phase::ready) hooks() != nullptr ? hooks()->load() : load_library();
-  change_phase(Phase::loading, Phase::failed);
-  turn.end();
-  return phase() == Phase::ready;
-}
-
-void begin_loading() {
+  if (loading_turn.is_under_way() && !loading_turn.may_begin_again()) return false;
   os::pin_own_shared_object();  // nothing is ever freed, and drivers may call back at any time
   freeze_options();
   change_phase(Phase::waiting, Phase::loading);
   change_phase(Phase::failed, Phase::loading);
+  loading_turn.begin(loading_lock, kWaitForOtherThread);
+  PlainSteps steps;
+  if (phase() != Phase::ready) hooks() != nullptr ? hooks()->load() : load_with(steps);
+  change_phase(Phase::loading, Phase::failed);
+  loading_turn.end();
+  return phase() == Phase::ready;
 }
 
-bool install(Owned<Loaded> result) {
-  const Source& source = result->source;
-  const auto has_table = [](const Owned<Platform>& platform) { return platform->table != nullptr; };
-  result->default_platform = choose_default_platform(*result);
-  result->can_read_handles = std::all_of(result->platforms.begin(), result->platforms.end(), has_table);
-  result->may_outlive_library = result->can_read_handles && source.origin == Origin::library &&
-                                source.shuts_down_at_exit && result->is_in_shared_object;
-  Loaded* none_yet = nullptr;
-  return installed.compare_exchange_strong(none_yet, result.get()) && result.release() != nullptr;
-}
+void load_with(LoadingSteps& steps) {
+  const MemoryWatch memory;
+  const unsigned restarts = loading_turn.restarts();
+  Settings settings = read_settings();
+  const bool is_disabled = settings.disable;
+  set_log_level(settings.log);
+  warn_of_ignored_variables();
 
-void start_serving_calls() {
+  Owned<Loaded> result = open(steps.plan(std::move(settings)), steps);
+  if (memory.has_run_out()) return;
+  result->is_disabled = is_disabled;
+  if (const os::Locked locked(installing); !is_installed() || loading_turn.restarts() != restarts) {
+    install(std::move(result));
+    steps.once_installed();
+  }
+
   publish_routes();
   if (current_phase.exchange(Phase::ready) == Phase::ready) return;
   log_what_was_loaded();
   log_status_if_known();
 }
 
+Search search_for(const Settings& settings) {
+  Search search{settings.versions};
+  if (settings.disable) return search;
+  search.resolver = settings.resolver;
+  if (settings.resolver.function != nullptr || os::is_fully_static()) return search;
+  search.is_explicit = !settings.library.is_empty();
+  if (search.is_explicit) {
+    search.libraries.add(Text({settings.library}));
+  } else {
+    search.libraries = default_libraries();
+  }
+  return search;
+}
+
+Owned<Loaded> open(Search search, LoadingSteps& steps) {
+  Owned<Loaded> result = make<Loaded>();
+  if (result == nullptr) return nullptr;
+  Source& source = result->source;
+  const VersionSettings versions = search.versions;
+  if (search.resolver.function != nullptr) {
+    open_resolver(source, search.resolver, steps);
+  } else {
+    open_library(source, std::move(search), steps);
+  }
+  for (const FoundPlatform& found : source.platforms) {
+    steps.take_step(LoadingStep::describe_platform, source.file.c_str(),
+                    [&] { add_platform(*result, found, versions); });
+  }
+  result->may_look_for_empty_platforms = !source.is_behind_layer && is_sorted_by_devices(source);
+  steps.once_opened(*result);
+
+  const auto has_table = [](const Owned<Platform>& platform) { return platform->table != nullptr; };
+  result->default_platform = choose_default_platform(*result);
+  result->can_read_handles = std::all_of(result->platforms.begin(), result->platforms.end(), has_table);
+  result->may_outlive_library = result->can_read_handles && !result->platforms.is_empty() &&
+                                source.origin == Origin::library && source.shuts_down_at_exit &&
+                                os::is_in_shared_object();
+  return result;
+}
+
+void add_platform(Loaded& result, const FoundPlatform& found, VersionSettings versions) {
+  if (Owned<Platform> platform = describe_platform(result.source, found, versions))
+    result.platforms.add(std::move(platform));
+}
+
+void install(Owned<Loaded> result) { installed = result.release(); }
+
 Phase phase() { return current_phase; }
+
+bool is_loading_unfinished() { return loading_turn.is_inside_driver(); }
 
 bool is_installed() { return installed != nullptr; }
 
@@ -167,23 +188,15 @@ bool is_sorted_by_devices(const Source& source) {
 
 // ---- Turns ----
 
-namespace {
-
-thread_local Turn loading_of_thread;
-thread_local Turn listing_of_thread;
-thread_local std::uintptr_t driver_entered_at = 0;  // a position on the stack, or 0 outside drivers
-
-// The stack grows downwards, so a call from inside the driver is below the place where we entered it. One that is not
-// shows that the driver was left without returning.
-void end_abandoned_turns() {
-  if (driver_entered_at == 0 || reinterpret_cast<std::uintptr_t>(CLSHIM_ALLOCA(1)) < driver_entered_at) return;
-  listing_of_thread.end();
-  loading_of_thread.end();
+// The limit ends a circle, where a driver calls us each time that we call it.
+bool Turn::may_begin_again() const {
+  constexpr unsigned kMostRestarts = 4;
+  return is_inside_driver_ && restarts_ < kMostRestarts;
 }
 
-}  // namespace
-
 bool Turn::begin(os::Lock& lock, std::chrono::milliseconds patience) {
+  if (is_under_way_) ++restarts_;
+  end();
   is_under_way_ = true;
   earlier_cancellation_ = os::put_off_cancellation();
   held_ = lock.try_lock_for(patience) ? &lock : nullptr;
@@ -193,25 +206,13 @@ bool Turn::begin(os::Lock& lock, std::chrono::milliseconds patience) {
 void Turn::end() {
   if (held_ != nullptr) std::exchange(held_, nullptr)->unlock();
   if (std::exchange(is_under_way_, false)) os::resume_cancellation(earlier_cancellation_);
-  driver_entered_at = 0;
+  is_inside_driver_ = false;
 }
 
-Turn& loading_turn() {
-  end_abandoned_turns();
-  return loading_of_thread;
-}
-
-Turn& listing_turn() {
-  end_abandoned_turns();
-  return listing_of_thread;
-}
-
-void enter_driver(Work work) {
-  // With this gap, a later call still counts as outside the driver if it comes from a somewhat deeper function.
-  constexpr std::size_t kGap = 1024;
-  driver_entered_at = reinterpret_cast<std::uintptr_t>(CLSHIM_ALLOCA(kGap));
+void Turn::enter_driver(Work work) {
+  is_inside_driver_ = hooks() == nullptr;  // libclshim catches exceptions, and so leaves no doubt
   work();
-  driver_entered_at = 0;
+  is_inside_driver_ = false;
 }
 
 // ---- The status ----

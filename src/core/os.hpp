@@ -93,6 +93,10 @@ core::Text file_holding(const void* address);
 // Whether clshim is part of a shared object, and not of the program itself.
 bool is_in_shared_object();
 
+// Whether other libraries see the symbols of that object, or of the program. Not so in a plugin that was opened
+// privately.
+bool is_own_code_global();
+
 // Keeps the host from unloading that shared object.
 void pin_own_shared_object();
 

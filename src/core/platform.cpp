@@ -133,16 +133,18 @@ Text file_of_driver(const Platform& platform) {
 
 namespace {
 
-// Returns the one that devices like this share.
+thread_local Turn listing_turn;
+
+// Returns an existing route table if an equal one exists.
 const RouteTable* add_route_table(const Platform& platform, Version version, const Text& extensions, Devices& devices) {
-  Owned<RouteTable> driver = make<RouteTable>();
-  if (driver == nullptr) return nullptr;
-  driver->find_functions(platform, version, extensions);
+  Owned<RouteTable> routes = make<RouteTable>();
+  if (routes == nullptr) return nullptr;
+  routes->find_functions(platform, version, extensions);
   for (const Owned<RouteTable>& known : devices.tables) {
-    if (known->is_like(*driver)) return known.get();
+    if (known->is_like(*routes)) return known.get();
   }
-  const RouteTable* const added = driver.get();
-  return devices.tables.add(std::move(driver)) ? added : nullptr;
+  const RouteTable* const added = routes.get();
+  return devices.tables.add(std::move(routes)) ? added : nullptr;
 }
 
 Owned<Devices> describe_devices(const Platform& platform, const List<cl_device_id>& ids) {
@@ -155,48 +157,53 @@ Owned<Devices> describe_devices(const Platform& platform, const List<cl_device_i
     devices->all.add({id, add_route_table(platform, version, extensions, *devices)});
   }
   if (ids.is_empty()) add_route_table(platform, platform.version, platform.extensions, *devices);
-  for (const Owned<RouteTable>& driver : devices->tables) {
-    for (cl_device_id id : ids) driver->root_devices.add(id);
+  for (const Owned<RouteTable>& routes : devices->tables) {
+    for (cl_device_id id : ids) routes->root_devices.add(id);
   }
   return devices;
 }
 
-void store_if_first(Platform& platform, Owned<Devices> devices) {
-  const Devices* none_yet = nullptr;
-  if (platform.devices.compare_exchange_strong(none_yet, devices.get())) {
-    static_cast<void>(devices.release());
-    if (is_installed()) add_shortcut(platform);
-  }
+// Of several threads that list side by side, the first to finish counts.
+void store_devices(Platform& platform, Owned<Devices> devices, bool replaces_others = false) {
+  const Devices* earlier = replaces_others ? platform.devices.load() : nullptr;
+  if (!platform.devices.compare_exchange_strong(earlier, devices.get())) return;
+  static_cast<void>(devices.release());
+  if (is_installed()) add_shortcut(platform);
 }
 
 enum class Keep { any_list, only_an_empty_list };
 
 void ask_driver_for_devices(Platform& platform, Keep keep, bool is_only_thread) {
   const MemoryWatch memory;
-  const RouteTable& driver = platform.platform_routes;
-  const auto get_ids = driver.has(Fn::clGetDeviceInfo) ? driver.native.clGetDeviceIDs : nullptr;
+  const unsigned restarts = listing_turn.restarts();
+  const RouteTable& routes = platform.platform_routes;
+  const auto get_ids = routes.has(Fn::clGetDeviceInfo) ? routes.native.clGetDeviceIDs : nullptr;
   const auto ids = query_handles<cl_device_id>(get_ids, platform.found.id, cl_device_type{CL_DEVICE_TYPE_ALL});
   // PoCL, for one, tells a second thread that it has no devices while the first is still starting them.
-  if (ids.is_empty() ? !is_only_thread : keep == Keep::only_an_empty_list) return;
+  if (ids.is_empty() && !is_only_thread) return;
+  if (!ids.is_empty() && keep == Keep::only_an_empty_list) return;
   Owned<Devices> devices = describe_devices(platform, ids);
-  if (!memory.has_run_out()) store_if_first(platform, std::move(devices));
+  if (!memory.has_run_out()) store_devices(platform, std::move(devices), listing_turn.restarts() != restarts);
 }
 
 void list_in_turn(Platform& platform, Keep keep, bool waits_for_other_thread) {
   // A driver may take long to start from a cold disk. Without hooks, though, the other thread may have left the driver
   // by an exception, and would never end its turn.
   const std::chrono::seconds patience(!waits_for_other_thread ? 0 : hooks() != nullptr ? 30 : 1);
-  Turn& turn = listing_turn();
   const auto work = [&] {
-    const bool is_only_thread = turn.begin(platform.listing, patience);
+    const bool is_only_thread = listing_turn.begin(platform.listing, patience);
     if (platform.devices == nullptr && (is_only_thread || waits_for_other_thread)) {
-      enter_driver([&] { ask_driver_for_devices(platform, keep, is_only_thread); });
+      listing_turn.enter_driver([&] { ask_driver_for_devices(platform, keep, is_only_thread); });
     }
-    turn.end();
+    listing_turn.end();
   };
-  if (hooks() != nullptr) return hooks()->list_devices(platform, work);
-  log(CLSHIM_LOG_DEBUG, {"about to list devices: driver ", platform.name});
-  work();
+  if (hooks() != nullptr) {
+    hooks()->list_devices(platform, work);
+    listing_turn.end();  // in case it has caught an exception
+  } else {
+    log(CLSHIM_LOG_DEBUG, {"about to list devices: driver ", platform.name});
+    work();
+  }
 }
 
 // If the drivers have all been started already, asking them is free. A platform without devices then needs no gate.
@@ -210,7 +217,8 @@ void find_empty_platforms() {
 }  // namespace
 
 const Devices* list_devices(Platform& platform, bool waits_for_other_thread) {
-  if (platform.devices != nullptr || listing_turn().is_under_way()) return platform.devices;
+  const bool may_begin = !listing_turn.is_under_way() || (waits_for_other_thread && listing_turn.may_begin_again());
+  if (platform.devices != nullptr || !may_begin) return platform.devices;
   list_in_turn(platform, Keep::any_list, waits_for_other_thread);
   if (platform.devices == nullptr) return nullptr;
   find_empty_platforms();
@@ -225,7 +233,7 @@ void give_up_on(Platform& platform) {
   if (none == nullptr) return;
   none->is_given_up = true;
   add_route_table(platform, platform.version, Text(), *none);
-  if (!memory.has_run_out()) store_if_first(platform, std::move(none));
+  if (!memory.has_run_out()) store_devices(platform, std::move(none));
 }
 
 }  // namespace clshim_impl::core

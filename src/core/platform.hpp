@@ -7,12 +7,13 @@
 
 namespace clshim_impl {
 
-// ---- The library ----
-// Opening the system's OpenCL library, or asking the application's resolver. Neither asks a platform for its devices.
-
 enum class Origin { none, library, resolver, drivers, count };
 
-namespace core {
+}  // namespace clshim_impl
+
+namespace clshim_impl::core {
+
+// ---- The library ----
 
 using Lookup = Pointer<Fn::clGetExtensionFunctionAddress>;
 using PlatformLookup = Pointer<Fn::clGetExtensionFunctionAddressForPlatform>;
@@ -49,53 +50,8 @@ struct Source {
   void* (*drivers_own_function)(const FoundPlatform& platform, Fn id, void* entry) = nullptr;
 };
 
-// The first of these libraries that has a platform is used.
-struct Search {
-  List<const char*> names = {};
-  bool is_explicit = false;  // a setting names the library
-  bool lets_preloaded_come_first = true;
-  bool has_opaque_handles = os::kFamily != os::Family::unix_like && os::kFamily != os::Family::windows;
-};
-
-// Null if the library has none of that name.
-void* function_in_library(void* library, const char* name);
-
-// The first preloaded library that defines an OpenCL function, as simulators and tracers do, or empty.
-Text preloaded_opencl();
-
-// Whether the user or the system asks for a layer.
-bool has_layers();
-
-// A packed table, which ends with an empty name.
-const char* default_library_names(os::Family family);
-
-enum class LibraryStep { load, list_platforms };
-enum class LibraryOutcome { not_opened, lacks_function, no_platform, ok };
-
-// Follows the search. The resolver's name is "".
-struct SearchObserver {
-  // Runs `work`, which enters the library and its drivers. False if that was cut short.
-  FunctionRef<bool(LibraryStep step, const char* name, Work work)> take_step;
-  // `detail` is the system's message, or the function that is lacking.
-  FunctionRef<void(const char* name, const char* file, LibraryOutcome outcome, const char* detail)> on_outcome;
-};
-
-// These fill `source`, which is too large to be returned on a small stack.
-void open_library(Source& source, Search search, const SearchObserver& observer);
-void open_resolver(Source& source, Resolver resolver, const SearchObserver& observer);
-
-// Names for clGetExtensionFunctionAddress. With the first, a loader says what it is. With the second, the drop-in gives
-// another libclshim its functions without their wrappers, so that no call is logged or filtered twice.
-inline constexpr char kLoaderInfo[] = "clGetICDLoaderInfoOCLICD";
-inline constexpr char kUnwrappedResolver[] = "clshimUntracedResolver";
-
-}  // namespace core
-}  // namespace clshim_impl
-
-namespace clshim_impl::core {
-
 // ---- Route tables ----
-// How each function is served, for those devices of one platform that are alike.
+// A route table says how each function is served. The devices of a platform that are alike share one.
 
 struct RouteTable;
 struct Fallback;
@@ -202,7 +158,7 @@ struct Platform {
   void* const* table = nullptr;                   // its dispatch table, or null where handles are opaque
   std::size_t table_length = 0;                   // the slots that may be read
 
-  RouteTable platform_routes = {};               // serves calls until the devices are listed
+  RouteTable platform_routes = {};               // by the platform's version alone, until the devices are listed
   std::atomic<const Devices*> devices{nullptr};  // null until then
   os::Lock listing = {};
 };

@@ -1,52 +1,74 @@
 // A setting has an option, such as "max_version", and a variable, such as CLSHIM_MAX_VERSION. The variable wins.
 #pragma once
 
-#include <clshim/core.h>
-
 #include "core/base.hpp"
 
 namespace clshim_impl::core {
 
-// ---- What the application has set ----
+// ---- The table ----
+
+struct Complaint {
+  const char* expected = nullptr;  // in place of the value; null if that is sound
+  Text wrong_part = {};
+};
+
+struct Setting {
+  enum class Kind {
+    plain,
+    names_files,   // code to load or files to write, so a privileged process ignores the variable
+    judged_later,  // its variable is not checked here
+  };
+
+  const char* name;
+  Complaint (*check)(std::string_view value) = nullptr;  // null if any text will do
+  Kind kind = Kind::plain;
+};
+
+// The core's rows, and then those that libclshim adds.
+void for_each_setting(FunctionRef<void(const Setting& setting)> visit);
+
+Complaint check_switch(std::string_view value);
+
+// Such as: is "one"; expected an OpenCL version
+Text describe_malformed(std::string_view value, const Complaint& complaint);
+
+// ---- What the application sets ----
 
 struct Resolver {
   clshim_resolver function = nullptr;
   void* user_data = nullptr;
 };
 
-// Empty if it is not set.
-const char* option(std::string_view name);
-Resolver resolver();
-
 // These return CL_INVALID_OPERATION once the options are frozen, which they are when loading begins.
-cl_int store_option(const char* name, const char* value);
-cl_int store_resolver(Resolver resolver);
+cl_int set_option(const char* name, const char* value);
+cl_int set_resolver(Resolver resolver);
 void freeze_options();
-bool are_options_frozen();
 
-// ---- Reading settings ----
+// ---- Values ----
+// They are trimmed and unquoted, and empty where there is none.
 
 // "CLSHIM_MAX_VERSION" for "max_version".
-Text variable_name(std::string_view option);
+Text variable_name(std::string_view name);
 
-// The variable of a setting that names code to load or files to write. It is empty in a privileged process.
-Text trusted_variable_of(std::string_view option);
+std::string_view option(std::string_view name);
+// Also empty if the variable is ignored.
+Text variable_in_force(std::string_view name);
+// That of the variable, or else that of the option.
+Text setting(std::string_view name);
+bool is_on(std::string_view value, bool if_empty = false);
 
-// The settings that need parsing. There are also two paths: `library`, and the kit's `cache_dir`.
-inline constexpr const char* kParsedSettings[] = {"disable", "max_version", "assume_version", "log"};
+// `why` follows the variable's name in a sentence.
+void for_each_ignored_variable(FunctionRef<void(const Text& variable, const Text& why, bool is_malformed)> visit);
+void warn_of_ignored_variables();
+
+// Those of the core.
 struct Settings {
-  bool disable = false;
+  bool disable;
   VersionSettings versions;
-  clshim_log_level log = CLSHIM_LOG_OFF;
+  clshim_log_level log;
+  Text library;
+  Resolver resolver;  // it comes before the library
 };
-
-// These return null if the value is sound. Otherwise they change nothing, and return what they expected.
-const char* parse_setting(std::string_view name, std::string_view value, Settings& settings);
-const char* parse_switch(std::string_view value, bool& is_on);
-
-Settings read_settings(bool warns_of_ignored_variables);
-
-// Returns CL_INVALID_VALUE if the option cannot be set to this, and then says why in `fault`.
-cl_int check_option(const char* name, const char* value, Text& fault);
+Settings read_settings();
 
 }  // namespace clshim_impl::core

@@ -148,10 +148,6 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
 
 // ---- What is installed but unused ----
 
-// Drivers and registrations that are installed, and that none of the `earlier` findings is about. It loads nothing.
-std::vector<Finding> find_unused(const Settings& core, const DriverSettings& settings,
-                                 const std::vector<Finding>& earlier);
-
 namespace {
 
 // False if the driver's file is among `files` already.
@@ -212,10 +208,9 @@ void find_unregistered(const drivers::Vendor* vendor, const char* libraries, std
 
 }  // namespace
 
-std::vector<Finding> find_unused(const Settings& core, const DriverSettings& settings,
-                                 const std::vector<Finding>& earlier) {
+// Drivers and registrations that are installed, and that none of the `earlier` findings is about. It loads nothing.
+std::vector<Finding> find_unused(const DriverSettings& settings, const std::vector<Finding>& earlier) {
   std::vector<Finding> findings;
-  if (!core.library.empty()) return findings;
   Observer ignoring;
   const drivers::Registrations in_use = settings.chosen.empty() ? drivers::registered_drivers(ignoring)
                                                                 : drivers::chosen_drivers(settings.chosen, ignoring);
@@ -278,7 +273,7 @@ Report latest_trial(const Candidates& set, const GuardSettings& settings) {
       .report;
 }
 
-void add_left_out(const Circumstances& settings, std::vector<Finding>& findings) {
+void add_left_out(const AllSettings& settings, std::vector<Finding>& findings) {
   for (const guard::LeftOut& record : guard::all_left_out(guard::recovery_folder(settings.guard.cache_dir))) {
     findings.push_back(record.as_finding(Verdict::left_out_elsewhere));
   }
@@ -351,7 +346,7 @@ Diagnosis unexplained(const Report& report, const Conclusion& conclusion) {
   return diagnosis;
 }
 
-Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal& journal) {
+Diagnosis diagnose(const AllSettings& settings, Candidates candidates, Journal& journal) {
   const guard::Trials trials(guard::Purpose::diagnosis, settings.guard, os::CallOff::from_now(), journal);
   guard::Screening screening = std::move(*guard::screen(candidates, trials));
   std::vector<Finding> findings = journal.findings;
@@ -372,14 +367,16 @@ Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal
                         Step::none,
                         {{"platform", join(own_drivers, " or ")}}});
   }
-  for (const Finding& finding : find_unused(settings.core, settings.drivers, findings)) findings.push_back(finding);
+  if (!candidates.library_was_chosen) {
+    for (const Finding& finding : find_unused(settings.drivers, findings)) findings.push_back(finding);
+  }
   add_left_out(settings, findings);
   name_new_files(findings);
 
   Diagnosis diagnosis{screening.result, {}, {}, {}};
   Report& report = diagnosis.report;
   report.findings = findings;
-  filter::Preferences preferences = settings.preferences;
+  Preferences preferences = settings.preferences;
   preferences.failures = screening.failures();
   filter::arrange(report, preferences);
 
@@ -398,7 +395,7 @@ Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal
   return diagnosis;
 }
 
-Diagnosis last_seen(const Circumstances& settings, const Candidates& candidates, const Journal& journal) {
+Diagnosis last_seen(const AllSettings& settings, const Candidates& candidates, const Journal& journal) {
   std::vector<Candidates> sets;
   std::vector<std::string> files;
   for (const Subject& driver : candidates.drivers) {
@@ -424,7 +421,7 @@ Diagnosis last_seen(const Circumstances& settings, const Candidates& candidates,
     if (finding.verdict == Verdict::skipped) seen.findings.push_back(finding);
   }
   add_left_out(settings, seen.findings);
-  filter::Preferences preferences = settings.preferences;
+  Preferences preferences = settings.preferences;
   guard::add_failures(seen, preferences.failures);
   filter::arrange(seen, preferences);
   Conclusion conclusion = conclude(seen);

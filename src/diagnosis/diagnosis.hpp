@@ -119,14 +119,6 @@ Conclusion headline(const Report& report, const std::vector<Explained>& findings
 // ---- The diagnosis ----
 // Reports that are made without loading anything into this process.
 
-// The settings that decide what a program would see.
-struct Circumstances {
-  Settings core;
-  DriverSettings drivers;
-  GuardSettings guard;
-  filter::Preferences preferences;
-};
-
 struct Diagnosis {
   Report report;
   Conclusion conclusion;
@@ -138,9 +130,9 @@ struct Diagnosis {
 Diagnosis unexplained(const Report& report, const Conclusion& conclusion);
 
 // Tries every library and driver in helpers, and looks for the causes of what does not work.
-Diagnosis diagnose(const Circumstances& settings, Candidates candidates, Journal& journal);
+Diagnosis diagnose(const AllSettings& settings, Candidates candidates, Journal& journal);
 
 // The devices in the guard's cache, however old. Starts nothing.
-Diagnosis last_seen(const Circumstances& settings, const Candidates& candidates, const Journal& journal);
+Diagnosis last_seen(const AllSettings& settings, const Candidates& candidates, const Journal& journal);
 
 }  // namespace clshim_impl::diagnosis

@@ -2,6 +2,7 @@
 #include <clshim/clshim.h>
 
 #include "app/start.hpp"
+#include "diagnosis/diagnosis.hpp"
 
 using namespace clshim_impl;
 

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "app/filter.hpp"
-#include "kit/base.hpp"
 #include "kit/os.hpp"
 
 namespace clshim_impl::diagnosis {

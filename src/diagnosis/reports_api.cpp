@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "app/start.hpp"
+#include "diagnosis/diagnosis.hpp"
 
 namespace clshim_impl::app {
 namespace {
@@ -24,18 +25,8 @@ std::string same_hardware(const PlatformReport& own, const DeviceReport& device,
   return join(ids, ",");
 }
 
-// The value that counts for each of clshim's settings, and then the variables that steer loaders and drivers.
-std::vector<std::string> settings_in_force(const std::vector<std::string>& given) {
-  const auto option_of = [](const std::string& setting) {
-    return replace_all(lower_case(setting.substr(0, setting.find('='))), "clshim_", "");
-  };
-  std::vector<std::string> in_force;
-  for (auto setting = given.begin(); setting != given.end(); ++setting) {
-    const auto replaces_it = [&](const std::string& later) { return option_of(later) == option_of(*setting); };
-    const bool holds_beside_variable = starts_with(*setting, "disable=1") || starts_with(*setting, "devices=");
-    const bool counts = holds_beside_variable || std::none_of(setting + 1, given.end(), replaces_it);
-    if (counts && setting->back() != '=') in_force.push_back(*setting);
-  }
+// clshim's own settings, and then the variables that steer loaders and drivers.
+std::vector<std::string> with_other_variables(std::vector<std::string> in_force) {
   std::vector<std::string> environment = os::environment();
   std::sort(environment.begin(), environment.end());
   for (const std::string& entry : environment) {
@@ -54,7 +45,7 @@ class ReportView : public clshim_report {
       : clshim_report{} {
     const Report& report = seen.report;
     kind = its_kind;
-    for (const std::string& setting : settings_in_force(given)) settings_.push_back(text(setting));
+    for (const std::string& setting : with_other_variables(given)) settings_.push_back(text(setting));
     setting_count = settings_.size();
     settings = settings_.data();
     status = seen.conclusion.status;
@@ -178,7 +169,7 @@ const clshim_report* loaded_report() {
   if (state().process != os::process_id() && !report.platforms.empty()) {
     report.findings.push_back({{Subject::Kind::process, "fork"}, Verdict::forked});
   }
-  return new ReportView(CLSHIM_REPORT_LOADED, diagnosis::unexplained(report, conclusion), state().settings.accepted);
+  return new ReportView(CLSHIM_REPORT_LOADED, diagnosis::unexplained(report, conclusion), state().settings.in_force);
 }
 
 diagnosis::Diagnosis look_without_loading(clshim_report_kind kind, const AllSettings& settings, Journal& journal) {
@@ -186,15 +177,16 @@ diagnosis::Diagnosis look_without_loading(clshim_report_kind kind, const AllSett
   if (settings.core.disable && kind != CLSHIM_REPORT_FORCED_DIAGNOSIS) {
     return diagnosis::unexplained({{}, Origin::none, "", journal.findings}, {CLSHIM_STATUS_DISABLED, turned_off});
   }
-  const Candidates candidates = drivers::find_candidates(settings.core, settings.drivers, journal);
+  const Candidates candidates = drivers::find_candidates(settings, journal);
   if (kind == CLSHIM_REPORT_LAST_SEEN) return diagnosis::last_seen(settings, candidates, journal);
   return diagnosis::diagnose(settings, candidates, journal);
 }
 
 const clshim_report* report_without_loading(clshim_report_kind kind) {
   Journal journal(&finding_log());
-  const AllSettings settings = current_settings(journal);
-  return new ReportView(kind, look_without_loading(kind, settings, journal), settings.accepted);
+  core::warn_of_ignored_variables();
+  const AllSettings settings = complete_settings(core::read_settings(), journal);
+  return new ReportView(kind, look_without_loading(kind, settings, journal), settings.in_force);
 }
 
 }  // namespace

@@ -5,8 +5,6 @@
 #include <cstdio>
 #include <exception>
 
-#include "core/os.hpp"
-
 #if defined(__GLIBCXX__) && defined(__ELF__)
 #include <cxxabi.h>
 #endif

@@ -1,8 +1,6 @@
 // Describing devices, and giving them IDs.
 #include "kit/devices.hpp"
 
-#include "core/dispatch.hpp"
-#include "core/loading.hpp"
 #include "kit/base.hpp"
 #include "kit/os.hpp"
 

@@ -3,7 +3,6 @@
 
 #include <cstring>
 
-#include "core/dispatch.hpp"
 #include "kit/base.hpp"
 #include "kit/os.hpp"
 

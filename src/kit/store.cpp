@@ -6,7 +6,6 @@
 #include <limits>
 #include <map>
 
-#include "core/settings.hpp"
 #include "kit/base.hpp"
 #include "kit/os.hpp"
 
@@ -78,9 +77,8 @@ std::string nearest_existing(std::string path) {
 
 std::string chosen_cache_dir() {
   const core::MemoryWatch memory;
-  const core::Text of_user = core::trusted_variable_of("cache_dir");
+  const std::string folder(core::setting("cache_dir"));
   if (memory.has_run_out()) throw std::bad_alloc();
-  const std::string folder(of_user.is_empty() ? unquoted(core::option("cache_dir")) : of_user);
   return folder.empty() ? folder : os::absolute_path(folder);
 }
 

@@ -74,9 +74,34 @@ TEST_P(DriverThrows, ItPassesThroughAndAnotherThreadsCallWorks) {
 }
 
 TEST_P(DriverThrows, ItPassesThroughAndACallFromDeeperInTheStackWorks) {
-  volatile char locals[256] = {};
-  static_cast<volatile char*>(alloca(sizeof locals))[0] = locals[0];
+  static_cast<volatile char*>(alloca(65536))[0] = 0;
   expect_all_well();
+}
+
+TEST_P(DriverThrows, AfterAnyNumberOfExceptionsCallsStillReachTheLibrary) {
+  write_file("trouble", "");
+  for (int turn = 0; turn < 20; ++turn) {
+    try {
+      clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    } catch (const std::runtime_error&) {
+    }
+  }
+  std::filesystem::remove(path("trouble"));
+  EXPECT_EQ(clFinish(Objects().queue), CL_SUCCESS);
+}
+
+TEST(Core, ACallFromADriverThatTheLoaderIsStartingLosesNoPlatform) {
+  static cl_int inside = 1;
+  void (*const reenter)() = [] {
+    cl_uint count = 0;
+    static bool has_called = false;
+    if (!std::exchange(has_called, true)) inside = clGetPlatformIDs(0, nullptr, &count);
+  };
+  set_variable("FAKE_REENTER", std::to_string(reinterpret_cast<std::uintptr_t>(reenter)));
+  Fake::registered("Caller", {{"fault", "reenter"}, {"at", "clGetPlatformIDs"}});
+  EXPECT_THAT(platform_names(), ElementsAre("Caller"));
+  EXPECT_EQ(inside, -1001) << "as ocl-icd answers while it starts";
+  EXPECT_EQ(clFinish(Objects().queue), CL_SUCCESS);
 }
 
 TEST(Core, DoesNotBelieveADriverThatShowsASecondThreadNoDevices) {

@@ -286,7 +286,7 @@ TEST_F(Guard, TheDiagnosisJudgesEachRegistrationAndLoadsNothingHere) {
 }
 
 TEST_F(Guard, TheDiagnosisSaysWhenThereIsNoLoader) {
-  clshim_impl::diagnosis::Circumstances settings;
+  clshim_impl::AllSettings settings;
   settings.guard.helper = TEST_HELPER;
   clshim_impl::Journal journal;
   const clshim_impl::Subject absent(clshim_impl::Subject::Kind::library, "libAbsent.so.1", "libAbsent.so.1");

@@ -146,7 +146,7 @@ TEST(Loading, TheStatusCanBeAskedFromInsideAListing) {
   set_variable("FAKE_REENTER", std::to_string(reinterpret_cast<std::uintptr_t>(reenter)));
   Fake::chosen({{"fault", "reenter"}, {"at", "clGetDeviceIDs"}});
   EXPECT_EQ(clshim_get_status(), CLSHIM_STATUS_READY);
-  EXPECT_EQ(inside, CLSHIM_STATUS_LOADING);
+  EXPECT_EQ(inside, is_libclshim() ? CLSHIM_STATUS_LOADING : CLSHIM_STATUS_READY);  // the core begins again
 }
 
 TEST_ON_EACH_ROUTE(Threads);

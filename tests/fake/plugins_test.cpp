@@ -1,6 +1,12 @@
 // clshim inside a shared object that a host loads and unloads.
 #include "support/starts.hpp"
 
+#if TEST_HAS_SYSTEM_LOADER
+#include <dlfcn.h>
+
+#include "support/child.hpp"
+#endif
+
 namespace test {
 namespace {
 
@@ -29,6 +35,20 @@ TEST_P(Plugins, ItsDestructorMayCallAfterTheLoadersHasRun) {
     EXPECT_EQ(host(GetParam(), "plugin_works"), "1 platforms, stays, at exit 0 0 0") << version;
   }
 }
+
+#if TEST_HAS_SYSTEM_LOADER
+// Otherwise it would take the calls of a later plugin that brings its own loader.
+TEST_P(Plugins, TheLoaderBecomesGlobalOnlyIfThePluginIs) {
+  Fake::registered("Good");
+  for (const int scope : {RTLD_LOCAL, RTLD_GLOBAL}) {
+    Child host([&] {
+      reinterpret_cast<void (*)()>(dlsym(dlopen(GetParam(), RTLD_NOW | scope), "plugin_works"))();
+      return dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != nullptr ? 1 : 0;
+    });
+    EXPECT_EQ(WEXITSTATUS(host.wait()), scope == RTLD_GLOBAL ? 1 : 0);
+  }
+}
+#endif
 
 TEST(Plugin, StaysLoadedForAStartInTheBackground) {
   Fake::chosen({{"fault", "hang"}, {"at", "clGetDeviceIDs"}});

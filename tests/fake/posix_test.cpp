@@ -139,5 +139,18 @@ TEST_F(Guard, WorksInAThreadedHostThatIgnoresChildrenAndClosedItsInput) {
   EXPECT_THAT(seen.about(exiting.icd).detail, HasSubstr("status 0"));
 }
 
+#if TEST_HAS_SYSTEM_LOADER && !defined(__clang__)  // emulators and sanitizers need more memory themselves
+TEST(Background, NothingIsLoadingIfItsThreadCannotStart) {
+  rlimit usual{};
+  getrlimit(RLIMIT_AS, &usual);
+  const rlimit no_room_for_a_stack{1 << 20, usual.rlim_max};
+  setrlimit(RLIMIT_AS, &no_room_for_a_stack);
+  const cl_int status = clshim_start_in_background(nullptr, nullptr);
+  setrlimit(RLIMIT_AS, &usual);
+  EXPECT_NE(status, CL_SUCCESS);
+  EXPECT_EQ(clshim_peek_status(), CLSHIM_STATUS_UNKNOWN);
+}
+#endif
+
 }  // namespace
 }  // namespace test

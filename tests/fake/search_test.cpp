@@ -4,7 +4,7 @@
 
 #include "app/drivers/candidates.hpp"
 #include "app/findings.hpp"
-#include "core/platform.hpp"
+#include "core/loading.hpp"
 #include "diagnosis/diagnosis.hpp"
 #include "support/sandbox.hpp"
 
@@ -98,18 +98,18 @@ TEST(Search, ItPassesOverWhatIsAbsentNoOpenClOrAStub) {
                          Fake("library", "real" TEST_LIBRARY_SUFFIX, {}).file, path("never tried")};
   clshim_impl::core::Search search;
   search.is_explicit = true;  // so that no library becomes global
-  for (const std::string& file : files) search.names.add(file.c_str());
-  std::vector<LibraryOutcome> outcomes;
-  const auto take_step = [](LibraryStep /*step*/, const char* /*name*/, clshim_impl::Work work) {
-    return work(), true;
-  };
-  const auto note = [&](const char* /*name*/, const char* /*file*/, LibraryOutcome outcome, const char* /*detail*/) {
-    outcomes.push_back(outcome);
-  };
+  for (const std::string& file : files) search.libraries.add(Text({file}));
+  struct Steps final : LoadingSteps {
+    void on_outcome(const char* /*name*/, const char* /*file*/, LibraryOutcome outcome,
+                    const char* /*detail*/) override {
+      outcomes.push_back(outcome);
+    }
+    std::vector<LibraryOutcome> outcomes;
+  } steps;
   Source source;
-  clshim_impl::core::open_library(source, std::move(search), {take_step, note});
-  EXPECT_THAT(outcomes, ElementsAre(LibraryOutcome::not_opened, LibraryOutcome::lacks_function,
-                                    LibraryOutcome::no_platform, LibraryOutcome::ok));
+  clshim_impl::core::open_library(source, std::move(search), steps);
+  EXPECT_THAT(steps.outcomes, ElementsAre(LibraryOutcome::not_opened, LibraryOutcome::lacks_function,
+                                          LibraryOutcome::no_platform, LibraryOutcome::ok));
   EXPECT_EQ(source.file.c_str(), files[3]);
 }
 

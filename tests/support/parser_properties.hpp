@@ -58,16 +58,13 @@ inline std::string broken_property(const std::string& input) {
     }
   }
 
-  for (const char* name : {"disable", "library", "drivers", "max_version", "assume_version", "cache_dir", "recover",
-                           "guard", "guard_timeout_ms", "log", "fail", "devices"}) {
-    Journal faults;
-    SettingsReader reader(faults, {{name, input}});
-    const app::AllSettings settings = app::read_all_settings(reader);
-    if (settings.guard.timeout.count() <= 0) return "a deadline is positive";
-    if (!faults.findings.empty() && (settings.core.disable || settings.guard.guards || !settings.injections.empty())) {
-      return "a refused value changes nothing";
-    }
-  }
+  bool is_consistent = true;
+  core::for_each_setting([&](const core::Setting& row) {
+    const core::Complaint complaint = row.check != nullptr ? row.check(input) : core::Complaint();
+    is_consistent = is_consistent && contains(input, complaint.wrong_part) &&
+                    (complaint.expected != nullptr || complaint.wrong_part.is_empty());
+  });
+  if (!is_consistent) return "a complaint about a setting quotes only its value";
 
   const cache::Directives directives = cache::find_directives(input + "\n\n/**/\n#include <last.h>");
   if (directives.obscure.empty() && (directives.names.empty() || directives.names.back() != "last.h"))

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "app/drivers/open.hpp"
-#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
 
@@ -326,41 +325,10 @@ bool has_order_of_windows(const Subject& driver) {
 
 }  // namespace
 
-DriverSettings read_settings(SettingsReader& reader, Settings& core) {
-  DriverSettings settings;
-  const auto parse_list = [&](std::string_view value) {
-    const std::vector<std::string> items = split_typed_list(value, {&os::kListSeparator, 1});
-    if (items.empty()) return Parsed{"libraries, .icd files, folders or the word registered"};
-    settings.chosen = items;
-    return Parsed{};
-  };
-  reader.read("drivers", parse_list, Trust::unprivileged_only);
-  reader.read_text("skip_drivers", settings.skipped);
-
-  // The user's choice of functions replaces the application's, whichever kind either is.
-  const bool user_chose_drivers = reader.has_trusted_variable("drivers");
-  const bool user_chose_library = reader.has_trusted_variable("library");
-  if (user_chose_library && !user_chose_drivers) settings.chosen.clear();
-  if (user_chose_drivers && !user_chose_library) core.library.clear();
-  if (user_chose_drivers) core.resolver = {};
-  if (!core.library.empty() && !settings.chosen.empty()) {
-    reader.ignore(setting_in_force("library").name, Verdict::ignored_beside_drivers,
-                  {{"setting", setting_in_force("drivers").name}});
-    core.library.clear();
-  }
-  if (!core.library.empty() && !settings.skipped.empty())
-    reader.ignore(setting_in_force("skip_drivers").name, Verdict::ignored_beside_library);
-  return settings;
-}
-
-std::vector<Subject> default_libraries() {
-  std::vector<Subject> libraries;
-  for (const char* name = core::default_library_names(os::kFamily); *name != '\0'; name = next_packed(name)) {
-    libraries.emplace_back(Subject::Kind::library, name, name);
-  }
-  const core::Text systems_own = os::systems_own_library();
-  if (!systems_own.is_empty()) libraries.emplace_back(Subject::Kind::library, systems_own, systems_own);
-  return libraries;
+std::vector<Subject> as_subjects(const core::List<core::Text>& libraries) {
+  std::vector<Subject> subjects;
+  for (const core::Text& name : libraries) subjects.emplace_back(Subject::Kind::library, name, name);
+  return subjects;
 }
 
 bool is_library_in_use(const Candidates& candidates) {
@@ -369,18 +337,20 @@ bool is_library_in_use(const Candidates& candidates) {
          (!candidates.libraries.empty() && !core::preloaded_opencl().is_empty());
 }
 
-Candidates find_candidates(const Settings& core, const DriverSettings& settings, Observer& observer) {
+Candidates find_candidates(const AllSettings& all, Observer& observer) {
+  const DriverSettings& settings = all.drivers;
   if (os::is_fully_static()) {
     observer.found({Subject::Kind::process, os::executable_path()}, Verdict::fully_static, Step::load);
     return {};
   }
-  if (!core.library.empty()) return {{{Subject::Kind::library, core.library, core.library}}, {}, true};
+  if (const core::Text& chosen = all.core.library; !chosen.is_empty())
+    return {{{Subject::Kind::library, chosen, chosen}}, {}, true};
 
   Candidates candidates;
   Registrations found =
       settings.chosen.empty() ? registered_drivers(observer) : chosen_drivers(settings.chosen, observer);
   // For the drop-in, the system's library is by name this very library.
-  if (settings.chosen.empty() && kForm != Form::drop_in) candidates.libraries = default_libraries();
+  if (settings.chosen.empty() && kForm != Form::drop_in) candidates.libraries = as_subjects(core::default_libraries());
   if (!settings.chosen.empty() && found.drivers.empty() && found.unusable_files.empty()) {
     observer.found({Subject::Kind::driver_list, join(settings.chosen, ", ")}, Verdict::list_is_empty, Step::read);
   }

@@ -185,22 +185,14 @@ struct Candidates {
   std::vector<Subject> repairs = {};
 };
 
-struct DriverSettings {
-  std::vector<std::string> chosen;  // libraries, .icd files, folders, or the word "registered"
-  std::string skipped;              // patterns
-};
-
 namespace drivers {
 
-// A choice of drivers replaces the core's choice of a library, so this may change `core`.
-DriverSettings read_settings(SettingsReader& reader, Settings& core);
-
-std::vector<Subject> default_libraries();
+std::vector<Subject> as_subjects(const core::List<core::Text>& libraries);
 
 // Whether a tracer, or another library of this process, makes its calls through the system's library.
 bool is_library_in_use(const Candidates& candidates);
 
-Candidates find_candidates(const Settings& core, const DriverSettings& settings, Observer& observer);
+Candidates find_candidates(const AllSettings& all, Observer& observer);
 
 }  // namespace drivers
 }  // namespace clshim_impl

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "app/drivers/candidates.hpp"
-#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
 

@@ -1,7 +1,5 @@
 // What an ICD loader does, for where clshim is one itself.
 #include "app/drivers/open.hpp"
-#include "core/dispatch.hpp"
-#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
 

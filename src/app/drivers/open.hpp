@@ -4,9 +4,28 @@
 #include <deque>
 
 #include "app/drivers/candidates.hpp"
-#include "core/loading.hpp"
 
 namespace clshim_impl::drivers {
+
+// ---- Direct drivers ----
+// Drivers opened directly, as cl_khr_icd describes. Whatever ocl-icd or the Khronos loader accepts is accepted.
+
+struct DirectPlatform {
+  core::FoundPlatform found;
+  Subject subject;
+};
+
+// Held while a library or a driver lists its platforms: some drivers race if two threads start them.
+extern os::Lock platform_listing;
+
+std::vector<DirectPlatform> open_directly(const std::vector<Subject>& drivers, Observer& observer);
+
+// Replaces whatever `source` held.
+void use_directly(const std::vector<DirectPlatform>& platforms, core::Source& source);
+
+// Where clshim is the loader itself, the two lookups of extension functions have more to do. For any other function,
+// and over a library, this returns `route`.
+void* as_loader_itself(Fn id, void* route);
 
 // ---- Opening ----
 
@@ -17,42 +36,41 @@ struct PlatformNotes {
   std::atomic<const Finding*> exception{nullptr};  // which its driver threw while it listed devices
   std::atomic<bool> is_listed{false};
 };
+using Notes = std::deque<PlatformNotes>;
 
-// The result of one thread's attempt to load.
-struct Opened {
-  Opened();
-  PlatformNotes& notes_on(const core::Platform& platform);
+// Follows the core's search for a library, with its steps and outcomes as findings. If that gives no platform, it opens
+// the drivers, and puts their platforms in the order that the system's loader would give them.
+class Opening : public core::LoadingSteps {
+ public:
+  virtual ~Opening() = default;
 
-  // Runs `work`, which lists the platform's devices. After an exception from the driver, the platform has none.
-  void take_listing_step(core::Platform& platform, Work work, Observer& observer);
+  // `of_sorting` is told when devices are counted for that order. All three references are kept.
+  core::Search search_among(const Candidates& candidates, VersionSettings versions, Observer& observer,
+                            Observer& of_sorting);
 
-  core::Owned<core::Loaded> loaded;  // until it is installed
-  std::deque<PlatformNotes> notes;
+  bool take_step(core::LoadingStep step, const char* name, Work work) override;
+  void on_outcome(const char* name, const char* file, core::LibraryOutcome outcome, const char* detail) override;
+  void once_opened(core::Loaded& result) override;
+
+  // Call it once the core has installed the result. `observer` follows the listing of devices from now on.
+  void keep(Observer& observer) noexcept;
+
+  std::unique_ptr<Notes> notes = std::make_unique<Notes>();
+
+ private:
+  Subject library_named(const char* name, const char* file) const;
+  void add_notes(const core::Platform& platform, Subject subject);
+  void put_in_order(core::Loaded& result);
+
+  const Candidates* candidates_ = nullptr;
+  VersionSettings versions_;
+  Observer* observer_ = nullptr;
+  Observer* of_sorting_ = nullptr;
+  std::optional<std::vector<DirectPlatform>> direct_;
 };
 
-// Opens a library, or else the drivers, and puts the platforms in the order that the system's loader would give them.
-// `of_sorting` is told when devices are counted for that.
-void open_candidates(Opened& opened, const Candidates& candidates, VersionSettings versions, Observer& observer,
-                     Observer& of_sorting);
-
-// Asks each platform of the source about itself.
-void describe_platforms(Opened& opened, VersionSettings versions, Observer& observer);
-
-// ---- A library ----
-// The core's search for a library, with its steps and outcomes as findings.
-
-// Held while a library or a driver lists its platforms: some drivers race if two threads start them.
-extern os::Lock platform_listing;
-
-void open_library(core::Source& source, const Candidates& candidates, Observer& observer);
-void open_resolver(core::Source& source, core::Resolver resolver, Observer& observer);
-
 // ---- Once it is installed ----
-// What was opened, once it serves this process.
 
-// Call it once. `observer` follows the listing of devices from now on.
-void install(std::unique_ptr<Opened> opened, Observer& observer);
-bool is_installed();
 Observer& installed_observer();
 
 const Subject& subject_of(const core::Platform& platform);
@@ -62,23 +80,6 @@ void list_devices_observed(core::Platform& platform, Work work);
 
 // Reports whether a platform whose devices are listed has any, and a version that cannot be read.
 void report_on_devices(const core::Platform& platform, Observer& observer);
-
-// ---- Direct drivers ----
-// Drivers opened directly, as cl_khr_icd describes. Whatever ocl-icd or the Khronos loader accepts is accepted.
-
-struct DirectPlatform {
-  core::FoundPlatform found;
-  Subject subject;
-};
-
-std::vector<DirectPlatform> open_directly(const std::vector<Subject>& drivers, Observer& observer);
-
-// Replaces whatever `source` held.
-void use_directly(const std::vector<DirectPlatform>& platforms, core::Source& source);
-
-// Where clshim is the loader itself, the two lookups of extension functions have more to do. For any other function,
-// and over a library, this returns `route`.
-void* as_loader_itself(Fn id, void* route);
 
 // ---- Layers ----
 // Layers (cl_loader_layers), for where clshim is the loader itself.

@@ -3,8 +3,6 @@
 #include <utility>
 
 #include "app/drivers/candidates.hpp"
-#include "core/platform.hpp"
-#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
 

@@ -1,6 +1,5 @@
 // Where clshim is the loader itself, most calls need no gate.
 #include "app/drivers/open.hpp"
-#include "core/dispatch.hpp"
 
 namespace clshim_impl::drivers {
 namespace {

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "app/drivers/candidates.hpp"
-#include "kit/base.hpp"
 
 namespace clshim_impl::drivers {
 namespace {

@@ -9,7 +9,6 @@
 
 #include "app/drivers/candidates.hpp"
 #include "app/filter.hpp"
-#include "kit/base.hpp"
 
 namespace clshim_impl::guard {
 

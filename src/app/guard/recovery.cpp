@@ -201,15 +201,17 @@ void Recovery::begin_loading(const Candidates& candidates, VersionSettings versi
   if (unstored_.empty()) marks_.forget_ends_in_drivers();  // this start's marks carry the streak on
   if (!is_watching_ || candidates.libraries.empty()) return;
   // The system's library starts all drivers in one step. Starting them one by one beforehand lets a crash name one.
-  started_one_by_one_ = std::make_unique<drivers::Opened>();
-  drivers::open_candidates(*started_one_by_one_, {{}, candidates.drivers}, versions, *this, *this);
+  const auto only_drivers = std::make_unique<Candidates>(Candidates{{}, candidates.drivers});
+  drivers::Opening opening;
+  core::open(opening.search_among(*only_drivers, versions, *this, *this), opening);
+  started_one_by_one_ = std::move(opening.notes);
 }
 
-void Recovery::finish_loading(drivers::Opened& opened) {
-  if (const std::unique_ptr<drivers::Opened> started = std::move(started_one_by_one_)) {
+void Recovery::finish_loading(drivers::Notes& notes) {
+  if (const std::unique_ptr<drivers::Notes> started = std::move(started_one_by_one_)) {
     // The library hands on its drivers' own handles, so later steps can name the driver too.
-    for (drivers::PlatformNotes& platform : opened.notes) {
-      for (const drivers::PlatformNotes& direct : started->notes) {
+    for (drivers::PlatformNotes& platform : notes) {
+      for (const drivers::PlatformNotes& direct : *started) {
         if (platform.id == direct.id) platform.subject = direct.subject;
       }
     }

@@ -243,7 +243,7 @@ class Recovery final : public Observer {
   void screen(Candidates& candidates, const Trials& trials, Observer& observer);
 
   void begin_loading(const Candidates& candidates, VersionSettings versions);
-  void finish_loading(drivers::Opened& opened);
+  void finish_loading(drivers::Notes& notes);
 
   bool watches_builds() const { return watches_all_builds_ || first_repaired() != nullptr; }
   void take_step(Step step, const Subject& subject, Work work) override;
@@ -274,7 +274,7 @@ class Recovery final : public Observer {
 
   bool is_loading_ = false;
   std::string mark_of_loading_;
-  std::unique_ptr<drivers::Opened> started_one_by_one_;
+  std::unique_ptr<drivers::Notes> started_one_by_one_;
 };
 
 }  // namespace clshim_impl::guard

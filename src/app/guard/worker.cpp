@@ -136,9 +136,12 @@ void try_devices(const core::Platform& platform, const Job& job, PlatformReport&
 }  // namespace
 
 Report load_for_trial(const Job& job, TranscriptWriter& transcript, Journal& journal) {
-  auto opened = std::make_unique<drivers::Opened>();
-  drivers::open_candidates(*opened, job.candidates, job.versions, journal, transcript);
-  drivers::install(std::move(opened), transcript);
+  drivers::Opening opening;
+  core::Owned<core::Loaded> result =
+      core::open(opening.search_among(job.candidates, job.versions, journal, transcript), opening);
+  if (result == nullptr) throw std::bad_alloc();
+  core::install(std::move(result));
+  opening.keep(transcript);
   Report report = filter::describe_loaded().value_or(Report());
   filter::add_functions(report);
   return report;

@@ -50,6 +50,30 @@ const char* own_file() {
   return own.dli_fbase != program.dli_fbase ? own.dli_fname : nullptr;
 }
 
+// The name of one symbol that an open library exports, or null.
+const char* any_export_of([[maybe_unused]] void* library) {
+#if defined(RTLD_DI_LINKMAP) || defined(__GLIBC__)
+  link_map* image = nullptr;
+  if (dlinfo(library, RTLD_DI_LINKMAP, &image) != 0) return nullptr;
+  const auto table = [&](std::intptr_t tag) -> std::uintptr_t {
+    const auto* entry = image->l_ld;
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag) ++entry;
+    const auto base = (std::uintptr_t)image->l_addr;  // NOLINT(google-readability-casting): FreeBSD has a pointer
+    const std::uintptr_t address = entry->d_un.d_ptr;
+    return address == 0 || address >= base ? address : base + address;  // only glibc has added the base
+  };
+  // The second word of the newer hash table is the first export's number, and that of the older one counts all symbols.
+  const bool is_newer = table(DT_GNU_HASH) != 0;
+  const std::uint32_t word = reinterpret_cast<const std::uint32_t*>(table(is_newer ? DT_GNU_HASH : DT_HASH))[1];
+  const auto* const symbols = reinterpret_cast<const ElfW(Sym)*>(table(DT_SYMTAB));
+  const bool has_export = !is_newer || reinterpret_cast<std::uintptr_t>(symbols + word) < table(DT_STRTAB);
+  return has_export ? reinterpret_cast<const char*>(table(DT_STRTAB)) + symbols[is_newer ? word : word - 1].st_name
+                    : nullptr;
+#else
+  return nullptr;
+#endif
+}
+
 // The first 4 KiB of a file.
 Text start_of_file(const char* path) {
   constexpr std::size_t kMostBytes = 4096;
@@ -201,6 +225,13 @@ Text file_holding(const void* address) {
 }
 
 bool is_in_shared_object() { return own_file() != nullptr; }
+
+bool is_own_code_global() {
+  if (!is_in_shared_object()) return true;
+  void* const own = loaded_library(own_file());
+  const char* const name = any_export_of(own);
+  return name != nullptr && dlsym(dlopen(nullptr, RTLD_LAZY), name) == dlsym(own, name);
+}
 
 // The reference that this takes is never given back.
 void pin_own_shared_object() {

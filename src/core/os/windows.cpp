@@ -190,6 +190,8 @@ Text file_holding(const void* address) {
 
 bool is_in_shared_object() { return module_at(reinterpret_cast<void*>(&module_at)) != GetModuleHandleW(nullptr); }
 
+bool is_own_code_global() { return false; }
+
 void pin_own_shared_object() { module_at(reinterpret_cast<void*>(&module_at), GET_MODULE_HANDLE_EX_FLAG_PIN); }
 
 bool has_registered_layer() {
