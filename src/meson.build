@@ -11,7 +11,7 @@ private_args = [
   '-DCLSHIM_LIBDIR="@0@"'.format(get_option('libdir')),
   '-DCLSHIM_LIBEXECDIR="@0@"'.format(get_option('libexecdir')),
   '-DCLSHIM_VENDOR_FOLDER="@0@"'.format(get_option('vendor_folder')),
-  get_option('tests') != 'none' ? '-DCLSHIM_CHECKS_INVARIANTS' : [],
+  get_option('b_sanitize') != 'none' ? '-DCLSHIM_CHECKS_INVARIANTS' : [],
 ]
 # In a unity build, Meson 1.0 expects one object too many of a library whose files fill its units exactly.
 overrides = ['cpp_std=c++17', 'unity_size=1000']

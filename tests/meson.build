@@ -54,7 +54,7 @@ endif
 if is_windows
   programs += {'WINDOWS_PLUGIN': shared_module('windows_plugin', 'support/windows_plugin.cpp', dependencies: static_dep)}
 else
-  programs += {'CLOCKED_HELPER': executable('clshim-clocked-helper', 'support/clocked_helper.cpp', include_directories: test_headers, dependencies: static_dep)}
+  programs += {'CLOCKED_HELPER': executable('clocked_helper', 'support/clocked_helper.cpp', include_directories: test_headers, dependencies: static_dep)}
 endif
 with_real_drivers = get_option('tests') == 'all'
 if with_real_drivers

@@ -13,6 +13,10 @@ extern "C" {
 /* Call at the top of main to make this program its own guard helper. It does not return in a helper process. */
 void clshim_run_helper(void);
 
+/* The same for a program whose own destructors and atexit functions may run in a helper. Its trials also see a driver
+ * that crashes in its library's destructor. */
+void clshim_run_helper_with_destructors(void);
+
 /* Deletes the stored results of trials and recovery's records of every program, so that the next start tries every
  * driver again. */
 void clshim_forget_verdicts(void);

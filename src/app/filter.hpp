@@ -8,6 +8,12 @@ namespace clshim_impl {
 // ---- The conclusion ----
 // Whether OpenCL is available, in one word and in one sentence.
 
+// How much a finding says about why there is no device, from little to much. Its verdict's weight breaks ties.
+enum class Relevance { none, idle_mesa, not_tried, without_hardware, failed, failed_with_cause };
+using Ranking = std::pair<Relevance, Weight>;
+// Only a diagnosis finds causes, and knows which drivers are bystanders because no GPU here needs them.
+Ranking rank_as_cause(const Finding& finding, bool has_found_cause = false, bool is_bystander = false);
+
 struct Conclusion {
   clshim_status status;
   std::string summary;

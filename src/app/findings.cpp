@@ -82,6 +82,24 @@ Weight weight_of(Verdict verdict) {
   return kWeights[static_cast<std::size_t>(verdict)];
 }
 
+const char* name_of(Verdict verdict) {
+  const char* name =
+#define CLSHIM_VERDICT(name, weight, word, sentence, remedy) #name "\0"
+#include "app/verdicts.def"
+#undef CLSHIM_VERDICT
+      ;
+  for (auto earlier = static_cast<int>(verdict); earlier > 0; --earlier) name = next_packed(name);
+  return name;
+}
+
+std::optional<Verdict> verdict_named(std::string_view wanted) {
+  const char* name = name_of(Verdict{});
+  for (int number = 0; *name != '\0'; ++number, name = next_packed(name)) {
+    if (wanted == name) return static_cast<Verdict>(number);
+  }
+  return std::nullopt;
+}
+
 const char* word_of(Verdict verdict) {
   switch (verdict) {
 #define CLSHIM_VERDICT(name, weight, word, sentence, remedy) \

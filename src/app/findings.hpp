@@ -92,6 +92,10 @@ enum class Weight { none, no_platform, no_devices, fault, fatal };
 
 Weight weight_of(Verdict verdict);
 
+// As it is named in verdicts.def.
+const char* name_of(Verdict verdict);
+std::optional<Verdict> verdict_named(std::string_view wanted);
+
 // The words of the public API.
 const char* word_of(Verdict verdict);
 const char* word_of(Step step);

@@ -168,19 +168,35 @@ namespace clshim_impl {
 
 namespace {
 
+Relevance relevance_of(const Finding& finding, bool has_found_cause, bool is_bystander) {
+  if (weight_of(finding.verdict) == Weight::none || finding.subject.kind == Subject::Kind::layer)
+    return Relevance::none;
+  if (has_found_cause) return Relevance::failed_with_cause;
+  // Mesa is on most machines, whether or not it is meant for them.
+  const bool is_idle = is_bystander || finding.verdict == Verdict::no_devices;
+  if (is_idle && drivers::vendor_of(finding.subject) == &drivers::kMesa) return Relevance::idle_mesa;
+  const bool was_tried = finding.subject.kind == Subject::Kind::driver && finding.step >= Step::load;
+  if (!was_tried && weight_of(finding.verdict) != Weight::fatal) return Relevance::not_tried;
+  return is_bystander ? Relevance::without_hardware : Relevance::failed;
+}
+
 // The finding that best explains why there is no device, or null.
 const Finding* main_cause(const std::vector<Finding>& findings, Origin origin) {
   const Finding* cause = nullptr;
   for (const Finding& finding : findings) {
-    if (finding.subject.kind == Subject::Kind::layer) continue;
     // A library cannot be the cause if the drivers were opened without one.
     if (finding.subject.kind == Subject::Kind::library && origin == Origin::drivers) continue;
-    if (weight_of(finding.verdict) > (cause != nullptr ? weight_of(cause->verdict) : Weight::none)) cause = &finding;
+    const Ranking rank = rank_as_cause(finding);
+    if (rank.first != Relevance::none && (cause == nullptr || rank > rank_as_cause(*cause))) cause = &finding;
   }
   return cause;
 }
 
 }  // namespace
+
+Ranking rank_as_cause(const Finding& finding, bool has_found_cause, bool is_bystander) {
+  return {relevance_of(finding, has_found_cause, is_bystander), weight_of(finding.verdict)};
+}
 
 Conclusion conclude(Origin origin, std::size_t platforms, std::size_t usable_devices,
                     const std::vector<Finding>& findings) {

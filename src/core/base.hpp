@@ -16,7 +16,7 @@
 #include <utility>
 
 // ---- Invariants ----
-// States an invariant. Test builds check it; other builds never abort.
+// States an invariant. Builds with a sanitizer check it; other builds never abort.
 
 #ifdef CLSHIM_CHECKS_INVARIANTS
 #include <cstdio>

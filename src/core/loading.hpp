@@ -5,7 +5,7 @@
 
 namespace clshim_impl {
 struct Inventory;
-}
+}  // namespace clshim_impl
 
 namespace clshim_impl::core {
 

@@ -203,25 +203,11 @@ bool has_found_cause(const Explained& explained) {
   return !explained.cause.word.empty() && explained.cause.word != kUnknownCause && !explained.is_bystander;
 }
 
-// How much a finding says about why there is no device, from little to much.
-enum class Relevance { none, idle_mesa, not_tried, without_hardware, failed, failed_with_cause };
-
-Relevance relevance_of(const Explained& explained) {
-  const Finding& finding = explained.finding;
-  if (weight_of(finding.verdict) == Weight::none || finding.subject.kind == Subject::Kind::layer)
-    return Relevance::none;
-  if (has_found_cause(explained)) return Relevance::failed_with_cause;
-  // Mesa is on most machines, whether or not it is meant for them.
-  const bool is_idle = explained.is_bystander || finding.verdict == Verdict::no_devices;
-  if (is_idle && drivers::vendor_of(finding.subject) == &kMesa) return Relevance::idle_mesa;
-  if (finding.subject.kind != Subject::Kind::driver || finding.step < Step::load) return Relevance::not_tried;
-  return explained.is_bystander ? Relevance::without_hardware : Relevance::failed;
+Ranking rank_of(const Explained& explained) {
+  return rank_as_cause(explained.finding, has_found_cause(explained), explained.is_bystander);
 }
 
-bool says_less(const Explained& a, const Explained& b) {
-  return std::pair(relevance_of(a), weight_of(a.finding.verdict)) <
-         std::pair(relevance_of(b), weight_of(b.finding.verdict));
-}
+bool says_less(const Explained& a, const Explained& b) { return rank_of(a) < rank_of(b); }
 
 // Empty if there is nothing to say.
 std::string main_clause(bool is_ready, const std::vector<Explained>& findings, const std::vector<GpuState>& gpus) {
@@ -234,7 +220,7 @@ std::string main_clause(bool is_ready, const std::vector<Explained>& findings, c
     if (without_finding == nullptr) without_finding = &state;
   }
   const auto best = std::max_element(findings.begin(), findings.end(), says_less);
-  const Relevance relevance = best != findings.end() ? relevance_of(*best) : Relevance::none;
+  const Relevance relevance = best != findings.end() ? rank_of(*best).first : Relevance::none;
   // Beside a device that works, a driver's failure is news only if we can say why.
   if (relevance >= (is_ready ? Relevance::failed_with_cause : Relevance::failed)) return clause_for(*best);
   if (without_finding != nullptr) return clause_for(*without_finding);

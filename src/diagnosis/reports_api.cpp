@@ -25,15 +25,16 @@ std::string same_hardware(const PlatformReport& own, const DeviceReport& device,
   return join(ids, ",");
 }
 
+// People publish reports, and a variable that merely starts like a driver's may hold a secret.
+bool may_be_shown(std::string_view name) {
+  return cache::kind_of_variable(name) == cache::VariableKind::hides_devices ||
+         has_token("OCL OPENCL POCL RUSTICL", name.substr(0, name.find('_')));
+}
+
 // clshim's own settings, and then the variables that steer loaders and drivers.
 std::vector<std::string> with_other_variables(std::vector<std::string> in_force) {
-  std::vector<std::string> environment = os::environment();
-  std::sort(environment.begin(), environment.end());
-  for (const std::string& entry : environment) {
-    for (const char* prefix : {"OCL_ICD_", "OPENCL_", "POCL_", "RUSTICL_", "CUDA_VISIBLE_DEVICES=",
-                               "ROCR_VISIBLE_DEVICES=", "GPU_DEVICE_ORDINAL=", "ZE_AFFINITY_MASK="}) {
-      if (starts_with(entry, prefix)) in_force.push_back(entry);
-    }
+  for (const std::string& entry : cache::driver_environment()) {
+    if (may_be_shown(entry.substr(0, entry.find('=')))) in_force.push_back(entry);
   }
   return in_force;
 }

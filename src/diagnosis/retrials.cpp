@@ -57,18 +57,13 @@ namespace {
 
 using Changes = std::vector<std::string>;
 
-// A variable is blamed only if unsetting it brings a device back, so these patterns may be wide.
-constexpr const char* kHidingVariables[] = {"*VISIBLE_DEVICE*", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK",
-                                            "POCL_DEVICES"};
-
 // Each hiding variable alone, and then all together.
 std::vector<Changes> ways_to_unhide() {
   std::vector<Changes> ways;
   Changes all;
   for (const std::string& entry : os::environment()) {
     const std::string name = entry.substr(0, entry.find('='));
-    const auto fits = [&](const char* pattern) { return matches_pattern(pattern, name); };
-    if (std::none_of(std::begin(kHidingVariables), std::end(kHidingVariables), fits)) continue;
+    if (cache::kind_of_variable(name) != cache::VariableKind::hides_devices) continue;
     ways.push_back({name});
     all.push_back(name);
   }

@@ -212,7 +212,7 @@ namespace {
 
 using Cause = Uncached::Cause;
 
-constexpr char kFormat[] = "program4";
+constexpr char kFormat[] = "program5";
 constexpr cl_ulong kDefaultMaxBytes = cl_ulong{256} << 20;
 
 std::string folder_of(const clshim_build_request& request) {

@@ -27,12 +27,6 @@ bool belongs_to_a_driver(std::string_view name) {
   return has_token(kFirstWords, name.substr(0, name.find('_')));
 }
 
-// These often differ from one start to the next, and only choose devices, drivers and folders.
-bool leaves_code_alone(std::string_view name) {
-  return starts_with(name, "OCL_ICD_") || ends_with(name, "_VISIBLE_DEVICES") || ends_with(name, "_CACHE_DIR") ||
-         name == "CUDA_CACHE_PATH" || name == "ZE_AFFINITY_MASK";
-}
-
 // Intel's driver also reads its settings without a prefix, such as InjectApiBuildOptions, once NEOReadDebugKeys is set.
 bool has_the_form_of_intels(std::string_view name) {
   const std::string lower = lower_case(name);
@@ -42,13 +36,21 @@ bool has_the_form_of_intels(std::string_view name) {
 
 bool holds_options(std::string_view name) { return contains(lower_case(name), "options") || ends_with(name, "_FLAGS"); }
 
-bool steers_the_linker(std::string_view name) {
-  return has_token("LD_LIBRARY_PATH LD_PRELOAD GLIBC_TUNABLES", name) || starts_with(name, "DYLD_");
-}
-
 std::string_view name_in(std::string_view entry) { return entry.substr(0, entry.find('=')); }
 
 }  // namespace
+
+VariableKind kind_of_variable(std::string_view name) {
+  if (contains(name, "VISIBLE_DEVICE") || name == "GPU_DEVICE_ORDINAL" || name == "ZE_AFFINITY_MASK" ||
+      name == "POCL_DEVICES")
+    return VariableKind::hides_devices;
+  if (starts_with(name, "DYLD_") || name == "LD_LIBRARY_PATH" || name == "LD_PRELOAD" || name == "GLIBC_TUNABLES")
+    return VariableKind::steers_linker;
+  if (!belongs_to_a_driver(name)) return VariableKind::other;
+  const bool chooses_files =
+      starts_with(name, "OCL_ICD_") || ends_with(name, "_CACHE_DIR") || name == "CUDA_CACHE_PATH";
+  return chooses_files ? VariableKind::chooses_files : VariableKind::changes_code;
+}
 
 std::vector<std::string> driver_environment() {
   const std::vector<std::string> all = os::environment();
@@ -57,7 +59,7 @@ std::vector<std::string> driver_environment() {
   std::vector<std::string> entries;
   for (const std::string& entry : all) {
     const std::string_view name = name_in(entry);
-    if (belongs_to_a_driver(name) || steers_the_linker(name) || (has_intels && has_the_form_of_intels(name)))
+    if (kind_of_variable(name) != VariableKind::other || (has_intels && has_the_form_of_intels(name)))
       entries.push_back(entry);
   }
   std::sort(entries.begin(), entries.end());
@@ -67,7 +69,8 @@ std::vector<std::string> driver_environment() {
 DriverVariables read_driver_variables() {
   DriverVariables variables;
   for (const std::string& entry : driver_environment()) {
-    if (leaves_code_alone(name_in(entry)) || steers_the_linker(name_in(entry))) continue;
+    const VariableKind kind = kind_of_variable(name_in(entry));
+    if (kind != VariableKind::changes_code && kind != VariableKind::other) continue;  // those others are Intel's
     variables.all += entry + '\0';
     if (holds_options(name_in(entry))) variables.options += concat({" ", text_after(entry, "=")});
   }
@@ -80,27 +83,16 @@ namespace {
 
 using os::LoadedLibrary;
 
-// A stamp is one line of these, separated by spaces.
-enum Field { kContent, kTime, kContentOnSearchPath, kFile, kFieldCount };
-
-std::string content_stamp(const LoadedLibrary& library) {
-  const std::string head =
-      library.head.empty() ? os::read_file(library.file, os::kLibraryHeadBytes).value_or("") : library.head;
-  return concat({decimal(os::file_info(library.file).size), "-", hex(checksum(head))});
-}
-
-std::string time_stamp(const std::string& file) { return decimal(os::file_info(file).modified_ns); }
-
-// The stamp of what the user's search path has under the name of `file`.
-std::string stamp_on_search_path(const std::string& file) {
+// What the user's search path has under the name of `file`, or empty.
+std::string namesake_on_search_path(const std::string& file) {
   const char* const variable = os::kFamily == os::Family::windows ? "PATH"
                                : os::kFamily == os::Family::apple ? "DYLD_LIBRARY_PATH"
                                                                   : "LD_LIBRARY_PATH";
   for (const std::string& folder : split_list(os::variable(variable), os::kListSeparator)) {
     const std::string found = concat({folder, "/", os::file_name(file)});
-    if (os::is_file(found)) return content_stamp({found});
+    if (os::is_file(found)) return found;
   }
-  return "none";
+  return {};
 }
 
 // The library at `file`, or else one of the same name. Null if there is neither.
@@ -114,18 +106,19 @@ const LoadedLibrary* find_loaded(const std::vector<LoadedLibrary>& loaded, const
   return namesake;
 }
 
-bool is_unchanged(std::string_view stamp, const std::vector<LoadedLibrary>& loaded) {
-  const std::vector<std::string> fields = split(stamp, ' ');
-  if (fields.size() < kFieldCount) return false;
-  const std::string file = join({fields.begin() + kFile, fields.end()}, " ");
-  const LoadedLibrary* const library = find_loaded(loaded, file);
-  if (library == nullptr) {
-    return fields[kContent] == content_stamp({file}) && fields[kTime] == time_stamp(file) &&
-           fields[kContentOnSearchPath] == stamp_on_search_path(file);
+// A line has the library's stamp, that of its namesake, and its file.
+bool is_library_unchanged(std::string_view line, const std::vector<LoadedLibrary>& loaded) {
+  const std::vector<std::string> fields = split(line, ' ');
+  if (fields.size() < 3) return false;
+  const std::string file = join({fields.begin() + 2, fields.end()}, " ");
+  using store::compare_with_stamp;
+  using store::Likeness;
+  if (const LoadedLibrary* library = find_loaded(loaded, file)) {
+    const Likeness needed = library->file != file ? Likeness::same_content : Likeness::same_content_and_time;
+    return compare_with_stamp(library->file, fields[0], library->head) >= needed;
   }
-  // A bundle that is unpacked at every start gives its files a new time.
-  const bool has_moved = library->file != file;
-  return fields[kContent] == content_stamp(*library) && (has_moved || fields[kTime] == time_stamp(file));
+  return compare_with_stamp(file, fields[0]) >= Likeness::same_content_and_time &&
+         compare_with_stamp(namesake_on_search_path(file), fields[1]) >= Likeness::same_content;
 }
 
 }  // namespace
@@ -134,7 +127,8 @@ std::string stamp_loaded_libraries() {
   std::string stamps;
   for (const LoadedLibrary& library : os::loaded_libraries()) {
     const std::string& file = library.file;
-    stamps += concat({content_stamp(library), " ", time_stamp(file), " ", stamp_on_search_path(file), " ", file, "\n"});
+    stamps += concat(
+        {store::stamp_of(file, library.head), " ", store::stamp_of(namesake_on_search_path(file)), " ", file, "\n"});
   }
   return stamps;
 }
@@ -142,7 +136,42 @@ std::string stamp_loaded_libraries() {
 bool are_libraries_unchanged(std::string_view stamps) {
   const std::vector<LoadedLibrary> loaded = os::loaded_libraries();
   const std::vector<std::string> lines = split_list(stamps, '\n');
-  return std::all_of(lines.begin(), lines.end(), [&](const std::string& line) { return is_unchanged(line, loaded); });
+  return std::all_of(lines.begin(), lines.end(),
+                     [&](const std::string& line) { return is_library_unchanged(line, loaded); });
 }
 
 }  // namespace clshim_impl::cache
+
+// ---- Stamps ----
+
+namespace clshim_impl::store {
+namespace {
+
+// A stamp has these parts, between slashes.
+enum StampPart { kContent, kModified, kIdentity, kStampPartCount };
+
+// The first bytes of a library hold its build ID.
+std::string content_of(const std::string& file, const os::FileInfo& info, std::string_view head) {
+  const std::string read = head.empty() ? os::read_file(file, os::kLibraryHeadBytes).value_or("") : "";
+  return concat({decimal(info.size), "-", hex(checksum(head.empty() ? read : head))});
+}
+
+}  // namespace
+
+// A given head is that of a loaded library, whose file may have been replaced since. So it has no identity.
+std::string stamp_of(const std::string& file, std::string_view head) {
+  const os::FileInfo info = os::file_info(file);
+  return concat(
+      {content_of(file, info, head), "/", decimal(info.modified_ns), "/", head.empty() ? info.identity : "?"});
+}
+
+Likeness compare_with_stamp(const std::string& file, std::string_view stamp, std::string_view head) {
+  const std::vector<std::string> parts = split(stamp, '/');
+  const os::FileInfo info = os::file_info(file);
+  if (parts.size() != kStampPartCount) return Likeness::none;
+  if (head.empty() && parts[kIdentity] == info.identity) return Likeness::same_file;
+  if (parts[kContent] != content_of(file, info, head)) return Likeness::none;
+  return parts[kModified] == decimal(info.modified_ns) ? Likeness::same_content_and_time : Likeness::same_content;
+}
+
+}  // namespace clshim_impl::store

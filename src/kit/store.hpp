@@ -59,12 +59,25 @@ class CacheFolder {
   std::uint64_t max_bytes_;
 };
 
+// ---- Stamps ----
+
+// One word that tells a file from its other versions. `head` is its first bytes, if they are known already.
+std::string stamp_of(const std::string& file, std::string_view head = {});
+
+// How much a file is like the one that was stamped, from little to much. One that has moved, as those of an AppImage do
+// at every start, may keep only its content.
+enum class Likeness { none, same_content, same_content_and_time, same_file };
+Likeness compare_with_stamp(const std::string& file, std::string_view stamp, std::string_view head = {});
+
 }  // namespace clshim_impl::store
 
 namespace clshim_impl::cache {
 
 // ---- Variables of drivers ----
 // The variables through which a user steers drivers.
+
+enum class VariableKind { other, changes_code, hides_devices, chooses_files, steers_linker };
+VariableKind kind_of_variable(std::string_view name);
 
 // All that decide which libraries load and what a driver does, as NAME=value and in a fixed order.
 std::vector<std::string> driver_environment();
@@ -76,7 +89,7 @@ struct DriverVariables {
 };
 DriverVariables read_driver_variables();
 
-// ---- Stamps ----
+// ---- Libraries of a build ----
 // A driver's compiler is often a library of its own, which an update can replace while every version text stays.
 // Nothing says which library that is, so an entry notes all that were loaded when it was built.
 

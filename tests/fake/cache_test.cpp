@@ -157,8 +157,8 @@ TEST_F(CachedStarts, UnderALayerTheCacheIsLeftAlone) {
 TEST(CacheSize, StaysWithinItsLimitAndLeavesOtherFilesAlone) {
   only_driver({{"binary", std::string(10'000, 'x')}});
   const clshim::Device device = clshim::pick_device();
-  const Strings kept = {write_file("programs/notes.program3", ""), write_file("programs/12ab.program4.Writer", "")};
-  const Strings gone = {write_file("programs/12ab.program3.Writer", ""), write_file("programs/34.program4.Died00", "")};
+  const Strings kept = {write_file("programs/notes.program3", ""), write_file("programs/12ab.program5.Writer", "")};
+  const Strings gone = {write_file("programs/12ab.program3.Writer", ""), write_file("programs/34.program5.Died00", "")};
   fs::last_write_time(fs::u8path(gone[1]), fs::file_time_type::clock::now() - std::chrono::hours(2));
   const clshim::ProgramCache cache{path("programs"), 400'000};
   std::uint64_t total = 0;

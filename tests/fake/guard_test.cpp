@@ -285,6 +285,15 @@ TEST_F(Guard, TheDiagnosisJudgesEachRegistrationAndLoadsNothingHere) {
   EXPECT_THAT(good.take_calls(), IsEmpty());
 }
 
+TEST(Protocol, AVerdictOfALaterHelperKeepsItsMeaning) {
+  using namespace clshim_impl;
+  const std::string text = guard::line({guard::dialect()}) +
+                           guard::line({"finding", "2", "Bad", "", "", "not_invented_yet", "4", "1", "melts the card"});
+  const guard::Transcript transcript = guard::read_transcript(text + guard::line({"end"}));
+  EXPECT_FALSE(transcript.is_success());
+  EXPECT_THAT(detail_of(transcript.report.findings.at(0)), HasSubstr("melts the card"));
+}
+
 TEST_F(Guard, TheDiagnosisSaysWhenThereIsNoLoader) {
   clshim_impl::AllSettings settings;
   settings.guard.helper = TEST_HELPER;

@@ -1,5 +1,6 @@
 // What only POSIX systems have: FIFOs, signals, descriptors and fork.
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>

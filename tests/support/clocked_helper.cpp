@@ -34,6 +34,6 @@ int main() {
     if (job && job->room_for_trials == 0)
       std::ofstream(scratch + "/deadlines", std::ios::app) << job->deadline.count() << ' ';
   }
-  clshim_run_helper();
+  clshim_run_helper_with_destructors();
   return EXIT_FAILURE;
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 int main(void) {
-  clshim_run_helper();
+  clshim_run_helper_with_destructors();
   fputs("clshim-helper tries OpenCL drivers for applications, which start it themselves. Run clshim-probe instead.\n",
         stderr);
   return 2;

@@ -116,7 +116,7 @@ int run(int argc, char** argv) {
 }  // namespace probe
 
 int main(int argc, char** argv) try {
-  clshim_run_helper();
+  clshim_run_helper_with_destructors();
   return probe::run(argc, argv);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "clshim-probe: %s\n", error.what());

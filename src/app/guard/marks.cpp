@@ -37,7 +37,8 @@ Program Program::current() { return {os::executable_path(), os::own_shared_objec
 std::string Program::key() const {
   std::string text = os::host_name();
   for (const std::string& file : {executable, library}) {
-    text += line({os::file_name(file), size_and_time(os::file_info(file))});
+    const os::FileInfo info = os::file_info(file);
+    text += line({os::file_name(file), digits(info.size), digits(info.modified_ns)});
   }
   return hex(checksum(text), 16);
 }

@@ -1,4 +1,5 @@
 #include "app/guard/protocol.hpp"
+#include "kit/store.hpp"
 
 #include <algorithm>
 
@@ -19,8 +20,9 @@ std::string unescape(const std::string& field) {
 
 }  // namespace
 
-// Both sides must agree on the records and on every enum. Raise the 8 for any change that these counts miss.
-std::string dialect() { return concat({"clshim-8-", digits(kFunctionCount), "-", digits(Verdict::count)}); }
+// Programs of one release may meet the helper of another. They must agree on the records and on the enums that are sent
+// as numbers, so raise this for a change to those. Verdicts are sent by name, and new functions come last.
+std::string dialect() { return "clshim-9"; }
 
 std::string line(std::initializer_list<std::string_view> fields) {
   std::string text;
@@ -72,25 +74,17 @@ std::string bundle_of(const std::string& program) {
   return folder;
 }
 
-std::string size_and_time(const os::FileInfo& info) {
-  return concat({digits(info.size), ":", digits(info.modified_ns)});
-}
-
 std::string stamp_files(const std::vector<std::string>& files) {
   std::string text;
-  for (const std::string& file : files) {
-    const os::FileInfo info = os::file_info(file);
-    text += line({"file", file, size_and_time(info), info.identity});
-  }
+  for (const std::string& file : files) text += line({"file", file, store::stamp_of(file)});
   return text;
 }
 
 bool are_stamps_current(std::string_view text, const std::string& old_bundle, const std::string& bundle) {
   for (const Fields& f : records(rebase(text, old_bundle, bundle))) {
-    if (f[0] != "file") continue;
-    const os::FileInfo info = os::file_info(f[1]);
     const bool has_moved = bundle != old_bundle && !bundle.empty() && starts_with(f[1], bundle);
-    if (has_moved ? f[2] != size_and_time(info) : f[3] != info.identity) return false;
+    const store::Likeness needed = has_moved ? store::Likeness::same_content : store::Likeness::same_file;
+    if (f[0] == "file" && store::compare_with_stamp(f[1], f[2]) < needed) return false;
   }
   return true;
 }
@@ -103,6 +97,14 @@ std::string rebase(std::string_view text, const std::string& old_bundle, const s
 // The application's half of the protocol.
 
 namespace {
+
+// A later helper may send a verdict that we do not know. It then says what that means.
+Finding read_finding(const Fields& f) {
+  const Subject subject(enumerator<Subject::Kind>(f[1]), f[2], f[3], f[4]);
+  const Step step = enumerator<Step>(f[6]);
+  if (const std::optional<Verdict> verdict = verdict_named(f[5])) return {subject, *verdict, step};
+  return {subject, f[7] == "1" ? Verdict::refused : Verdict::ok, step, {{"message", f[8]}}};
+}
 
 DeviceReport read_device(const Fields& fields) {
   const std::string* next = &fields[1];
@@ -120,8 +122,7 @@ void read_report_part(const Fields& f, Report& report) {
     report.origin = enumerator<Origin>(f[1]);
     report.library = f[2];
   } else if (f[0] == "finding") {
-    const Subject subject(enumerator<Subject::Kind>(f[1]), f[2], f[3], f[4]);
-    report.findings.push_back({subject, enumerator<Verdict>(f[5]), enumerator<Step>(f[6])});
+    report.findings.push_back(read_finding(f));
   } else if (f[0] == "fact" && !report.findings.empty()) {
     report.findings.back().add_fact(f[1], f[2]);
   } else if (f[0] == "platform") {

@@ -48,9 +48,6 @@ Enum enumerator(const std::string& field) {
 // The folder that moves with a program: its own, without a last /bin or /usr/bin. Empty for the system's programs.
 std::string bundle_of(const std::string& program);
 
-// All that a file keeps when its bundle is mounted elsewhere.
-std::string size_and_time(const os::FileInfo& info);
-
 // A "file" record for each, whether it exists or not.
 std::string stamp_files(const std::vector<std::string>& files);
 
@@ -135,6 +132,6 @@ using TrialRunner = decltype(&run_trial);
 
 // Does the job that this process was started for as a helper, and ends the process. A job with instructions goes to
 // `run_instructed`.
-[[noreturn]] void work_as_helper(const std::string& request, TrialRunner run_instructed);
+[[noreturn]] void work_as_helper(const std::string& request, TrialRunner run_instructed, bool runs_destructors);
 
 }  // namespace clshim_impl::guard

@@ -24,12 +24,12 @@ void note_taken_signals(const std::vector<os::SignalHandler>& before, std::vecto
   }
 }
 
-void do_job(const Job& job, TrialRunner run_instructed) {
+void do_job(const Job& job, TrialRunner run_instructed, bool runs_destructors) {
   os::become_worker(job.deadline);
   os::unset_variable(os::kJobVariable);  // not for programs that a driver starts
   // An application's own destructors must not run in a helper: they may save its settings. Those that drivers
   // register come later, and so run first.
-  if (!starts_with(os::file_name(os::executable_path()), "clshim-")) std::atexit(&os::finish_worker);
+  if (!runs_destructors) std::atexit(&os::finish_worker);
   const std::vector<os::SignalHandler> handlers = os::signal_handlers();
   TranscriptWriter transcript;
   if (job.room_for_trials > 0) {
@@ -44,9 +44,9 @@ void do_job(const Job& job, TrialRunner run_instructed) {
 
 }  // namespace
 
-void work_as_helper(const std::string& request, TrialRunner run_instructed) {
+void work_as_helper(const std::string& request, TrialRunner run_instructed, bool runs_destructors) {
   try {
-    if (const std::optional<Job> job = decode_job(request)) do_job(*job, run_instructed);
+    if (const std::optional<Job> job = decode_job(request)) do_job(*job, run_instructed, runs_destructors);
   } catch (...) {  // the parent sees a transcript without an end
   }
   os::finish_worker();
@@ -232,7 +232,8 @@ void TranscriptWriter::finish(const Report& report) {
   std::string text = stamp_files(files_) + line({"origin", digits(report.origin), report.library});
   for (const Finding& f : report.findings) {
     const Subject& s = f.subject;
-    text += line({"finding", digits(s.kind), s.name, s.library, s.file, digits(f.verdict), digits(f.step)});
+    text += line({"finding", digits(s.kind), s.name, s.library, s.file, name_of(f.verdict), digits(f.step),
+                  digits(weight_of(f.verdict) != Weight::none), detail_of(f)});
     for (const auto& [name, value] : f.facts) text += line({"fact", name, value});
   }
   for (const PlatformReport& platform : report.platforms) {
