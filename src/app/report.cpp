@@ -3,10 +3,9 @@
 #include "app/filter.hpp"
 
 namespace clshim_impl::filter {
+namespace {
 
 // ---- This process ----
-
-namespace {
 
 const Preferences* installed_preferences = nullptr;
 const std::vector<Finding>* earlier_findings = nullptr;
@@ -78,9 +77,9 @@ const ArrangedReport* arranged_report() try {
   return kept_report;
 }
 
-// ---- Arranging a report ----
-
 namespace {
+
+// ---- Arranging a report ----
 
 constexpr Rank kUnusable = kHidden / 2;  // and above
 constexpr Rank kEmpty = kHidden - 1;
@@ -163,10 +162,9 @@ bool arrange(Report& report, const Preferences& preferences) {
 }  // namespace clshim_impl::filter
 
 namespace clshim_impl {
+namespace {
 
 // ---- The conclusion ----
-
-namespace {
 
 Relevance relevance_of(const Finding& finding, bool has_found_cause, bool is_bystander) {
   if (weight_of(finding.verdict) == Weight::none || finding.subject.kind == Subject::Kind::layer)

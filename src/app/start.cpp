@@ -159,10 +159,10 @@ os::CallOff call_off_for_loading() {
   return *first;
 }
 
+namespace {
+
 // ---- Hooks ----
 // Joins libclshim to the core.
-
-namespace {
 
 // Where our definitions are exported, a driver that is starting may call them with its own handles, from any thread.
 // The reference loaders pass such a call on to the driver without waiting, and so must we.

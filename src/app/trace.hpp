@@ -111,12 +111,6 @@ inline bool is_query(Fn id) {
 
 // ---- The call log ----
 
-// Such as "CL_DEVICE_NAME", or the number where it is not a core parameter.
-std::string parameter_name(std::uint64_t value);
-
-// `get_route` gives the functions with which to ask for a compiler's output.
-void log_call(const Call& call, void* (*get_route)(Fn function));
-
 void log_injection(const Injection& injection);
 
 // ---- The tracer ----

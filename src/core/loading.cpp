@@ -5,10 +5,9 @@
 #include "core/dispatch.hpp"
 
 namespace clshim_impl::core {
+namespace {
 
 // ---- The order of loading ----
-
-namespace {
 
 // Loading calls the dynamic linker, the log callback and drivers, and any of those may be waiting for a thread that is
 // waiting for OpenCL. So a thread waits only this long for another to load, and then loads too.
@@ -215,9 +214,9 @@ void Turn::enter_driver(Work work) {
   is_inside_driver_ = false;
 }
 
-// ---- The status ----
-
 namespace {
+
+// ---- The status ----
 
 std::atomic<const Status*> kept_status{nullptr};
 

@@ -5,10 +5,9 @@
 #include "core/loading.hpp"
 
 namespace clshim_impl::core {
+namespace {
 
 // ---- Known oddities of drivers ----
-
-namespace {
 
 bool is_named(const Platform& platform, std::string_view name) { return name == platform.name.c_str(); }
 
@@ -41,6 +40,9 @@ const char* quirk_that_forbids(Fn function, const Platform& platform, const Rout
   return neglects_wait_for_events(driver) ? "quirk: drivers for OpenCL 1.2 and later neglect it" : nullptr;
 }
 
+namespace {
+
+// Raises the versions of a platform that has more than it reports. It needs the platform's name, version and table.
 // Clover reports the last version that it supports completely.
 void apply_version_quirks(Platform& platform) {
   if (!is_named(platform, "Clover")) return;
@@ -56,8 +58,6 @@ void apply_version_quirks(Platform& platform) {
 
 // ---- The platform ----
 // The first stage: what a platform says of itself.
-
-namespace {
 
 constexpr cl_platform_info kIcdSuffix = 0x0920;  // CL_PLATFORM_ICD_SUFFIX_KHR
 
@@ -128,10 +128,10 @@ Text file_of_driver(const Platform& platform) {
   return has_token(platform.extensions, "cl_khr_icd") ? Text() : Text({platform.source.file.c_str()});
 }
 
+namespace {
+
 // ---- Its devices ----
 // The second stage: a platform's devices, and what each can do.
-
-namespace {
 
 thread_local Turn listing_turn;
 

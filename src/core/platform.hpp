@@ -192,20 +192,6 @@ inline bool is_too_new_for(const Platform& platform, const Function& function) {
   return needs_its_version(function) && function.since > platform.version;
 }
 
-struct NativeFunction {
-  void* address;
-  const char* why_missing;  // if the address is null
-};
-
-// `extensions` lists what the platform and the device offer.
-NativeFunction find_native(const Platform& platform, Fn id, std::string_view extensions);
-
-// A lookup that answers for this platform alone, or null.
-Lookup find_own_lookup(const Platform& platform);
-
-// An extension's function that has no dispatch slot.
-void* find_by_name(const Platform& platform, const char* name);
-
 // A dispatch table has no length field. This says how many of the `wanted` slots it seems to have: the first `certain`,
 // and then those that can be read and hold either null or an address in some library.
 std::size_t plausible_length(void* const* table, std::size_t certain, std::size_t wanted);
@@ -216,8 +202,5 @@ std::size_t plausible_length(void* const* table, std::size_t certain, std::size_
 // Why a function that the driver appears to have must not be called, or null. It needs the driver's version and its
 // uncapped barrier.
 const char* quirk_that_forbids(Fn function, const Platform& platform, const RouteTable& driver);
-
-// Raises the versions of a platform that has more than it reports. It needs the platform's name, version and table.
-void apply_version_quirks(Platform& platform);
 
 }  // namespace clshim_impl::core

@@ -3,10 +3,14 @@
 #include "core/loading.hpp"
 
 namespace clshim_impl::core {
+namespace {
 
 // ---- Native functions ----
 
-namespace {
+struct NativeFunction {
+  void* address;
+  const char* why_missing;  // if the address is null
+};
 
 constexpr char kDriverLacksIt[] = "the driver lacks it";
 constexpr char kLibraryLacksIt[] = "the library does not export it";
@@ -36,6 +40,15 @@ void* null_if_it_calls_the_loader(const Platform& platform, Fn id, void* entry) 
   return entry == get(source.exports, id) && !is_library_the_driver ? nullptr : null_if_ours(id, entry);
 }
 
+// A lookup that answers for this platform alone, or null.
+Lookup find_own_lookup(const Platform& platform) {
+  constexpr Fn kLookup = Fn::clGetExtensionFunctionAddress;
+  const Source& source = platform.source;
+  if (source.is_direct()) return platform.found.lookup;
+  if (!can_ask_driver(platform)) return source.platforms.size() == 1 ? get<kLookup>(source.exports) : nullptr;
+  return reinterpret_cast<Lookup>(null_if_it_calls_the_loader(platform, kLookup, table_entry(platform, kLookup)));
+}
+
 NativeFunction find_in_driver(const Platform& platform, const Function& function) {
   if (const PlatformLookup icd2_lookup = platform.found.icd2_lookup) {
     return {null_if_it_calls_the_loader(platform, function.id, icd2_lookup(platform.found.id, function.name())),
@@ -55,8 +68,7 @@ NativeFunction find_in_driver(const Platform& platform, const Function& function
   return {get(platform.source.exports, function.id), kLibraryLacksIt};
 }
 
-}  // namespace
-
+// `extensions` lists what the platform and the device offer.
 NativeFunction find_native(const Platform& platform, Fn id, std::string_view extensions) {
   const Function& function = function_of(id);
   if (is_too_new_for(platform, function)) return {nullptr, "the platform's OpenCL version is too old"};
@@ -66,14 +78,7 @@ NativeFunction find_native(const Platform& platform, Fn id, std::string_view ext
   return {get(platform.source.exports, id), kLibraryLacksIt};
 }
 
-Lookup find_own_lookup(const Platform& platform) {
-  constexpr Fn kLookup = Fn::clGetExtensionFunctionAddress;
-  const Source& source = platform.source;
-  if (source.is_direct()) return platform.found.lookup;
-  if (!can_ask_driver(platform)) return source.platforms.size() == 1 ? get<kLookup>(source.exports) : nullptr;
-  return reinterpret_cast<Lookup>(null_if_it_calls_the_loader(platform, kLookup, table_entry(platform, kLookup)));
-}
-
+// An extension's function that has no dispatch slot.
 void* find_by_name(const Platform& platform, const char* name) {
   void* const newer_lookup = find_native(platform, Fn::clGetExtensionFunctionAddressForPlatform, "").address;
   if (newer_lookup != nullptr && platform.settings.max >= 120) {
@@ -82,6 +87,8 @@ void* find_by_name(const Platform& platform, const char* name) {
   const Lookup lookup = find_own_lookup(platform);
   return lookup != nullptr ? lookup(name) : nullptr;
 }
+
+}  // namespace
 
 std::size_t plausible_length(void* const* table, std::size_t certain, std::size_t wanted) {
   constexpr std::uintptr_t kSmallestPage = 4096;
@@ -93,9 +100,9 @@ std::size_t plausible_length(void* const* table, std::size_t certain, std::size_
   return std::max(certain, wanted);
 }
 
-// ---- The table ----
-
 namespace {
+
+// ---- The table ----
 
 template <class FunctionPointer>
 void set_pointer(FunctionPointer& pointer, void* address) {

@@ -21,9 +21,9 @@ struct Situation {
 
 using Found = std::optional<Cause>;
 
-// ---- Refusals ----
-
 namespace {
+
+// ---- Refusals ----
 
 std::string remedy_for_node(const Refusal& refusal, const Vendor* vendor, Sandbox sandbox) {
   const std::string& node = refusal.path;
@@ -74,6 +74,9 @@ std::string advice_to_open(const std::string& node) {
                  "those with a udev rule."});
 }
 
+namespace {
+
+// The first few that are telling, such as "/dev/kfd (Permission denied) and /tmp/a (Read-only file system)".
 std::string list_of_telling(const std::vector<Refusal>& refusals) {
   constexpr std::size_t kMostNamed = 3;
   std::vector<std::string> named;
@@ -84,19 +87,22 @@ std::string list_of_telling(const std::vector<Refusal>& refusals) {
   return join(named, " and ");
 }
 
+// `vendor` may be null.
 std::string remedy_for_refusal(const Refusal& refusal, const Vendor* vendor, Sandbox sandbox) {
   return is_node(refusal) ? remedy_for_node(refusal, vendor, sandbox) : remedy_for_file(refusal);
 }
+
+}  // namespace
 
 std::string remedy_in_container(const Vendor* vendor, const std::string& node) {
   return "If the host has the GPU, start the container with: " +
          (vendor != nullptr ? vendor->container_options : "--device " + shell_word(node));
 }
 
+namespace {
+
 // ---- NVIDIA's kernel modules ----
 // The ways in which NVIDIA's kernel modules keep its driver from starting.
-
-namespace {
 
 constexpr char kUvmNode[] = "/dev/nvidia-uvm";
 
@@ -149,10 +155,10 @@ Found nvidia_uvm_stale(const Situation& now) {
                advice_to_reload_uvm()};
 }
 
+namespace {
+
 // ---- Files ----
 // Causes that lie in the files which a driver needs.
-
-namespace {
 
 // Their names, the latest first.
 std::vector<std::string> missed_libraries(const Evidence& evidence) {
@@ -221,10 +227,10 @@ std::string advice_on_missing_files(const Situation& now) {
   return concat({"It looked in vain for ", join(names, " and "), ". Install the package that provides what it needs."});
 }
 
+namespace {
+
 // ---- Other causes, and their order ----
 // docs/troubleshooting.md gives the source of each known cause.
-
-namespace {
 
 Found broken_images(const Situation& now) {
   if (now.finding.step != Step::images) return std::nullopt;

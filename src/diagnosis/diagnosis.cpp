@@ -1,26 +1,16 @@
 // The order of a diagnosis, and its findings about libraries and drivers.
 #include "diagnosis/diagnosis.hpp"
-#include "app/guard/recovery.hpp"
 
 #include <algorithm>
 #include <tuple>
 
+#include "app/guard/recovery.hpp"
+
 namespace clshim_impl::diagnosis {
+namespace {
 
 // ---- Judging what was tried ----
 // What the first trials show of each driver and library.
-
-// A library may find drivers that are registered nowhere, such as OpenCLOn12 on Windows. If it has died in one of
-// those, this moves the blame there. Returns the names of all such platforms.
-std::vector<std::string> single_out_own_drivers(guard::Screening& screening);
-
-void judge_drivers(const Candidates& candidates, const guard::Screening& screening, std::vector<Finding>& findings);
-
-// These findings go first. `own_drivers` is the result of single_out_own_drivers.
-void judge_libraries(const Candidates& candidates, const guard::Screening& screening,
-                     const std::vector<std::string>& own_drivers, std::vector<Finding>& findings);
-
-namespace {
 
 bool holds(const std::vector<std::string>& list, const std::string& item) {
   return std::find(list.begin(), list.end(), item) != list.end();
@@ -67,8 +57,8 @@ bool is_of_registered_driver(const std::string& platform_name, const guard::Scre
   return false;
 }
 
-}  // namespace
-
+// A library may find drivers that are registered nowhere, such as OpenCLOn12 on Windows. If it has died in one of
+// those, this moves the blame there. Returns the names of all such platforms.
 std::vector<std::string> single_out_own_drivers(guard::Screening& screening) {
   std::vector<std::string> names;
   if (!screening.library) return names;
@@ -108,6 +98,7 @@ void judge_drivers(const Candidates& candidates, const guard::Screening& screeni
   }
 }
 
+// These findings go first. `own_drivers` is the result of single_out_own_drivers.
 void judge_libraries(const Candidates& candidates, const guard::Screening& screening,
                      const std::vector<std::string>& own_drivers, std::vector<Finding>& findings) {
   if (candidates.libraries.empty()) return;
@@ -147,8 +138,6 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
 }
 
 // ---- What is installed but unused ----
-
-namespace {
 
 // False if the driver's file is among `files` already.
 bool add_new(std::vector<std::string>& files, const std::string& library) {
@@ -246,9 +235,9 @@ std::vector<Finding> find_unused(const DriverSettings& settings, const std::vect
   return findings;
 }
 
-// ---- The order ----
-
 namespace {
+
+// ---- The order ----
 
 // Sorts the platforms as the library listed them when it was last tried, and otherwise as loading would.
 void sort_as_loaded(std::vector<PlatformReport>& platforms, bool keeps_order, const Report& library) {

@@ -118,21 +118,6 @@ bool opens_whole_machine(const Refusal& refusal);
 // Whether it may well be why a driver failed. A missing file is not, since most of those are optional.
 bool is_telling(const Refusal& refusal);
 
-class RefusalLog {
- public:
-  void add(const os::FileCall& call);
-
-  // At most 20: the most telling first, and among equals the latest first.
-  std::vector<Refusal> refusals() const;
-
- private:
-  bool was_found(const std::string& path) const;
-  bool is_harmless(const Refusal& refusal) const;
-
-  std::vector<Refusal> failed_;
-  std::vector<std::string> found_names_;
-};
-
 // ---- Caches of drivers ----
 // The caches in which drivers keep the kernels that they have built.
 
@@ -140,9 +125,6 @@ struct DriverCache {
   std::string folder;
   std::string variable;  // that names the folder, or empty
 };
-
-// The cache that holds `path`, if one does.
-std::optional<DriverCache> cache_holding(const std::string& path);
 
 // The variables that send every driver to an empty cache, each as NAME=folder.
 std::vector<std::string> variables_for_cache_in(const std::string& folder);
@@ -201,9 +183,5 @@ inline constexpr char kUnwatched[] = "unwatched";  // why
 }  // namespace record
 
 Report run_retrial(const guard::Job& job, guard::TranscriptWriter& transcript);
-
-// In a helper that has loaded what `report` describes: has each device that claims images copy a small picture.
-// The report's findings become the faults, and their devices are marked as failed.
-void try_images(Report& report, Observer& observer);
 
 }  // namespace clshim_impl::diagnosis

@@ -4,10 +4,9 @@
 #include "diagnosis/diagnosis.hpp"
 
 namespace clshim_impl::diagnosis {
+namespace {
 
 // ---- Findings ----
-
-namespace {
 
 // Reinstalling does not help a registration whose driver is here under another path. Empty if it is not.
 std::string advice_for_leftover(const Finding& stale, const std::vector<Finding>& findings) {
@@ -72,9 +71,9 @@ void drop_needless_remedies(std::vector<Explained>& findings) {
   }
 }
 
-// ---- GPUs ----
-
 namespace {
+
+// ---- GPUs ----
 
 // The link that a finding shows to be broken, if its driver is meant for a GPU that no program gets.
 Link link_of(const Explained& explained) {
@@ -188,9 +187,9 @@ const char* word_for(Link link) {
   return kWords[static_cast<std::size_t>(link)];
 }
 
-// ---- The first line ----
-
 namespace {
+
+// ---- The first line ----
 
 std::string clause_for(const Explained& explained) {
   const Subject& subject = explained.finding.subject;

@@ -4,11 +4,10 @@
 #include "diagnosis/evidence.hpp"
 
 namespace clshim_impl::diagnosis {
+namespace {
 
 // ---- GPUs ----
 // The ranges of model numbers are from the PCI ID repository, pci-ids.ucw.cz.
-
-namespace {
 
 struct Models {
   unsigned first;
@@ -103,9 +102,9 @@ std::string title_of(const os::Gpu& gpu) {
   return concat({maker != nullptr ? std::string(maker->name) + ' ' : "", "GPU at ", gpu.address});
 }
 
-// ---- The machine ----
-
 namespace {
+
+// ---- The machine ----
 
 Sandbox find_sandbox() {
   if (exists("/.flatpak-info") || !os::variable("FLATPAK_ID").empty()) return Sandbox::flatpak;

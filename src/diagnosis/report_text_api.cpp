@@ -10,20 +10,10 @@
 #include "kit/os.hpp"
 
 namespace clshim_impl::diagnosis {
+namespace {
 
 // ---- Without personal data ----
 // Takes what identifies a person out of a report that is to be pasted in public.
-
-// The home folder as the environment gives it, and with its links resolved.
-std::vector<std::string> names_of_home();
-
-// The home folder becomes ~, in such a way that a shell still reads a command as it was meant.
-std::string without_home(std::string text, const std::vector<std::string>& home_names);
-
-// Each UUID becomes <UUID>, unless it is part of a path.
-std::string without_uuids(std::string text);
-
-namespace {
 
 bool is_in_file_name(char letter) {
   const bool is_letter = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
@@ -51,8 +41,7 @@ bool is_uuid(std::string_view text) {
   return std::equal(kShape.begin(), kShape.end(), text.begin(), text.end(), fits);
 }
 
-}  // namespace
-
+// The home folder as the environment gives it, and with its links resolved.
 std::vector<std::string> names_of_home() {
   const std::string given = os::variable(os::kFamily == os::Family::windows ? "USERPROFILE" : "HOME");
   if (given.empty()) return {};
@@ -64,11 +53,13 @@ std::vector<std::string> names_of_home() {
   return names;
 }
 
+// The home folder becomes ~, in such a way that a shell still reads a command as it was meant.
 std::string without_home(std::string text, const std::vector<std::string>& home_names) {
   for (const std::string& home : home_names) text = with_tilde_for(home, std::move(text));
   return text;
 }
 
+// Each UUID becomes <UUID>, unless it is part of a path.
 std::string without_uuids(std::string text) {
   constexpr std::size_t kLength = 36;
   for (std::size_t at = 1; at + kLength <= text.size(); ++at) {
@@ -79,11 +70,6 @@ std::string without_uuids(std::string text) {
 }
 
 // ---- The text ----
-
-// For people to read. `flags` are those of clshim_report_text.
-std::string as_text(const clshim_report& report, cl_bitfield flags);
-
-namespace {
 
 enum class Colour { red = 31, green = 32, yellow = 33, bold = 1 };
 
@@ -126,7 +112,7 @@ std::vector<std::string> groups_of(const clshim_platform_report& platform, bool 
   std::vector<std::string> groups;
   for (const auto* function : each(platform.functions, platform.function_count))
     groups.push_back(group_of(*function, joins_extensions));
-  std::sort(groups.begin(), groups.end());
+  groups = sorted(groups);
   groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
   return groups;
 }
@@ -311,10 +297,10 @@ class Page {
   std::string text_;
 };
 
-}  // namespace
-
+// For people to read. `flags` are those of clshim_report_text.
 std::string as_text(const clshim_report& report, cl_bitfield flags) { return Page(report, flags).write(); }
 
+}  // namespace
 }  // namespace clshim_impl::diagnosis
 
 char* clshim_report_text(const clshim_report* report, cl_bitfield flags) try {

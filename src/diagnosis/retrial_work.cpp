@@ -7,10 +7,24 @@
 #include "diagnosis/evidence.hpp"
 
 namespace clshim_impl::diagnosis {
+namespace {
 
 // ---- Refusals ----
 
-namespace {
+class RefusalLog {
+ public:
+  void add(const os::FileCall& call);
+
+  // At most 20: the most telling first, and among equals the latest first.
+  std::vector<Refusal> refusals() const;
+
+ private:
+  bool was_found(const std::string& path) const;
+  bool is_harmless(const Refusal& refusal) const;
+
+  std::vector<Refusal> failed_;
+  std::vector<std::string> found_names_;
+};
 
 // Other errors, such as "the folder exists already", are part of normal work.
 bool is_refusal(const os::FileCall& call) {
@@ -66,6 +80,8 @@ bool is_telling(const Refusal& refusal) {
   return !is_missing(refusal) || is_node(refusal) || refusal.kind == Refusal::Kind::write;
 }
 
+namespace {
+
 void RefusalLog::add(const os::FileCall& call) {
   constexpr std::size_t kMostKept = 5000;
   if (call.error == 0 && !was_found(call.path)) found_names_.push_back(name_without_number(call.path));
@@ -105,8 +121,6 @@ std::vector<Refusal> RefusalLog::refusals() const {
 
 // ---- Caches of drivers ----
 
-namespace {
-
 // Such as POCL_CACHE_DIR and CUDA_CACHE_PATH.
 std::vector<std::string> cache_variables() {
   std::vector<std::string> names;
@@ -117,8 +131,7 @@ std::vector<std::string> cache_variables() {
   return names;
 }
 
-}  // namespace
-
+// The cache that holds `path`, if one does.
 std::optional<DriverCache> cache_holding(const std::string& path) {
   for (const std::string& name : cache_variables()) {
     const std::string folder = os::variable(name.c_str());
@@ -132,6 +145,8 @@ std::optional<DriverCache> cache_holding(const std::string& path) {
   return std::nullopt;
 }
 
+}  // namespace
+
 std::vector<std::string> variables_for_cache_in(const std::string& folder) {
   std::vector<std::string> settings = cache_variables();
   settings.insert(settings.end(), {"XDG_CACHE_HOME", "HOME"});
@@ -139,9 +154,9 @@ std::vector<std::string> variables_for_cache_in(const std::string& folder) {
   return settings;
 }
 
-// ---- Images ----
-
 namespace {
+
+// ---- Images ----
 
 constexpr std::size_t kSide = 8;
 using Pixels = std::array<cl_uchar, kSide * kSide * 4>;
@@ -213,8 +228,8 @@ bool can_be_tried(const PlatformReport& platform, const DeviceReport& device) {
          query_value<cl_bool>(get_info, device.handle, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
 }
 
-}  // namespace
-
+// In a helper that has loaded what `report` describes: has each device that claims images copy a small picture.
+// The report's findings become the faults, and their devices are marked as failed.
 void try_images(Report& report, Observer& observer) {
   report.findings.clear();
   for (std::size_t p = 0; p < report.platforms.size(); ++p) {
@@ -231,8 +246,6 @@ void try_images(Report& report, Observer& observer) {
 }
 
 // ---- The retrial ----
-
-namespace {
 
 // It returns in the process that is to run the trial. The watching one ends here.
 void start_watching() {

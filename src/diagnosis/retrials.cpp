@@ -50,10 +50,9 @@ TemporaryFolder::~TemporaryFolder() {
 }  // namespace clshim_impl::os
 
 namespace clshim_impl::diagnosis {
+namespace {
 
 // ---- Retrials ----
-
-namespace {
 
 using Changes = std::vector<std::string>;
 
@@ -91,8 +90,7 @@ std::vector<std::string> device_names(const Report& report) {
   for (const PlatformReport& platform : report.platforms) {
     for (const DeviceReport& device : platform.devices) names.push_back(device.name);
   }
-  std::sort(names.begin(), names.end());
-  return names;
+  return sorted(names);
 }
 
 // A change that costs a device is no cure, however many it brings.

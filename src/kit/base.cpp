@@ -4,6 +4,7 @@
 #include <cinttypes>
 #include <cstdio>
 #include <exception>
+#include <numeric>
 
 #if defined(__GLIBCXX__) && defined(__ELF__)
 #include <cxxabi.h>
@@ -125,6 +126,21 @@ std::string hex(std::uint64_t value, std::size_t least_digits) {
 std::string valid_utf8(std::string_view text) { return escaped(text, true); }
 
 std::string printable(std::string_view text) { return escaped(text, false); }
+
+// ---- Sorting ----
+
+std::vector<std::string> sorted(std::vector<std::string> texts) {
+  std::sort(texts.begin(), texts.end());
+  return texts;
+}
+
+std::vector<std::size_t> ascending_order(const std::vector<std::int64_t>& keys) {
+  std::vector<std::size_t> positions(keys.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  std::sort(positions.begin(), positions.end(),
+            [&](std::size_t a, std::size_t b) { return keys[a] != keys[b] ? keys[a] < keys[b] : a < b; });
+  return positions;
+}
 
 // ---- Exceptions ----
 // A C++ runtime counts an exception from its throw to its catch. Where clshim has its own copy of libstdc++, a driver's

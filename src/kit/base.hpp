@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <numeric>
 #include <string>
 #include <vector>
 
@@ -67,14 +66,10 @@ inline char* text_for_caller(const std::string& text) {
 
 // ---- Sorting ----
 
+std::vector<std::string> sorted(std::vector<std::string> texts);
+
 // The positions of `keys`, from that of the lowest to that of the highest. Equal keys keep their order.
-inline std::vector<std::size_t> ascending_order(const std::vector<std::int64_t>& keys) {
-  std::vector<std::size_t> positions(keys.size());
-  std::iota(positions.begin(), positions.end(), 0);
-  std::sort(positions.begin(), positions.end(),
-            [&](std::size_t a, std::size_t b) { return keys[a] != keys[b] ? keys[a] < keys[b] : a < b; });
-  return positions;
-}
+std::vector<std::size_t> ascending_order(const std::vector<std::int64_t>& keys);
 
 // ---- Queries ----
 

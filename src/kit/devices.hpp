@@ -157,35 +157,6 @@ std::optional<bool> comparison_holds(std::string_view comparison, const DeviceRe
 // What the device has for the comparison's property, such as "256 MiB". Empty for has=.
 std::string own_value(std::string_view comparison, const DeviceReport& device);
 
-// ---- Conditions ----
-// One condition of a selector, such as gpu, rtx4090 or memory>=512M, tried on one device.
-
-struct Candidate {
-  const PlatformReport& platform;
-  const DeviceReport& device;
-  std::size_t position;
-};
-
-// From the least to the most particular.
-enum class Naming {
-  none,     // it names a kind of device, a requirement or a vendor
-  by_word,  // such as radeon or rusticl
-  exact     // an ID, a whole name or a model's number
-};
-
-struct Judgement {
-  bool is_met = false;
-  std::string own_value = {};  // for a refusal, such as "it has 256 MiB"; or empty
-  Naming naming = Naming::none;
-  bool is_by_maker = false;  // the text is in the name of the device's platform, vendor or driver, and not in its own
-};
-
-// `condition` is in lower case.
-Judgement try_condition(const std::string& condition, const Candidate& candidate);
-
-// Takes `text` as part of the device's own name, whatever else it could mean.
-Judgement try_as_name(const std::string& text, const DeviceReport& device);
-
 // ---- Selectors ----
 // The language of CLSHIM_DEVICES and of clshim_pick_device. docs/devices.md describes it.
 

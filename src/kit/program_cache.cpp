@@ -7,10 +7,147 @@
 #include "kit/os.hpp"
 
 namespace clshim_impl::cache {
+namespace {
+
+// ---- Keys ----
+
+// A digest of `inputs`, and of all that the device and its platform say that could change a build.
+std::string key_of(cl_device_id device, TextParts inputs) {
+  std::string all = decimal(sizeof(void*));
+  const auto add = [&](std::string_view part) { all += concat({" ", decimal(part.size()), ":", part}); };
+  auto* const platform = query_value<cl_platform_id>(opencl().clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  for (const cl_platform_info name : {CL_PLATFORM_NAME, CL_PLATFORM_VERSION}) {
+    add(query_text(opencl().clGetPlatformInfo, platform, name));
+  }
+  for (const cl_device_info name : {CL_DEVICE_VENDOR, CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
+                                    CL_DEVICE_OPENCL_C_VERSION, CL_DEVICE_EXTENSIONS}) {
+    add(query_text(opencl().clGetDeviceInfo, device, name));
+  }
+  // It defines __IMAGE_SUPPORT__.
+  add(decimal(query_value<cl_bool>(opencl().clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT)));
+  for (const std::string_view input : inputs) add(input);
+  return sha256(all);
+}
+
+// ---- Binaries ----
+
+// Empty if the driver gives none.
+std::string binary_of(cl_program program, cl_device_id device) {
+  const auto devices = query_list<cl_device_id>(opencl().clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+  std::vector<size_t> sizes = query_list<size_t>(opencl().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  // PoCL 3.1 lists every device of the context, but only the binary that was built.
+  const auto index =
+      sizes.size() == 1 ? 0 : static_cast<size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
+  if (index >= sizes.size()) return {};
+  // Room for every device's binary, as some drivers write through null entries.
+  sizes.resize(std::max(sizes.size(), devices.size()));
+  std::vector<std::string> binaries(sizes.size());
+  std::vector<char*> targets(sizes.size());
+  for (size_t i = 0; i < sizes.size(); ++i) targets[i] = binaries[i].assign(sizes[i], '\0').data();
+  const cl_int status =
+      opencl().clGetProgramInfo(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.data(), nullptr);
+  return status == CL_SUCCESS ? binaries[index] : std::string();
+}
+
+// Null if the driver refuses it.
+cl_program from_binary(cl_context context, cl_device_id device, const std::string& binary, const char* options) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const size_t size = binary.size();
+  cl_program program = opencl().clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr);
+  if (program == nullptr || opencl().clBuildProgram(program, 1, &device, options, nullptr, nullptr) == CL_SUCCESS) {
+    return program;
+  }
+  opencl().clReleaseProgram(program);
+  return nullptr;
+}
+
+// Whether any kernel knows the name of its first argument.
+bool has_argument_info(cl_program program) {
+  bool has_info = false;
+  for (cl_kernel kernel : query_handles<cl_kernel>(opencl().clCreateKernelsInProgram, program)) {
+    std::size_t size = 0;
+    has_info =
+        has_info ||
+        (opencl().clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, nullptr, &size) == CL_SUCCESS && size > 1);
+    opencl().clReleaseKernel(kernel);
+  }
+  return has_info;
+}
+
+// ---- Storage ----
+
+class Storage {
+ public:
+  explicit Storage(const clshim_build_request& request);
+
+  std::optional<std::string> read(std::string_view key) const;
+
+  // Nothing if entries can be written.
+  std::optional<Uncached> why_read_only() const;
+
+  // Nothing on success.
+  std::optional<Uncached> write(std::string_view key, std::string_view content) const;
+
+ private:
+  const clshim_build_request& request_;
+  bool has_callbacks_;
+  std::string folder_;
+  cl_ulong max_bytes_;
+  store::CacheFolder cache_;
+};
+
+using Cause = Uncached::Cause;
+
+constexpr char kFormat[] = "program5";
+constexpr cl_ulong kDefaultMaxBytes = cl_ulong{256} << 20;
+
+std::string folder_of(const clshim_build_request& request) {
+  return request.folder != nullptr ? request.folder : store::own_folder(store::chosen_cache_dir(), "programs");
+}
+
+Storage::Storage(const clshim_build_request& request)
+    : request_(request),
+      has_callbacks_(request.load != nullptr || request.store != nullptr),
+      folder_(has_callbacks_ ? "" : folder_of(request)),
+      max_bytes_(request.max_bytes != 0 ? request.max_bytes : kDefaultMaxBytes),
+      cache_(folder_, kFormat, max_bytes_) {}
+
+std::optional<std::string> Storage::read(std::string_view key) const {
+  if (request_.load == nullptr) {
+    std::optional<std::string> content = cache_.read(key);
+    if (content) cache_.mark_used(key);
+    return content;
+  }
+  const std::string name = store::name_of_entry(key, kFormat);
+  std::string entry;
+  const std::size_t size = request_.load(name.c_str(), entry.data(), 0, request_.user_data);
+  if (size == 0 || size > max_bytes_) return std::nullopt;
+  entry.resize(size);
+  request_.load(name.c_str(), entry.data(), size, request_.user_data);
+  return store::content_of_entry(entry, key);
+}
+
+std::optional<Uncached> Storage::why_read_only() const {
+  if (has_callbacks_ && request_.store == nullptr) return {{Cause::read_only}};
+  if (!has_callbacks_ && folder_.empty()) return {{Cause::no_folder}};
+  return std::nullopt;
+}
+
+std::optional<Uncached> Storage::write(std::string_view key, std::string_view content) const {
+  if (!has_callbacks_ && cache_.write(key, content)) return std::nullopt;
+  const std::string entry = store::make_entry(key, content);
+  if (entry.size() > max_bytes_) return {{Cause::too_large, decimal(max_bytes_)}};
+  if (has_callbacks_) {
+    const std::string name = store::name_of_entry(key, kFormat);
+    if (request_.store(name.c_str(), entry.data(), entry.size(), request_.user_data) != CL_FALSE) return std::nullopt;
+    return {{Cause::store_failed}};
+  }
+  const std::string nearest = store::nearest_existing(folder_);
+  if (os::is_file(nearest)) return {{Cause::not_a_folder, nearest}};
+  return {{Cause::unwritable, folder_}};
+}
 
 // ---- Building ----
-
-namespace {
 
 using Cause = Uncached::Cause;
 
@@ -145,127 +282,9 @@ void build_program(cl_context context, cl_device_id device, const clshim_build_r
   }
 }
 
-// ---- Keys ----
-
-std::string key_of(cl_device_id device, TextParts inputs) {
-  std::string all = decimal(sizeof(void*));
-  const auto add = [&](std::string_view part) { all += concat({" ", decimal(part.size()), ":", part}); };
-  auto* const platform = query_value<cl_platform_id>(opencl().clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
-  for (const cl_platform_info name : {CL_PLATFORM_NAME, CL_PLATFORM_VERSION}) {
-    add(query_text(opencl().clGetPlatformInfo, platform, name));
-  }
-  for (const cl_device_info name : {CL_DEVICE_VENDOR, CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
-                                    CL_DEVICE_OPENCL_C_VERSION, CL_DEVICE_EXTENSIONS}) {
-    add(query_text(opencl().clGetDeviceInfo, device, name));
-  }
-  // It defines __IMAGE_SUPPORT__.
-  add(decimal(query_value<cl_bool>(opencl().clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT)));
-  for (const std::string_view input : inputs) add(input);
-  return sha256(all);
-}
-
-// ---- Binaries ----
-
-std::string binary_of(cl_program program, cl_device_id device) {
-  const auto devices = query_list<cl_device_id>(opencl().clGetProgramInfo, program, CL_PROGRAM_DEVICES);
-  std::vector<size_t> sizes = query_list<size_t>(opencl().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
-  // PoCL 3.1 lists every device of the context, but only the binary that was built.
-  const auto index =
-      sizes.size() == 1 ? 0 : static_cast<size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
-  if (index >= sizes.size()) return {};
-  // Room for every device's binary, as some drivers write through null entries.
-  sizes.resize(std::max(sizes.size(), devices.size()));
-  std::vector<std::string> binaries(sizes.size());
-  std::vector<char*> targets(sizes.size());
-  for (size_t i = 0; i < sizes.size(); ++i) targets[i] = binaries[i].assign(sizes[i], '\0').data();
-  const cl_int status =
-      opencl().clGetProgramInfo(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.data(), nullptr);
-  return status == CL_SUCCESS ? binaries[index] : std::string();
-}
-
-cl_program from_binary(cl_context context, cl_device_id device, const std::string& binary, const char* options) {
-  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-  const size_t size = binary.size();
-  cl_program program = opencl().clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr);
-  if (program == nullptr || opencl().clBuildProgram(program, 1, &device, options, nullptr, nullptr) == CL_SUCCESS) {
-    return program;
-  }
-  opencl().clReleaseProgram(program);
-  return nullptr;
-}
-
-bool has_argument_info(cl_program program) {
-  bool has_info = false;
-  for (cl_kernel kernel : query_handles<cl_kernel>(opencl().clCreateKernelsInProgram, program)) {
-    std::size_t size = 0;
-    has_info =
-        has_info ||
-        (opencl().clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, nullptr, &size) == CL_SUCCESS && size > 1);
-    opencl().clReleaseKernel(kernel);
-  }
-  return has_info;
-}
-
-// ---- Storage ----
-
 namespace {
-
-using Cause = Uncached::Cause;
-
-constexpr char kFormat[] = "program5";
-constexpr cl_ulong kDefaultMaxBytes = cl_ulong{256} << 20;
-
-std::string folder_of(const clshim_build_request& request) {
-  return request.folder != nullptr ? request.folder : store::own_folder(store::chosen_cache_dir(), "programs");
-}
-
-}  // namespace
-
-Storage::Storage(const clshim_build_request& request)
-    : request_(request),
-      has_callbacks_(request.load != nullptr || request.store != nullptr),
-      folder_(has_callbacks_ ? "" : folder_of(request)),
-      max_bytes_(request.max_bytes != 0 ? request.max_bytes : kDefaultMaxBytes),
-      cache_(folder_, kFormat, max_bytes_) {}
-
-std::optional<std::string> Storage::read(std::string_view key) const {
-  if (request_.load == nullptr) {
-    std::optional<std::string> content = cache_.read(key);
-    if (content) cache_.mark_used(key);
-    return content;
-  }
-  const std::string name = store::name_of_entry(key, kFormat);
-  std::string entry;
-  const std::size_t size = request_.load(name.c_str(), entry.data(), 0, request_.user_data);
-  if (size == 0 || size > max_bytes_) return std::nullopt;
-  entry.resize(size);
-  request_.load(name.c_str(), entry.data(), size, request_.user_data);
-  return store::content_of_entry(entry, key);
-}
-
-std::optional<Uncached> Storage::why_read_only() const {
-  if (has_callbacks_ && request_.store == nullptr) return {{Cause::read_only}};
-  if (!has_callbacks_ && folder_.empty()) return {{Cause::no_folder}};
-  return std::nullopt;
-}
-
-std::optional<Uncached> Storage::write(std::string_view key, std::string_view content) const {
-  if (!has_callbacks_ && cache_.write(key, content)) return std::nullopt;
-  const std::string entry = store::make_entry(key, content);
-  if (entry.size() > max_bytes_) return {{Cause::too_large, decimal(max_bytes_)}};
-  if (has_callbacks_) {
-    const std::string name = store::name_of_entry(key, kFormat);
-    if (request_.store(name.c_str(), entry.data(), entry.size(), request_.user_data) != CL_FALSE) return std::nullopt;
-    return {{Cause::store_failed}};
-  }
-  const std::string nearest = store::nearest_existing(folder_);
-  if (os::is_file(nearest)) return {{Cause::not_a_folder, nearest}};
-  return {{Cause::unwritable, folder_}};
-}
 
 // ---- Reasons not to store ----
-
-namespace {
 
 const char* sentence_for(Uncached::Cause cause) {
   switch (cause) {

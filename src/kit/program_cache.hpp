@@ -81,45 +81,7 @@ Includes read_includes(std::string_view source, std::string_view options);
 // ---- Keys ----
 // What a built program depends on, apart from the libraries that build it.
 
-// A digest of `inputs`, and of all that the device and its platform say that could change a build.
-std::string key_of(cl_device_id device, TextParts inputs);
-
 // The SHA-256 digest of FIPS 180-4, as 64 hexadecimal digits.
 std::string sha256(std::string_view bytes);
-
-// ---- Binaries ----
-// From a built program to its binary, and back.
-
-// Empty if the driver gives none.
-std::string binary_of(cl_program program, cl_device_id device);
-
-// Null if the driver refuses it.
-cl_program from_binary(cl_context context, cl_device_id device, const std::string& binary, const char* options);
-
-// Whether any kernel knows the name of its first argument.
-bool has_argument_info(cl_program program);
-
-// ---- Storage ----
-// Where a request's entries are kept: in a folder, or with the application's callbacks.
-
-class Storage {
- public:
-  explicit Storage(const clshim_build_request& request);
-
-  std::optional<std::string> read(std::string_view key) const;
-
-  // Nothing if entries can be written.
-  std::optional<Uncached> why_read_only() const;
-
-  // Nothing on success.
-  std::optional<Uncached> write(std::string_view key, std::string_view content) const;
-
- private:
-  const clshim_build_request& request_;
-  bool has_callbacks_;
-  std::string folder_;
-  cl_ulong max_bytes_;
-  store::CacheFolder cache_;
-};
 
 }  // namespace clshim_impl::cache

@@ -5,10 +5,9 @@
 #include "kit/devices.hpp"
 
 namespace clshim_impl::choice {
+namespace {
 
 // ---- Comparisons ----
-
-namespace {
 
 constexpr char kSigns[] = "<>=!";
 
@@ -99,9 +98,29 @@ std::string own_value(std::string_view comparison, const DeviceReport& device) {
   return release.empty() ? device.driver_version : std::string(release);
 }
 
+namespace {
+
 // ---- Conditions ----
 
-namespace {
+struct Candidate {
+  const PlatformReport& platform;
+  const DeviceReport& device;
+  std::size_t position;
+};
+
+// From the least to the most particular.
+enum class Naming {
+  none,     // it names a kind of device, a requirement or a vendor
+  by_word,  // such as radeon or rusticl
+  exact     // an ID, a whole name or a model's number
+};
+
+struct Judgement {
+  bool is_met = false;
+  std::string own_value = {};  // for a refusal, such as "it has 256 MiB"; or empty
+  Naming naming = Naming::none;
+  bool is_by_maker = false;  // the text is in the name of the device's platform, vendor or driver, and not in its own
+};
 
 // "integrated" or "discrete" for a real GPU.
 std::string kind_of(const DeviceReport& device) {
@@ -114,6 +133,12 @@ Judgement try_comparison(const std::string& comparison, const DeviceReport& devi
   const bool holds = comparison_holds(comparison, device).value_or(false);
   const std::string value = own_value(comparison, device);
   return {holds, !value.empty() ? "it has " + value : holds ? "" : "it lacks that"};
+}
+
+// Takes `text` as part of the device's own name, whatever else it could mean.
+Judgement try_as_name(const std::string& text, const DeviceReport& device) {
+  const bool is_exact = has_digit(text) || is_whole_in_name(device.name, text);
+  return {is_in_name(text, device.title()), "", is_exact ? Naming::exact : Naming::by_word};
 }
 
 Judgement try_text(const std::string& text, const Candidate& candidate) {
@@ -129,13 +154,7 @@ Judgement try_text(const std::string& text, const Candidate& candidate) {
   return outcome;
 }
 
-}  // namespace
-
-Judgement try_as_name(const std::string& text, const DeviceReport& device) {
-  const bool is_exact = has_digit(text) || is_whole_in_name(device.name, text);
-  return {is_in_name(text, device.title()), "", is_exact ? Naming::exact : Naming::by_word};
-}
-
+// `condition` is in lower case.
 Judgement try_condition(const std::string& condition, const Candidate& candidate) {
   const DeviceReport& device = candidate.device;
   if (is_comparison(condition)) return try_comparison(condition, device);
@@ -156,8 +175,6 @@ Judgement try_condition(const std::string& condition, const Candidate& candidate
 }
 
 // ---- Selectors ----
-
-namespace {
 
 struct Term {
   bool excludes() const { return starts_with(text, "-"); }

@@ -6,10 +6,9 @@
 #include "kit/store.hpp"
 
 namespace clshim_impl::cache {
+namespace {
 
 // ---- Variables ----
-
-namespace {
 
 // Drivers have hundreds of variables, and gain more with each release. So every name counts that starts with a word
 // of theirs. One too many only costs a build.
@@ -62,8 +61,7 @@ std::vector<std::string> driver_environment() {
     if (kind_of_variable(name) != VariableKind::other || (has_intels && has_the_form_of_intels(name)))
       entries.push_back(entry);
   }
-  std::sort(entries.begin(), entries.end());
-  return entries;
+  return sorted(std::move(entries));
 }
 
 DriverVariables read_driver_variables() {
@@ -77,9 +75,9 @@ DriverVariables read_driver_variables() {
   return variables;
 }
 
-// ---- Files ----
-
 namespace {
+
+// ---- Files ----
 
 using os::LoadedLibrary;
 

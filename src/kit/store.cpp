@@ -10,11 +10,10 @@
 #include "kit/os.hpp"
 
 namespace clshim_impl::store {
+namespace {
 
 // ---- Entries ----
 // An entry is: the checksum of the rest in hexadecimal, a line feed, the key's size, a line feed, the key, the content.
-
-namespace {
 
 // An entry holds its whole key, so two keys with one name do no harm.
 std::string heading(std::string_view key) { return concat({decimal(key.size()), "\n", key}); }
@@ -37,9 +36,9 @@ std::optional<std::string> content_of_entry(std::string_view entry, std::string_
   return std::string(body.substr(expected.size()));
 }
 
-// ---- Folders ----
-
 namespace {
+
+// ---- Folders ----
 
 // Looking at a folder's size takes as long as the folder is large. So each look makes room for a sixteenth of the
 // limit, and this process looks again only when it has filled that.

@@ -6,10 +6,9 @@
 #include "app/drivers/open.hpp"
 
 namespace clshim_impl::drivers {
+namespace {
 
 // ---- Files of registrations ----
-
-namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
@@ -98,9 +97,9 @@ IcdFile read_icd_file(const std::string& path) {
   return file;
 }
 
-// ---- Registrations ----
-
 namespace {
+
+// ---- Registrations ----
 
 using NamedBy = Subject::NamedBy;
 
@@ -191,7 +190,7 @@ class Collector {
   void add_folder(const std::string& folder) {
     // The reference loaders take a folder as it is stored, and ties between platforms keep that order.
     std::vector<std::string> paths = os::list_folder(folder);
-    if (named_by == NamedBy::drivers_setting) std::sort(paths.begin(), paths.end());
+    if (named_by == NamedBy::drivers_setting) paths = sorted(paths);
     for (const std::string& path : paths) {
       if (has_icd_suffix(path)) {
         add_icd_file(path);
@@ -251,9 +250,9 @@ Registrations chosen_drivers(const std::vector<std::string>& items, Observer& ob
   return std::move(collector.registrations);
 }
 
-// ---- Candidates ----
-
 namespace {
+
+// ---- Candidates ----
 
 // ocl-icd opens a FIFO like any other file, whether it is a registration or the library that one names.
 bool would_block_a_loader(const Registrations& registered) {

@@ -4,10 +4,9 @@
 #include "app/drivers/candidates.hpp"
 
 namespace clshim_impl::drivers {
+namespace {
 
 // ---- Dependencies ----
-
-namespace {
 
 bool is_found_by_linker(const std::string& name, const std::vector<std::string>& run_path) {
   const auto has_it = [&](const std::string& folder) { return os::is_file(concat({folder, "/", name})); };
@@ -106,9 +105,9 @@ void* open_with_dependencies(const Subject& driver, Observer& observer) {
   return library;
 }
 
-// ---- Failures ----
-
 namespace {
+
+// ---- Failures ----
 
 // Of a file that exists, Android says `library "NAME" not found` or `library "PATH" ... is not accessible`.
 bool is_withheld_from_the_app(const std::string& error) { return error.find("library \"") != std::string::npos; }

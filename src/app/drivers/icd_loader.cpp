@@ -2,10 +2,9 @@
 #include "app/drivers/open.hpp"
 
 namespace clshim_impl::drivers {
+namespace {
 
 // ---- Drivers ----
-
-namespace {
 
 using core::FoundPlatform;
 using core::null_if_ours;
@@ -165,8 +164,7 @@ std::vector<Subject> layers_to_open(Observer& observer) {
   };
   for (const os::RegistryEntry& entry : os::registry_layers()) add(entry.key, entry.library);
   const std::string chosen = os::trusted_variable("OPENCL_LAYER_PATH");
-  std::vector<std::string> paths = os::list_folder(chosen.empty() ? os::kLayerFolder : chosen);
-  std::sort(paths.begin(), paths.end());
+  const std::vector<std::string> paths = sorted(os::list_folder(chosen.empty() ? os::kLayerFolder : chosen));
   for (const std::string& path : paths) {
     if (!ends_with(path, ".lay")) continue;
     const IcdFile file = read_icd_file(path);
@@ -230,9 +228,9 @@ bool stack_layers(const std::vector<Layer>& layers, clshim_symbols& functions, O
   return has_any;
 }
 
-// ---- Lookups ----
-
 namespace {
+
+// ---- Lookups ----
 
 // cl_loader_info
 cl_int CL_API_CALL get_loader_info(cl_uint name, size_t room, void* value, size_t* size) {

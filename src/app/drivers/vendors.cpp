@@ -34,8 +34,7 @@ void expand(const Match& pattern, std::vector<Match>& files) {
     return;
   }
   const std::string up_to_name = pattern.path.substr(0, pattern.path.find('/', wildcard));
-  std::vector<std::string> entries = os::list_folder(os::parent_folder(up_to_name));
-  std::sort(entries.begin(), entries.end());
+  const std::vector<std::string> entries = sorted(os::list_folder(os::parent_folder(up_to_name)));
   for (const std::string& entry : entries) {
     Match match{entry + pattern.path.substr(up_to_name.size()), pattern.version};
     if (!has_pattern(entry) && fits(os::file_name(up_to_name), os::file_name(entry), match.version))

@@ -6,10 +6,9 @@
 #include "app/guard/recovery.hpp"
 
 namespace clshim_impl::guard {
+namespace {
 
 // ---- A program's files ----
-
-namespace {
 
 constexpr const char* kFormats[] = {kMarkFormat, kTrialMarkFormat, kPassesFormat, kLeftOutFormat};
 
@@ -89,10 +88,10 @@ std::vector<std::string> files_of_all_programs(const std::string& recovery_folde
   return files;
 }
 
+namespace {
+
 // ---- Marks ----
 // A start enters drivers many times. It makes no new file for each, but renames one idle file that all programs share.
-
-namespace {
 
 // The parts of a mark's name, between dashes. The three from kProcess on are its owner.
 enum MarkField {

@@ -1,13 +1,13 @@
 #include "app/guard/protocol.hpp"
-#include "kit/store.hpp"
 
 #include <algorithm>
 
+#include "kit/store.hpp"
+
 namespace clshim_impl::guard {
+namespace {
 
 // ---- Records ----
-
-namespace {
 
 std::string unescape(const std::string& field) {
   std::string text;
@@ -53,9 +53,9 @@ std::vector<Fields> records(std::string_view text) {
   return all;
 }
 
-// ---- Stamps ----
-
 namespace {
+
+// ---- Stamps ----
 
 // As it appears within a record.
 std::string as_field(const std::string& text) {
@@ -93,10 +93,10 @@ std::string rebase(std::string_view text, const std::string& old_bundle, const s
   return replace_all(text, as_field(old_bundle), as_field(bundle));
 }
 
+namespace {
+
 // ---- Jobs and transcripts ----
 // The application's half of the protocol.
-
-namespace {
 
 // A later helper may send a verdict that we do not know. It then says what that means.
 Finding read_finding(const Fields& f) {

@@ -4,10 +4,9 @@
 #include "app/guard/recovery.hpp"
 
 namespace clshim_impl::guard {
+namespace {
 
 // ---- Results of trials ----
-
-namespace {
 
 constexpr std::uint64_t kMaxCacheBytes = std::uint64_t{8} << 20;
 
@@ -113,10 +112,10 @@ std::string TrialCache::lock_for(const std::string& keys) const {
   return entry.empty() ? entry : entry.substr(0, entry.rfind('.')) + ".lock";
 }
 
+namespace {
+
 // ---- Drivers that are left out ----
 // A record is a heading, the stamps of the driver's files, the host's libraries, and a last line with the evidence.
-
-namespace {
 
 using Evidence = LeftOut::Evidence;
 

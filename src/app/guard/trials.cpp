@@ -8,10 +8,9 @@
 #include "app/guard/recovery.hpp"
 
 namespace clshim_impl::guard {
+namespace {
 
 // ---- Finding a helper ----
-
-namespace {
 
 std::atomic<bool> is_program_a_helper{false};
 
@@ -31,6 +30,9 @@ std::string helper_folder_beside(const std::string& image) {
 
 void use_program_as_helper() { is_program_a_helper = true; }
 
+namespace {
+
+// The programs to try as the helper, in their order. The last may not exist.
 std::vector<std::string> find_helpers(const GuardSettings& settings) {
   std::vector<std::string> helpers;
   if (!os::variable(os::kInHelperVariable).empty()) return {};
@@ -50,9 +52,36 @@ std::vector<std::string> find_helpers(const GuardSettings& settings) {
   return helpers;
 }
 
-// ---- Trials ----
+// ---- Shortage ----
+
+// True if the failed trial printed an out-of-memory message, or timed out under valgrind.
+bool has_excuse(const os::Child& child, const Transcript& transcript) {
+  const bool is_under_valgrind = contains(os::variable("LD_PRELOAD"), "vgpreload");
+  if (is_under_valgrind && child.end == os::Child::End::timed_out) return true;
+
+  std::string words = child.output + transcript.exception.value_or("");
+  for (const Finding& finding : transcript.report.findings) words += finding.fact("build_log");
+  words = lower_case(words);
+  const auto complaints = {"bad_alloc", "out of memory", "cannot allocate", "temporarily unavailable"};
+  return std::any_of(complaints.begin(), complaints.end(), [&](const char* one) { return contains(words, one); });
+}
+
+}  // namespace
+
+bool can_start_threads_for(std::size_t trials) {
+  // A driver for processors starts a thread for each of them, and any driver a few more.
+  constexpr std::size_t kFew = 4;
+  constexpr std::size_t kMargin = 64;
+  const std::size_t threads = trials * (std::thread::hardware_concurrency() + kFew) + kMargin;
+  for (std::size_t started = 0; started < threads; ++started) {
+    if (!os::start_thread([] { std::this_thread::sleep_for(std::chrono::hours(1)); })) return false;
+  }
+  return true;
+}
 
 namespace {
+
+// ---- Trials ----
 
 using End = os::Child::End;
 
@@ -275,30 +304,6 @@ std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std:
     }
   }
   return outcomes;
-}
-
-// ---- Shortage ----
-
-bool has_excuse(const os::Child& child, const Transcript& transcript) {
-  const bool is_under_valgrind = contains(os::variable("LD_PRELOAD"), "vgpreload");
-  if (is_under_valgrind && child.end == os::Child::End::timed_out) return true;
-
-  std::string words = child.output + transcript.exception.value_or("");
-  for (const Finding& finding : transcript.report.findings) words += finding.fact("build_log");
-  words = lower_case(words);
-  const auto complaints = {"bad_alloc", "out of memory", "cannot allocate", "temporarily unavailable"};
-  return std::any_of(complaints.begin(), complaints.end(), [&](const char* one) { return contains(words, one); });
-}
-
-bool can_start_threads_for(std::size_t trials) {
-  // A driver for processors starts a thread for each of them, and any driver a few more.
-  constexpr std::size_t kFew = 4;
-  constexpr std::size_t kMargin = 64;
-  const std::size_t threads = trials * (std::thread::hardware_concurrency() + kFew) + kMargin;
-  for (std::size_t started = 0; started < threads; ++started) {
-    if (!os::start_thread([] { std::this_thread::sleep_for(std::chrono::hours(1)); })) return false;
-  }
-  return true;
 }
 
 }  // namespace clshim_impl::guard

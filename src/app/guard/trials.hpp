@@ -14,15 +14,9 @@ namespace clshim_impl::guard {
 // For a program that calls clshim_run_helper.
 void use_program_as_helper();
 
-// The programs to try as the helper, in their order. The last may not exist.
-std::vector<std::string> find_helpers(const GuardSettings& settings);
-
 // ---- Shortage ----
 // Telling a trial that the machine let down from one that the driver failed. Trials run side by side and take two
 // processes each, so they can run out of threads or memory where the program alone would not.
-
-// True if the failed trial printed an out-of-memory message, or timed out under valgrind.
-bool has_excuse(const os::Child& child, const Transcript& transcript);
 
 // In a helper: whether there is room for the threads of so many trials, with their stacks. The threads never end.
 bool can_start_threads_for(std::size_t trials);

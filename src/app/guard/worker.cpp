@@ -6,10 +6,9 @@
 #include "app/guard/trials.hpp"
 
 namespace clshim_impl::guard {
+namespace {
 
 // ---- The job ----
-
-namespace {
 
 void note_taken_signals(const std::vector<os::SignalHandler>& before, std::vector<Finding>& findings) {
   const std::vector<os::SignalHandler> after = os::signal_handlers();
@@ -52,10 +51,10 @@ void work_as_helper(const std::string& request, TrialRunner run_instructed, bool
   os::finish_worker();
 }
 
+namespace {
+
 // ---- The trial ----
 // A trial loads as the application would, and then tries every device.
-
-namespace {
 
 constexpr cl_int kAnswer = 42;
 constexpr std::chrono::milliseconds kLinger{500};
@@ -160,10 +159,10 @@ Report run_trial(const Job& job, TranscriptWriter& transcript) {
   return report;
 }
 
+namespace {
+
 // ---- The transcript ----
 // The worker's half of the protocol.
-
-namespace {
 
 std::int64_t now_ns() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
 

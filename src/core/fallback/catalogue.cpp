@@ -37,9 +37,9 @@ cl_int drop_zero_offset(const RouteTable& cl, cl_command_queue queue, cl_kernel 
   return cl.native.clEnqueueNDRangeKernel(queue, kernel, dimensions, nullptr, rest...);
 }
 
-// ---- The catalogue ----
-
 namespace {
+
+// ---- The catalogue ----
 
 template <Fn F, FallbackFor<F>* Implementation>
 constexpr Fallback serving(clshim_support level, const char* note = "") {

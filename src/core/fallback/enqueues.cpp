@@ -6,11 +6,10 @@
 #include "core/fallback/fallbacks.hpp"
 
 namespace clshim_impl::core {
+namespace {
 
 // ---- Events ----
 // Markers, barriers and waits.
-
-namespace {
 
 // The old call insists on returning an event.
 cl_int enqueue_old_marker(const RouteTable& cl, cl_command_queue queue, cl_event* event) {
@@ -92,10 +91,10 @@ cl_int enqueue_migrate(const RouteTable& cl, cl_command_queue queue, cl_uint obj
   return enqueue_nothing(cl, queue, count, list, event);
 }
 
+namespace {
+
 // ---- Fills ----
 // Fills: a block that holds the pattern is copied to the start of the target, which then doubles it within itself.
-
-namespace {
 
 constexpr size_t kMaxPatternBytes = 128;
 
@@ -208,10 +207,10 @@ cl_int enqueue_fill_image(const RouteTable& cl, cl_command_queue queue, cl_mem i
   return commands.finish(event);
 }
 
+namespace {
+
 // ---- Rectangles ----
 // Rectangular transfers, as one command for each run of rows.
-
-namespace {
 
 constexpr size_t kUnbounded = std::numeric_limits<size_t>::max();
 

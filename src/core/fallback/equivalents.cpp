@@ -5,11 +5,10 @@
 #include "core/fallback/fallbacks.hpp"
 
 namespace clshim_impl::core {
+namespace {
 
 // ---- Images ----
 // Creating images, from memory and from OpenGL textures.
-
-namespace {
 
 constexpr cl_uint kGlTexture2d = 0x0DE1;
 constexpr cl_uint kGlTexture3d = 0x806F;
@@ -102,10 +101,10 @@ cl_mem create_from_gl_texture_3d(const RouteTable& cl, cl_context context, cl_me
   return cl.native.clCreateFromGLTexture(context, flags, target, level, texture, errcode);
 }
 
+namespace {
+
 // ---- Property lists ----
 // The calls that take property lists, and the older ones that they replace.
-
-namespace {
 
 constexpr cl_ulong kHostQueueBits = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 constexpr cl_ulong kDeviceQueueBits = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
@@ -192,10 +191,10 @@ cl_mem create_image_with_properties(const RouteTable& cl, cl_context context, co
   return cl.call<Fn::clCreateImage>(context, flags, format, description, host, errcode);
 }
 
+namespace {
+
 // ---- Other names ----
 // Calls that a driver has under another name, or that need no work on it.
-
-namespace {
 
 // A root device has no reference count. Before OpenCL 1.2, only cl_ext_device_fission makes other devices.
 cl_int count_reference(const RouteTable& cl, cl_device_id device, Pointer<Fn::clRetainDevice> of_1_2,

@@ -101,9 +101,6 @@ struct Leftovers {
   Leftovers* next = nullptr;
 };
 
-// It also releases earlier ones whose commands have ended, though less often the more are pending.
-void keep_leftovers(Owned<Leftovers> leftovers);
-
 std::size_t bytes_in_leftovers();
 
 // ---- Commands ----

@@ -12,8 +12,6 @@
 #include <cstdlib>
 #include <memory>
 
-#include "kit/os.hpp"
-
 #ifdef __APPLE__
 #include <crt_externs.h>
 #include <mach-o/dyld.h>
@@ -45,10 +43,10 @@ std::string cache_home() {
   return home + (kFamily == Family::apple ? "/Library/Caches" : "/.cache");
 }
 
+namespace {
+
 // ---- Files ----
 // By system calls: <fstream> and <filesystem> would bring most of the C++ runtime along.
-
-namespace {
 
 int open_temporary(std::string& pattern) {
 #if defined(__ANDROID_API__) && __ANDROID_API__ < 23  // it has no mkostemp

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <string_view>
 
+#include "kit/os.hpp"
+
 namespace clshim_impl::os {
 
 class Descriptor {
@@ -65,5 +67,13 @@ inline bool write_all(int descriptor, std::string_view bytes) {
   }
   return true;
 }
+
+// For the files of /sys.
+inline unsigned hex_number_in(const std::string& file) {
+  constexpr std::size_t kMostBytes = 32;
+  return static_cast<unsigned>(std::strtoul(read_file(file, kMostBytes).value_or("").c_str(), nullptr, 16));
+}
+
+inline bool is_render_node(const std::string& path) { return file_name(path).rfind("renderD", 0) == 0; }
 
 }  // namespace clshim_impl::os

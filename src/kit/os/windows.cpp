@@ -23,9 +23,9 @@ std::vector<std::string> environment() {
 
 std::string cache_home() { return trusted_variable("LOCALAPPDATA"); }
 
-// ---- Files ----
-
 namespace {
+
+// ---- Files ----
 
 namespace fs = std::filesystem;
 

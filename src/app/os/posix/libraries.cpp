@@ -18,42 +18,25 @@
 #include "kit/base.hpp"
 #include "kit/os/posix.hpp"
 
-#ifdef __linux__
+#ifdef __ELF__
 #include <link.h>
+#endif
+#ifdef __linux__
+#include <sys/xattr.h>
 #endif
 #ifdef __GLIBC__
 #include <gnu/lib-names.h>
 #include <gnu/libc-version.h>
 #endif
-#ifdef __linux__
-#include <sys/xattr.h>
-#endif
-#ifdef __ELF__
-#include <link.h>
-#endif
 
 namespace clshim_impl::os {
-
-// Where the dynamic linker looks for a bare name.
-
-// For our own calls of dlopen: run paths, the library path and the system's folders, in their order.
-std::vector<std::string> own_folders();
-
-// Those that also serve the libraries that a driver needs.
-std::vector<std::string> library_path();
-
-// Those of them that another program can use.
-std::vector<std::string> common_folders();
-
-// How many of the folders come before the cache and the system's own.
-std::size_t count_chosen(const std::vector<std::string>& folders);
-
-// Appends the files that `name` could open. The variants are those for particular processors.
-void add_files(const std::string& name, bool with_variants, std::vector<std::string>& files);
+namespace {
 
 // ---- The search ----
-
-namespace {
+// Where the dynamic linker looks for a bare name:
+//   own_folders     for our own calls of dlopen: run paths, the library path and the system's folders, in their order
+//   library_path    those that also serve the libraries that a driver needs
+//   common_folders  those of them that another program can use
 
 void add_if_present(const std::string& file, std::vector<std::string>& files) {
   if (file_info(file).kind != FileKind::missing) files.push_back(file);
@@ -101,8 +84,6 @@ std::vector<std::string> folders_of(void* image) {
   return folders;
 }
 
-}  // namespace
-
 std::vector<std::string> own_folders() {
   Dl_info ignored{};
   void* image = nullptr;
@@ -147,8 +128,6 @@ std::string_view run_path_of_program() {
   return {};
 }
 
-}  // namespace
-
 std::vector<std::string> own_folders() {
   std::vector<std::string> folders;
   add_folders(trusted_variable("LD_LIBRARY_PATH"), folders);
@@ -165,6 +144,7 @@ std::vector<std::string> common_folders() { return own_folders(); }
 std::vector<std::string> library_path() { return own_folders(); }
 #endif
 
+// How many of the folders come before the cache and the system's own.
 std::size_t count_chosen(const std::vector<std::string>& folders) {
   constexpr std::size_t kMostOfSystem = 4;  // any more are the user's choice
   std::size_t count = folders.size();
@@ -172,6 +152,7 @@ std::size_t count_chosen(const std::vector<std::string>& folders) {
   return count;
 }
 
+// Appends the files that `name` could open. The variants are those for particular processors.
 void add_files(const std::string& name, bool with_variants, std::vector<std::string>& files) {
   if (!is_bare_name(name)) return add_if_present(name, files);
   const std::vector<std::string> folders = own_folders();
@@ -186,6 +167,8 @@ void add_files(const std::string& name, bool with_variants, std::vector<std::str
     }
   }
 }
+
+}  // namespace
 
 std::vector<std::string> library_files(const std::string& name) {
   std::vector<std::string> files;

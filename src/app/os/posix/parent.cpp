@@ -1,3 +1,4 @@
+// The application's side of helpers: starting them, reading what they send, and seeing how they ended.
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -24,13 +25,12 @@
 #endif
 
 namespace clshim_impl::os {
-
-// Starts a helper in a process group of its own, with default signals and no input. Unlike fork, it neither
-// copies the host nor runs its fork handlers. Returns an errno value.
-int spawn(const std::string& program, char* const* variables, int output, int channel, pid_t& process);
+namespace {
 
 // ---- Starting a process ----
 
+// Starts a helper in a process group of its own, with default signals and no input. Unlike fork, it neither
+// copies the host nor runs its fork handlers. Returns an errno value.
 int spawn(const std::string& program, char* const* variables, int output, int channel, pid_t& process) {
   char* const arguments[] = {const_cast<char*>(program.c_str()), nullptr};
   sigset_t none;
@@ -89,9 +89,6 @@ int spawn(const std::string& program, char* const* variables, int output, int ch
 }
 
 // ---- Running helpers ----
-// The application's side of helpers: starting them, reading what they send, and seeing how they ended.
-
-namespace {
 
 using Clock = std::chrono::steady_clock;
 

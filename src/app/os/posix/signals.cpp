@@ -158,9 +158,9 @@ CrashWitness::~CrashWitness() {
   for (const FatalSignal& fatal : kFatalSignals) remove_handler(fatal.number);
 }
 
-// ---- Keeping the host's handlers ----
-
 namespace {
+
+// ---- Keeping the host's handlers ----
 
 constexpr int kStandardSignals = 32;  // a driver that takes a real-time signal, above these, needs it to work
 

@@ -24,9 +24,6 @@ namespace clshim_impl::os {
 // A helper is two processes: the worker, which loads drivers, and its supervisor, which never does. So there is always
 // a healthy process to report how the worker ended, and to end it when the application dies.
 
-// Returns in the worker, while this process supervises it.
-void fork_worker(std::chrono::milliseconds deadline);
-
 // ---- The deadline ----
 
 Scheduling scheduling_of(pid_t process) {
@@ -51,9 +48,9 @@ Lateness lateness(std::chrono::nanoseconds spent, std::chrono::nanoseconds deadl
   return was_starved || scheduling.is_stopped ? Lateness::late_through_no_fault_of_its_own : Lateness::late;
 }
 
-// ---- The supervisor ----
-
 namespace {
+
+// ---- The supervisor ----
 
 constexpr int kTickMs = 2;
 
@@ -107,8 +104,7 @@ void forbid_core_dumps() {
   setrlimit(RLIMIT_CORE, &none);
 }
 
-}  // namespace
-
+// Returns in the worker, while this process supervises it.
 void fork_worker(std::chrono::milliseconds deadline) {
   forbid_core_dumps();
   std::signal(SIGCHLD, SIG_DFL);  // a program that is its own helper may have changed it
@@ -132,8 +128,6 @@ void fork_worker(std::chrono::milliseconds deadline) {
 
 // ---- The worker ----
 // Being the worker of a helper.
-
-namespace {
 
 int channel = kChannel;
 

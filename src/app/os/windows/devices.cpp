@@ -31,11 +31,6 @@ struct PresentDevice {
   Gpu hardware;
 };
 
-std::vector<PresentDevice> present_display_adapters();
-
-// A vendor may install its OpenCL driver as such a child of the adapter.
-std::vector<PresentDevice> present_software_components();
-
 }  // namespace clshim_impl::os
 
 // These need windows.h first.
@@ -115,11 +110,12 @@ std::vector<PresentDevice> present_devices(const GUID& device_class) {
   return devices;
 }
 
-}  // namespace
-
 std::vector<PresentDevice> present_display_adapters() { return present_devices(kDisplayAdapters); }
 
+// A vendor may install its OpenCL driver as such a child of the adapter.
 std::vector<PresentDevice> present_software_components() { return present_devices(kSoftwareComponents); }
+
+}  // namespace
 
 GpuList list_gpus() {
   GpuList found;
@@ -144,9 +140,6 @@ struct KernelAdapter {
   LUID luid;
   std::wstring text;
 };
-
-// The adapters whose registry key has a string value of that name. If the value is a list, the first string counts.
-std::vector<KernelAdapter> adapters_with_text(const wchar_t* value_name);
 
 namespace {
 
@@ -204,8 +197,7 @@ std::wstring text_of_adapter(const DisplayKernel& kernel, UINT handle, const wch
   return {};
 }
 
-}  // namespace
-
+// The adapters whose registry key has a string value of that name. If the value is a list, the first string counts.
 std::vector<KernelAdapter> adapters_with_text(const wchar_t* value_name) {
   const DisplayKernel kernel;
   AdapterList list{};
@@ -224,6 +216,7 @@ std::vector<KernelAdapter> adapters_with_text(const wchar_t* value_name) {
   return found;
 }
 
+}  // namespace
 }  // namespace clshim_impl::os
 
 // The OpenCL drivers that belong to display adapters, chosen and ordered as the Khronos loader does it.
@@ -315,9 +308,9 @@ std::vector<RegistryEntry> adapter_drivers() {
   return entries;
 }
 
-// ---- The registry ----
-
 namespace {
+
+// ---- The registry ----
 
 constexpr wchar_t kVendors[] = L"SOFTWARE\\Khronos\\OpenCL\\Vendors";
 

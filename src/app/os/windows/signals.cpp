@@ -87,9 +87,9 @@ CrashWitness::~CrashWitness() {
   if (--witness_count == 0) remove_handlers();
 }
 
-// ---- Keeping the host's handlers ----
-
 namespace {
+
+// ---- Keeping the host's handlers ----
 
 // The handlers of the other signals belong to a thread.
 constexpr int kSignalsOfProcess[] = {SIGINT, SIGBREAK, SIGTERM, SIGABRT};
