@@ -85,6 +85,7 @@ if with_real_drivers
   programs += {
     'TRACER': shared_module('tracer', 'parity/tracer.c', dependencies: opencl_headers),
     'OTHER_OWNER': shared_module('other_owner', 'fakes/other_owner.c'),
+    'OLD_POCL': shared_module('old_pocl', 'fakes/old_pocl.cpp', include_directories: private_headers, dependencies: opencl_headers),
     'PHOTO': photo,
     'CLBLAST_CLIENT': executable('clblast_client', 'support/clblast_client.c', dependencies: [static_dep, clblast]),
   }
@@ -155,7 +156,7 @@ fake_tests = executable(
 test('fake drivers', fake_tests, suite: 'fake', kwargs: test_options)
 
 if with_real_drivers
-  differential = static_library('differential', 'real/differential_test.cpp', kwargs: support_options)
+  differential = static_library('differential', 'real/differential_test.cpp', 'real/old_drivers_test.cpp', kwargs: support_options)
   core_tests = executable('core_tests', 'fake/core_test.cpp', 'fake/kit_test.cpp', link_whole: [for_both, differential], dependencies: [support, core_dep, kit_dep], override_options: quick_to_build)
   test('the core and the kit alone', core_tests, args: '--gtest_filter=-*/Direct', suite: 'real', priority: 1, kwargs: test_options)
   real_tests = executable(

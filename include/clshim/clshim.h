@@ -103,6 +103,7 @@ typedef struct clshim_function_report {
   const char* group; /* the OpenCL version or the extension that introduced it */
   clshim_support support;
   const char* note;
+  cl_uint added_queries; /* for a clGet*Info function: how many newer names clshim answers if the driver does not */
 } clshim_function_report;
 
 typedef struct clshim_platform_report {

@@ -42,9 +42,9 @@ std::optional<Report> describe_loaded() {
 void add_functions(Report& report) {
   for (PlatformReport& platform : report.platforms) {
     for (const Function& function : kFunctions) {
-      const core::Support support =
-          core::find_route_table(function.id, core::handle_of(platform.handle))->support(function.id);
-      platform.functions.push_back({support.level, support.note});
+      const core::RouteTable& routes = *core::find_route_table(function.id, core::handle_of(platform.handle));
+      const core::Support support = routes.support(function.id);
+      platform.functions.push_back({support.level, support.note, routes.count_newer_queries(function.id)});
     }
   }
 }

@@ -34,6 +34,11 @@
 #define CLSHIM_NOT_INLINED [[gnu::noinline]]
 #define CLSHIM_INLINES_ITS_CALLS [[gnu::flatten]]  // also where the build optimizes for size
 #endif
+#ifdef __clang__
+#define CLSHIM_CALLS_PLAIN_POINTERS __attribute__((no_sanitize("function", "cfi")))
+#else
+#define CLSHIM_CALLS_PLAIN_POINTERS
+#endif
 
 namespace clshim_impl {
 
@@ -50,6 +55,8 @@ class FunctionRef<Result(Args...)> {
   FunctionRef(const Lambda& lambda) : lambda_(&lambda), call_(&call<Lambda>) {}
 
   Result operator()(Args... args) const { return call_(lambda_, std::forward<Args>(args)...); }
+  bool operator==(std::nullptr_t /*none*/) const { return false; }
+  bool operator!=(std::nullptr_t /*none*/) const { return true; }
 
  private:
   template <class Lambda>
@@ -199,6 +206,7 @@ class Text {
   // The letters end in a zero.
   explicit Text(List<char> letters) : letters_(std::move(letters)) {}
 
+  Text copy() const { return Text(TextParts{*this}); }
   const char* c_str() const;
   operator std::string_view() const;
   bool is_empty() const { return *c_str() == '\0'; }

@@ -60,6 +60,7 @@ struct Shortcut {
   const RouteTable* routes;  // null if the devices differ
   const Shortcut* next = nullptr;
   clshim_symbols natives = {};  // null for a function that some device lacks
+  clshim_symbols plain = {};    // also null for one that has a fallback
 };
 std::atomic<const Shortcut*> shortcuts{nullptr};
 
@@ -94,19 +95,59 @@ Route find_route(Fn id, Handle handle, cl_device_id device) {
   return of_library != nullptr ? of_library : refusal(handle.is_null() ? handle.error : error_if_missing(id));
 }
 
+// That of each function's first argument, if that is a handle.
+constexpr HandleType kHandleTypes[] = {
+#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) type_of_first(Pointer<Fn::name>()),
+    CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
+#undef CLSHIM_ROW
+};
+
+CLSHIM_NOT_INLINED Route find_route(Fn id, void* first, cl_device_id device) {
+  return find_route(id, handle_of(kHandleTypes[index_of(id)], first), device);
+}
+
+// Every system passes all pointers alike. So functions that differ only in what theirs point to share one `decide`.
+template <class Value>
+using Plain = std::conditional_t<std::is_pointer_v<Value> && !std::is_same_v<Value, cl_int*>, void*, Value>;
+
+template <class Value>
+Plain<Value> plain(Value value) {
+  return (Plain<Value>)value;  // NOLINT(google-readability-casting): it may drop const, or point to a function
+}
+
+template <class Result, bool NamesDevice, class... Rest>
+CLSHIM_NOT_INLINED Result decide(void* handle, Rest... rest, Fn id) {
+  void* device = nullptr;
+  if constexpr (NamesDevice) device = std::get<0>(std::tuple(rest...));
+  const Route route = find_route(id, handle, static_cast<cl_device_id>(device));
+  return Signature<Result(CL_API_CALL*)(void*, Rest...)>::follow(route, handle, rest...);
+}
+
+template <class Result, class First, class... Rest>
+Result decide_for(Fn id, First first, Rest... rest) {
+  constexpr bool kNamesDevice = std::is_same_v<std::tuple_element_t<0, std::tuple<Rest..., void*>>, cl_device_id>;
+  return static_cast<Result>(decide<Plain<Result>, kNamesDevice, Plain<Rest>...>(first, plain(rest)..., id));
+}
+
 template <Fn F, class FunctionPointer>
 struct Gate;
 template <Fn F, class Result, class... Args>
 struct Gate<F, Result(CL_API_CALL*)(Args...)> {
-  // It ends in a jump, and needs no stack frame.
+  // A native call ends in a jump from here.
   CLSHIM_INLINES_ITS_CALLS static Result CL_API_CALL call(Args... args) {
-    const Shortcut* const shortcut = may_library_have_shut_down() ? nullptr : shortcut_for(handle_in<F>(args...));
-    const Pointer<F> native = shortcut != nullptr ? shortcut->natives.*Entry<F>::kMember : nullptr;
-    return (native != nullptr ? native : &decide)(args...);
+    if (const Shortcut* shortcut = may_library_have_shut_down() ? nullptr : shortcut_for(handle_in<F>(args...))) {
+      const clshim_symbols& functions = needs_no_adapter<F>(args...) ? shortcut->natives : shortcut->plain;
+      if (const Pointer<F> native = functions.*Entry<F>::kMember) return native(args...);
+    }
+    if constexpr (type_of_first(Pointer<F>()) != HandleType::none && F != Fn::clGetDeviceIDs) {
+      return decide_for<Result>(F, args...);
+    } else {
+      return decide_by_arguments(args...);
+    }
   }
 
-  static Result CL_API_CALL decide(Args... args) {
-    const Route route = find_route(F, handle_in<F>(args...), device_in(args...));
+  CLSHIM_NOT_INLINED static Result decide_by_arguments(Args... args) {
+    const Route route = find_route(F, handle_in<F>(args...), nullptr);
     if constexpr (F == Fn::clGetPlatformIDs || F == Fn::clGetDeviceIDs) {
       if (cl_uint* count = last_of(args...); count != nullptr && route.function == nullptr) *count = 0;
     }
@@ -239,12 +280,6 @@ void* loader_function(Fn id) {
 os::Lock publishing;
 bool is_published = false;
 
-template <class Result, class First, class... Rest>
-constexpr bool starts_with_platform(Result(CL_API_CALL* /*unused*/)(First, Rest...)) {
-  return std::is_same_v<First, cl_platform_id> || std::is_same_v<First, const cl_context_properties*>;
-}
-constexpr bool starts_with_platform(Pointer<Fn::clUnloadCompiler> /*unused*/) { return false; }
-
 bool is_known_to_be_empty(const Owned<Platform>& platform) {
   const Devices* const devices = platform->devices;
   return devices != nullptr && devices->all.is_empty();
@@ -255,7 +290,11 @@ bool can_use_export(Fn id) {
   void* const exported = get(loaded().source.exports, id);
   if (exported == nullptr || may_be_exiting || loaded().platforms.is_empty()) return false;
   if (id == Fn::clGetPlatformIDs) return !loaded().source.lists_a_platform_twice;
-  if (id == Fn::clGetPlatformInfo || id == Fn::clUnloadCompiler) return true;
+  const auto is_plain = [&](const Owned<Platform>& platform) {
+    return platform->platform_routes.is_plainly_native(id);
+  };
+  if (id == Fn::clGetPlatformInfo) return std::all_of(loaded().platforms.begin(), loaded().platforms.end(), is_plain);
+  if (id == Fn::clUnloadCompiler) return true;
   return loader_function(id) == nullptr &&
          is_native_everywhere(id, [&](const Platform& /*platform*/, void* native) { return native == exported; });
 }
@@ -305,10 +344,11 @@ void add_shortcut(const Platform& platform) {
   if (shortcut == nullptr) return;
   for (const Function& function : kFunctions) {
     void* const native = get(first.native, function.id);
-    const auto has_it = [&](const Owned<RouteTable>& routes) {
-      return routes->is_plainly_native(function.id) && get(routes->native, function.id) == native;
-    };
-    if (std::all_of(devices.tables.begin(), devices.tables.end(), has_it)) set(shortcut->natives, function.id, native);
+    const auto has_it = [&](const Owned<RouteTable>& routes) { return get(routes->native, function.id) == native; };
+    const auto is_plain = [&](const Owned<RouteTable>& routes) { return routes->is_plainly_native(function.id); };
+    if (!std::all_of(devices.tables.begin(), devices.tables.end(), has_it)) continue;
+    set(shortcut->natives, function.id, native);
+    if (std::all_of(devices.tables.begin(), devices.tables.end(), is_plain)) set(shortcut->plain, function.id, native);
   }
   while (!shortcuts.compare_exchange_weak(shortcut->next, shortcut)) {
   }
@@ -327,7 +367,8 @@ bool is_native_everywhere(Fn id, FunctionRef<bool(const Platform& platform, void
       for (const Owned<RouteTable>& routes : devices->tables) {
         if (!is_native_in(*routes)) return false;
       }
-    } else if (fallback_depends_on_device(id) || !is_native_in(platform->platform_routes)) {
+    } else if (platform->platform_routes.fallbacks[index_of(id)].depends_on_device ||
+               !is_native_in(platform->platform_routes)) {
       return false;  // the gate then lists the devices
     }
   }
@@ -335,12 +376,8 @@ bool is_native_everywhere(Fn id, FunctionRef<bool(const Platform& platform, void
 }
 
 bool takes_platform(Fn id) {
-  static constexpr bool kTakesPlatform[] = {
-#define CLSHIM_ROW(name, slot, since, extension, result, arity, parameters) starts_with_platform(Pointer<Fn::name>()),
-      CLSHIM_ENTRY_POINTS(CLSHIM_ROW)
-#undef CLSHIM_ROW
-  };
-  return kTakesPlatform[index_of(id)];
+  return kHandleTypes[index_of(id)] == HandleType::platform || id == Fn::clCreateContext ||
+         id == Fn::clCreateContextFromType || id == Fn::clGetGLContextInfoKHR;
 }
 
 // ---- Whose handle it is ----

@@ -216,7 +216,7 @@ namespace clshim_impl::core {
 // ---- Handles ----
 // Which argument of a call decides the driver that it goes to.
 
-enum class HandleType {
+enum class HandleType : unsigned char {
   none,
   platform,
   default_platform,  // a list of context properties that names no platform
@@ -241,15 +241,48 @@ struct Handle {
   }
 };
 
-constexpr Handle handle_of(cl_platform_id handle) { return {handle, HandleType::platform, CL_INVALID_PLATFORM}; }
-constexpr Handle handle_of(cl_device_id handle) { return {handle, HandleType::device, CL_INVALID_DEVICE}; }
-constexpr Handle handle_of(cl_context handle) { return {handle, HandleType::context, CL_INVALID_CONTEXT}; }
-constexpr Handle handle_of(cl_command_queue handle) { return {handle, HandleType::queue, CL_INVALID_COMMAND_QUEUE}; }
-constexpr Handle handle_of(cl_mem handle) { return {handle, HandleType::memory, CL_INVALID_MEM_OBJECT}; }
-constexpr Handle handle_of(cl_sampler handle) { return {handle, HandleType::sampler, CL_INVALID_SAMPLER}; }
-constexpr Handle handle_of(cl_program handle) { return {handle, HandleType::program, CL_INVALID_PROGRAM}; }
-constexpr Handle handle_of(cl_kernel handle) { return {handle, HandleType::kernel, CL_INVALID_KERNEL}; }
-constexpr Handle handle_of(cl_event handle) { return {handle, HandleType::event, CL_INVALID_EVENT}; }
+template <class Other>
+inline constexpr HandleType kTypeOf = HandleType::none;
+template <>
+inline constexpr HandleType kTypeOf<cl_platform_id> = HandleType::platform;
+template <>
+inline constexpr HandleType kTypeOf<cl_device_id> = HandleType::device;
+template <>
+inline constexpr HandleType kTypeOf<cl_context> = HandleType::context;
+template <>
+inline constexpr HandleType kTypeOf<cl_command_queue> = HandleType::queue;
+template <>
+inline constexpr HandleType kTypeOf<cl_mem> = HandleType::memory;
+template <>
+inline constexpr HandleType kTypeOf<cl_sampler> = HandleType::sampler;
+template <>
+inline constexpr HandleType kTypeOf<cl_program> = HandleType::program;
+template <>
+inline constexpr HandleType kTypeOf<cl_kernel> = HandleType::kernel;
+template <>
+inline constexpr HandleType kTypeOf<cl_event> = HandleType::event;
+
+template <class Result, class First, class... Rest>
+constexpr HandleType type_of_first(Result(CL_API_CALL* /*function*/)(First, Rest...)) {
+  return kTypeOf<First>;
+}
+constexpr HandleType type_of_first(Pointer<Fn::clUnloadCompiler> /*function*/) { return HandleType::none; }
+
+// In the order of HandleType.
+inline constexpr cl_int kErrorsOfHandles[] = {CL_INVALID_OPERATION,  CL_INVALID_PLATFORM, CL_INVALID_PLATFORM,
+                                              CL_INVALID_DEVICE,     CL_INVALID_CONTEXT,  CL_INVALID_COMMAND_QUEUE,
+                                              CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER,  CL_INVALID_PROGRAM,
+                                              CL_INVALID_KERNEL,     CL_INVALID_EVENT};
+
+constexpr Handle handle_of(HandleType type, void* pointer) {
+  return {pointer, type, kErrorsOfHandles[static_cast<int>(type)]};
+}
+
+template <class Object>
+constexpr Handle handle_of(Object* handle) {
+  static_assert(kTypeOf<Object*> != HandleType::none);
+  return handle_of(kTypeOf<Object*>, handle);
+}
 
 inline Handle handle_of(const cl_context_properties* properties) {
   for (; properties != nullptr && properties[0] != 0; properties += 2) {
@@ -340,6 +373,26 @@ cl_uint count_handles(GetIds get_ids, Target... target) {
   return get_ids != nullptr && get_ids(target..., 0, nullptr, &count) == CL_SUCCESS ? std::min(count, kMostHandles) : 0;
 }
 
+// The other side of a query: its last three arguments.
+struct Reply {
+  cl_int bytes(const void* data, std::size_t count) const {
+    if (value != nullptr && room < count) return CL_INVALID_VALUE;
+    if (value != nullptr) std::copy_n(static_cast<const char*>(data), count, static_cast<char*>(value));
+    if (size != nullptr) *size = count;
+    return CL_SUCCESS;
+  }
+  // It must be followed by a zero.
+  cl_int text(std::string_view letters) const { return bytes(letters.data(), letters.size() + 1); }
+  template <class Number>
+  cl_int operator()(Number number) const {
+    return bytes(&number, sizeof number);
+  }
+
+  std::size_t room;
+  void* value;
+  std::size_t* size;
+};
+
 // A device that does not answer counts as available.
 template <class Query>
 bool is_device_available(Query get_info, cl_device_id device) {
@@ -350,12 +403,16 @@ bool is_device_available(Query get_info, cl_device_id device) {
 namespace core {
 
 // Empty on failure.
-template <class Query, class... Target>
-Text query_text(Query query, Target... target) {
-  const std::size_t size = query_size(query, target...);
+CLSHIM_NOT_INLINED inline Text text_from(FunctionRef<cl_int(std::size_t room, void* value, std::size_t* size)> query) {
+  const std::size_t size = query_size(query);
   List<char> letters;
   if (size == 0 || !letters.add_zeros(size + 1)) return {};
-  return query(target..., size, letters.begin(), nullptr) == CL_SUCCESS ? Text(std::move(letters)) : Text();
+  return query(size, letters.begin(), nullptr) == CL_SUCCESS ? Text(std::move(letters)) : Text();
+}
+
+template <class Query, class... Target>
+Text query_text(Query query, Target... target) {
+  return query != nullptr ? text_from([&](auto... rest) { return query(target..., rest...); }) : Text();
 }
 
 // Empty on failure.

@@ -164,7 +164,7 @@ List<Text> default_libraries() {
 void open_library(Source& source, Search search, LoadingSteps& steps) {
   const bool heeds_preloaded = search.lets_preloaded_come_first && !search.is_explicit && !search.libraries.is_empty();
   const Text preloaded = heeds_preloaded ? preloaded_opencl() : Text();
-  if (!preloaded.is_empty()) search.libraries.add(Text({preloaded}));  // it may be a whole OpenCL
+  if (!preloaded.is_empty()) search.libraries.add(preloaded.copy());  // it may be a whole OpenCL
 
   List<void*> already_tried;
   for (const Text& listed : search.libraries) {

@@ -127,7 +127,7 @@ Search search_for(const Settings& settings) {
   if (settings.resolver.function != nullptr || os::is_fully_static()) return search;
   search.is_explicit = !settings.library.is_empty();
   if (search.is_explicit) {
-    search.libraries.add(Text({settings.library}));
+    search.libraries.add(settings.library.copy());
   } else {
     search.libraries = default_libraries();
   }

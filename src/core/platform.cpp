@@ -14,6 +14,17 @@ bool is_named(const Platform& platform, std::string_view name) { return name == 
 // Before version 7.0 it ends the process; since then it fails.
 bool pocl_lacks_wait_for_events(const Platform& platform) { return is_named(platform, "Portable Computing Language"); }
 
+bool pocl_maps_in_place(const Platform& platform, Pointer<Fn::clGetDeviceInfo> get_info, cl_device_id device) {
+  return is_named(platform, "Portable Computing Language") &&
+         (query_value<cl_device_type>(get_info, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+// The runtimes of Xilinx, Altera and Intel for their cards report OpenCL 1.0, which is all that they pass the tests of.
+bool is_for_fpga(const Platform& platform) {
+  return is_named(platform, "Xilinx") || contains(platform.reported_version, " SDK for OpenCL") ||
+         contains(platform.name, " SDK for OpenCL");
+}
+
 // Drivers written for OpenCL 1.2 leave the old call null or unfinished, and the barrier means the same.
 bool neglects_wait_for_events(const RouteTable& driver) {
   return driver.version >= 120 && driver.uncapped_barrier != nullptr;
@@ -43,8 +54,12 @@ const char* quirk_that_forbids(Fn function, const Platform& platform, const Rout
 namespace {
 
 // Raises the versions of a platform that has more than it reports. It needs the platform's name, version and table.
-// Clover reports the last version that it supports completely.
 void apply_version_quirks(Platform& platform) {
+  if (is_for_fpga(platform)) {
+    raise_versions(platform, 120, 120);
+    platform.may_have_up_to = 200;  // such as pipes and shared memory
+  }
+  // Clover reports the last version that it supports completely.
   if (!is_named(platform, "Clover")) return;
   const std::optional<std::uint64_t> release = mesa_release(platform);
   if (!release) {
@@ -82,6 +97,24 @@ Version newest_version_in_table(const Platform& platform) {
   return newest;
 }
 
+// A table may be short, so a slot that points to code proves nothing. One that holds the driver's own export of that
+// function's name does.
+void follow_exports(Platform& platform) {
+  const Text file = platform.version < kVersionIfUnreadable ? file_of_driver(platform) : Text();
+  void* const driver = file.is_empty() ? nullptr : os::loaded_library(file.c_str());
+  const Version known = platform.version;
+  for (const Function& function : kFunctions) {
+    void* const exported = driver != nullptr && function.is_core() && function.since > known
+                               ? os::library_symbol(driver, function.name())
+                               : nullptr;
+    if (exported == nullptr || !os::is_readable(platform.table + function.slot) ||
+        platform.table[function.slot] != exported)
+      continue;
+    platform.version = std::max<Version>(platform.version, function.since);
+    platform.table_length = std::max<std::size_t>(platform.table_length, function.slot + 1U);
+  }
+}
+
 void settle_version(Platform& platform) {
   const std::optional<Version> reported = parse_reported_version(platform.reported_version);
   platform.version = reported.value_or(kVersionIfUnreadable);
@@ -92,8 +125,10 @@ void settle_version(Platform& platform) {
   }
   if (platform.table == nullptr || platform.found.icd2_lookup != nullptr) return;
   const std::size_t certain = table_length_of(std::min(reported.value_or(kOldestVersion), platform.version));
-  platform.table_length = plausible_length(platform.table, certain, table_length_of(platform.version));
+  platform.table_length =
+      plausible_length(platform.table, certain, table_length_of(std::max(platform.version, platform.may_have_up_to)));
   if (!reported && platform.settings.assumed == 0) platform.version = newest_version_in_table(platform);
+  if (platform.settings.assumed == 0) follow_exports(platform);
 }
 
 }  // namespace
@@ -113,7 +148,7 @@ Owned<Platform> describe_platform(const Source& source, const FoundPlatform& fou
     platform->icd_suffix = ask(kIcdSuffix);
   }
   settle_version(*platform);
-  platform->platform_routes.find_functions(*platform, platform->version, "");
+  platform->platform_routes.find_functions(*platform, platform->reported_version, "");
   return platform;
 }
 
@@ -135,11 +170,16 @@ namespace {
 
 thread_local Turn listing_turn;
 
-// Returns an existing route table if an equal one exists.
-const RouteTable* add_route_table(const Platform& platform, Version version, const Text& extensions, Devices& devices) {
+// Returns an existing route table if an equal one exists. Without a device, the platform stands in.
+const RouteTable* add_route_table(const Platform& platform, cl_device_id device, Devices& devices) {
   Owned<RouteTable> routes = make<RouteTable>();
   if (routes == nullptr) return nullptr;
-  routes->find_functions(platform, version, extensions);
+  const auto get_info = device != nullptr ? platform.platform_routes.native.clGetDeviceInfo : nullptr;
+  const Text version =
+      device != nullptr ? query_text(get_info, device, CL_DEVICE_VERSION) : platform.reported_version.copy();
+  routes->find_functions(platform, version,
+                         Text({platform.extensions, " ", query_text(get_info, device, CL_DEVICE_EXTENSIONS)}));
+  routes->maps_in_place = routes->version < 110 && pocl_maps_in_place(platform, get_info, device);
   for (const Owned<RouteTable>& known : devices.tables) {
     if (known->is_like(*routes)) return known.get();
   }
@@ -150,13 +190,8 @@ const RouteTable* add_route_table(const Platform& platform, Version version, con
 Owned<Devices> describe_devices(const Platform& platform, const List<cl_device_id>& ids) {
   Owned<Devices> devices = make<Devices>();
   if (devices == nullptr) return nullptr;
-  const auto get_info = platform.platform_routes.native.clGetDeviceInfo;
-  for (cl_device_id id : ids) {
-    const Version version = version_of_device(platform, query_text(get_info, id, CL_DEVICE_VERSION));
-    const Text extensions({platform.extensions, " ", query_text(get_info, id, CL_DEVICE_EXTENSIONS)});
-    devices->all.add({id, add_route_table(platform, version, extensions, *devices)});
-  }
-  if (ids.is_empty()) add_route_table(platform, platform.version, platform.extensions, *devices);
+  for (cl_device_id id : ids) devices->all.add({id, add_route_table(platform, id, *devices)});
+  if (ids.is_empty()) add_route_table(platform, nullptr, *devices);
   for (const Owned<RouteTable>& routes : devices->tables) {
     for (cl_device_id id : ids) routes->root_devices.add(id);
   }
@@ -232,7 +267,7 @@ void give_up_on(Platform& platform) {
   Owned<Devices> none = make<Devices>();
   if (none == nullptr) return;
   none->is_given_up = true;
-  add_route_table(platform, platform.version, Text(), *none);
+  add_route_table(platform, nullptr, *none);
   if (!memory.has_run_out()) store_devices(platform, std::move(none));
 }
 

@@ -54,7 +54,6 @@ struct Source {
 // A route table says how each function is served. The devices of a platform that are alike share one.
 
 struct RouteTable;
-struct Fallback;
 struct Platform;
 
 // Where a call goes. It is two words, so that it is returned in registers.
@@ -83,11 +82,20 @@ template <class Result, class... Args>
 struct Signature<Result(CL_API_CALL*)(Args...)> {
   using OfFallback = Result(const RouteTable&, Args...);
 
-  static Result follow(Route route, Args... args) {
+  CLSHIM_CALLS_PLAIN_POINTERS static Result follow(Route route, Args... args) {
     if (route.function == nullptr) return fail<Result>(route.error, args...);
     if (route.table != nullptr) return reinterpret_cast<OfFallback*>(route.function)(*route.table, args...);
     return reinterpret_cast<Result(CL_API_CALL*)(Args...)>(route.function)(args...);
   }
+};
+
+struct Fallback {
+  explicit operator bool() const { return function != nullptr; }
+
+  void* function = nullptr;        // its type is FallbackFor<F>
+  const char* note = nullptr;      // how it differs from the native function
+  clshim_support level = {};       // native for one that goes on to the driver's own function
+  bool depends_on_device = false;  // whether a device that is older than its platform could get one
 };
 
 struct Support {
@@ -96,14 +104,16 @@ struct Support {
 };
 
 struct RouteTable {
-  // `extensions` lists what the platform and the device offer.
-  void find_functions(const Platform& platform, Version device_version, std::string_view extensions);
+  // `reported` is the version's text. `extensions` lists what the platform and the device offer.
+  void find_functions(const Platform& platform, std::string_view reported, std::string_view extensions);
 
   bool has(Fn id) const { return get(native, id) != nullptr; }
-  bool is_plainly_native(Fn id) const { return has(id) && fallbacks[index_of(id)] == nullptr; }
+  bool is_plainly_native(Fn id) const { return has(id) && !fallbacks[index_of(id)]; }
   bool is_like(const RouteTable& other) const;
   Support support(Fn id) const;
   Route route(Fn id) const;
+  // How many names of that query function are answered if the driver refuses them.
+  unsigned count_newer_queries(Fn id) const;
 
   // Makes the call as the application would have it made: by a fallback, by the native function, or with an error.
   template <Fn F, class... Args>
@@ -111,9 +121,14 @@ struct RouteTable {
     return Signature<Pointer<F>>::follow(route(F), args...);
   }
 
-  Version version = kOldestVersion;  // the lowest of the platform's, the device's and max_version
-  clshim_symbols native{};           // null where the function must not be called
-  const Fallback* fallbacks[kFunctionCount] = {};
+  Version version = kOldestVersion;           // the lowest of the platform's, the device's and max_version
+  Version platform_version = kOldestVersion;  // the lower of the platform's and max_version
+  Version reported_version = kAnyVersion;     // the device's own, whatever the settings and quirks say
+  bool has_more_than_reported = false;
+  bool has_image_from_buffer = false;
+  bool maps_in_place = false;  // a mapping is the buffer's own memory
+  clshim_symbols native{};     // null where the function must not be called
+  Fallback fallbacks[kFunctionCount];
   const char* why_not_native[kFunctionCount] = {};
   List<cl_device_id> root_devices;  // all of the platform
 
@@ -155,6 +170,7 @@ struct Platform {
   Text icd_suffix = {};
   Version version = kOldestVersion;               // of the functions that it is taken to have
   Version least_device_version = kOldestVersion;  // likewise, whatever the devices report
+  Version may_have_up_to = 0;                     // further functions, which are called where no fallback serves
   void* const* table = nullptr;                   // its dispatch table, or null where handles are opaque
   std::size_t table_length = 0;                   // the slots that may be read
 

@@ -122,11 +122,22 @@ NativeFunction usable_native(const Platform& platform, const RouteTable& routes,
   return find_native(platform, function.id, extensions);
 }
 
+void add_doubtful_functions(const Platform& platform, RouteTable& routes) {
+  for (const Function& function : kFunctions) {
+    const bool is_doubtful = function.is_core() && is_too_new_for(platform, function) &&
+                             function.since <= std::min(platform.may_have_up_to, platform.settings.max);
+    if (!is_doubtful || routes.fallbacks[index_of(function.id)]) continue;
+    set(routes.native, function.id,
+        can_ask_driver(platform) ? find_in_driver(platform, function).address
+                                 : get(platform.source.exports, function.id));
+  }
+}
+
 // A layer or a preloaded library may supply a function that the platform's version lacks. Our own fallbacks come first.
 void add_functions_of_layers(const Platform& platform, RouteTable& routes) {
   for (const Function& function : kFunctions) {
     void* const exported = get(platform.source.exports, function.id);
-    if (exported == nullptr || routes.fallbacks[index_of(function.id)] != nullptr) continue;
+    if (exported == nullptr || routes.fallbacks[index_of(function.id)]) continue;
     if (is_too_new_for(platform, function) && !is_above_max_version(platform, function)) {
       set(routes.native, function.id, exported);
     }
@@ -154,8 +165,12 @@ cl_int error_if_missing(Fn id) {
   }
 }
 
-void RouteTable::find_functions(const Platform& platform, Version device_version, std::string_view extensions) {
-  version = std::min(device_version, platform.settings.max);
+void RouteTable::find_functions(const Platform& platform, std::string_view reported, std::string_view extensions) {
+  version = std::min(version_of_device(platform, reported), platform.settings.max);
+  platform_version = std::min(platform.version, platform.settings.max);
+  reported_version = parse_reported_version(reported).value_or(kAnyVersion);
+  has_more_than_reported = platform.version > parse_reported_version(platform.reported_version).value_or(0);
+  has_image_from_buffer = has_token(extensions, "cl_khr_image2d_from_buffer");
   own_lookup = find_own_lookup(platform);
   set_pointer(uncapped_barrier, find_native(platform, Fn::clEnqueueBarrierWithWaitList, extensions).address);
   const auto if_offered = [&](const char* extension, const char* name) {
@@ -173,26 +188,35 @@ void RouteTable::find_functions(const Platform& platform, Version device_version
     why_not_native[index_of(function.id)] = found.why_missing;
   }
   choose_fallbacks(*this);
+  add_doubtful_functions(platform, *this);
   if (platform.source.is_behind_layer) add_functions_of_layers(platform, *this);
 }
 
 bool RouteTable::is_like(const RouteTable& other) const {
   const auto is_served_alike = [&](const Function& function) {
     const std::size_t index = index_of(function.id);
-    return has(function.id) == other.has(function.id) && fallbacks[index] == other.fallbacks[index];
+    return has(function.id) == other.has(function.id) && fallbacks[index].function == other.fallbacks[index].function;
   };
-  return version == other.version && create_queue_khr == other.create_queue_khr &&
+  return version == other.version && reported_version == other.reported_version &&
+         maps_in_place == other.maps_in_place && has_image_from_buffer == other.has_image_from_buffer &&
+         create_queue_khr == other.create_queue_khr &&
          std::all_of(std::begin(kFunctions), std::end(kFunctions), is_served_alike);
 }
 
 Support RouteTable::support(Fn id) const {
-  if (const Fallback* fallback = fallbacks[index_of(id)]) return {fallback->level, fallback->note};
+  if (const Fallback& fallback = fallbacks[index_of(id)]) return {fallback.level, fallback.note};
   if (has(id) || has_no_handle(id)) return {CLSHIM_SUPPORT_NATIVE, ""};
   return {CLSHIM_SUPPORT_UNAVAILABLE, why_not_native[index_of(id)]};
 }
 
+unsigned RouteTable::count_newer_queries(Fn id) const {
+  unsigned count = 0;
+  for_each_newer_query(*this, [&](const NewerQuery& row) { count += row.function == id && has(id) ? 1 : 0; });
+  return count;
+}
+
 Route RouteTable::route(Fn id) const {
-  if (const Fallback* fallback = fallbacks[index_of(id)]) return {fallback->address(), this};
+  if (const Fallback& fallback = fallbacks[index_of(id)]) return {fallback.function, this};
   return has(id) ? Route{get(native, id)} : refusal(error_if_missing(id));
 }
 

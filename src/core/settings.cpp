@@ -165,7 +165,7 @@ Settings read_settings() {
   Settings settings{is_on(option("disable")) || is_on(variable_in_force("disable")),
                     {parse_version(setting("max_version")).value_or(kAnyVersion),
                      parse_version(setting("assume_version")).value_or(0)},
-                    static_cast<clshim_log_level>(parse_log_level(setting("log")).value_or(CLSHIM_LOG_OFF)),
+                    static_cast<clshim_log_level>(parse_log_level(setting("log")).value_or(0)),
                     setting("library"),
                     {}};
   // The user's library wins over the application's resolver.

@@ -269,8 +269,10 @@ class Page {
         names += padded(group, 8);
         cells += padded(concat({decimal(counts[0]), "/", decimal(counts[1]), "/", decimal(counts[2])}), 8);
       }
+      cl_uint queries = 0;
+      for (const auto* function : each(platform.functions, platform.function_count)) queries += function->added_queries;
       if (index == 0) line(names);
-      line(cells);
+      line(queries > 0 ? concat({cells, "and ", decimal(queries), " newer queries"}) : cells);
     }
   }
 

@@ -126,7 +126,7 @@ class ReportView : public clshim_report {
     const auto function = [&](const FunctionReport& support, std::size_t index) {
       const Function& f = kFunctions[index];
       return clshim_function_report{f.name(), f.is_core() ? text(version_text(f.since)) : f.extension(), support.level,
-                                    text(support.note)};
+                                    text(support.note), support.added_queries};
     };
     return {text(platform.name),
             text(platform.vendor),

@@ -104,15 +104,6 @@ std::vector<Handle> query_handles(GetIds get_ids, Target... target) {
   return handles;
 }
 
-// The other side of a query.
-inline cl_int answer_text(const char* text, std::size_t room, void* value, std::size_t* size_ret) {
-  const std::size_t size = std::strlen(text) + 1;
-  if (value != nullptr && room < size) return CL_INVALID_VALUE;
-  if (value != nullptr) std::memcpy(value, text, size);
-  if (size_ret != nullptr) *size_ret = size;
-  return CL_SUCCESS;
-}
-
 // ---- Exceptions ----
 
 // Call it in each handler that may catch a driver's exception, so that std::uncaught_exceptions stays right.

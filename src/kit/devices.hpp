@@ -57,6 +57,7 @@ struct DeviceReport {
 struct FunctionReport {
   clshim_support level;
   std::string note;
+  unsigned added_queries = 0;
 };
 
 struct PlatformReport {

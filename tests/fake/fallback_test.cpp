@@ -69,7 +69,7 @@ TEST(Fallbacks, CreateImageOnAnOldDriver) {
   EXPECT_EQ(cl.error_of(clCreateImage, 0U, &kFormat, &d, nullptr), CL_INVALID_OPERATION);
   d.image_type = CL_MEM_OBJECT_IMAGE2D;
   d.buffer = cl.buffer;
-  EXPECT_EQ(cl.error_of(clCreateImage, 0U, &kFormat, &d, nullptr), CL_INVALID_IMAGE_DESCRIPTOR);
+  EXPECT_EQ(cl.error_of(clCreateImage, 0U, &kFormat, &d, nullptr), CL_INVALID_OPERATION);
   d.buffer = nullptr;
   d.num_mip_levels = 1;
   EXPECT_EQ(cl.error_of(clCreateImage, 0U, &kFormat, &d, nullptr), CL_INVALID_IMAGE_DESCRIPTOR);
@@ -235,12 +235,13 @@ TEST(Fallbacks, AMarkerOutOfOrderHoldsNothingBack) {
                           "clCreateBuffer clEnqueueCopyBuffer clEnqueueWaitForEvents", "clEnqueueBarrier"));
 }
 
-TEST(Fallbacks, FillingAGibibyteStagesOneSmallBlockAndLeaksNothing) {
+TEST(Fallbacks, FillingAGibibyteWritesOneSmallBlockAndLeaksNothing) {
   const Driver cl(Config{{"version", "1.1"}});
   cl_mem image = clCreateImage2D(cl.context, 0, &kFormat, 16384, 16384, 0, nullptr, nullptr);
   const float colour[4] = {};
   const size_t origin[] = {0, 0, 0};
   const size_t region[] = {16384, 16384, 1};
+  const int before = cl.fake.live_objects();
   cl.commands();
   EXPECT_EQ(clEnqueueFillBuffer(cl.queue, cl.buffer, colour, 16, 0, size_t{1} << 30, 0, nullptr, nullptr), CL_SUCCESS);
   EXPECT_EQ(clEnqueueFillImage(cl.queue, image, colour, origin, region, 0, nullptr, nullptr), CL_SUCCESS);
@@ -248,12 +249,12 @@ TEST(Fallbacks, FillingAGibibyteStagesOneSmallBlockAndLeaksNothing) {
   for (const std::string& call : cl.fake.take_calls()) {
     const Strings words = clshim_impl::split(call, ' ');
     ++counts[words[0]];
-    if (words[0] == "clCreateBuffer") counts["staged"] += std::stoull(words[3]);
+    if (words[0] == "clEnqueueWriteBuffer") counts["written"] += std::stoull(words[5]);
   }
-  EXPECT_EQ(counts["staged"], 2U * (1U << 20));
-  EXPECT_EQ(counts["clReleaseMemObject"], counts["clCreateBuffer"]);
-  EXPECT_EQ(counts["clReleaseEvent"],
-            counts["clEnqueueCopyBuffer"] + counts["clEnqueueCopyBufferToImage"] + counts["clEnqueueCopyImage"]);
+  EXPECT_EQ(counts["written"], 64U << 10);
+  EXPECT_EQ(counts["clEnqueueWriteImage"], 1U);
+  EXPECT_EQ(counts["clCreateBuffer"], 0U);
+  EXPECT_EQ(cl.fake.live_objects(), before);
   EXPECT_EQ(counts["clWaitForEvents"] + counts["clFinish"], 0U);
 }
 
@@ -265,15 +266,16 @@ TEST(Fallbacks, PendingFillsShareOneBudgetAndGiveItBack) {
     }
     std::uint64_t bytes = 0;
     for (const std::string& call : cl.fake.take_calls()) {
-      if (clshim_impl::starts_with(call, "clCreateBuffer ")) bytes += std::stoull(clshim_impl::split(call, ' ')[3]);
+      if (clshim_impl::starts_with(call, "clEnqueueWriteBuffer "))
+        bytes += std::stoull(clshim_impl::split(call, ' ')[5]);
     }
     return bytes;
   };
   const int before = cl.fake.live_objects();
-  EXPECT_EQ(staged_by(100), (16U << 20) + 84 * 128);
+  EXPECT_EQ(staged_by(300), (16U << 20) + 44 * 128);
   EXPECT_EQ(clFinish(cl.queue), CL_SUCCESS);
   EXPECT_EQ(cl.fake.live_objects(), before);
-  EXPECT_EQ(staged_by(1), 1U << 20);
+  EXPECT_EQ(staged_by(1), 64U << 10);
 }
 
 TEST(Fallbacks, TheFakeSeesLeaksEarlyReleasesAndWrongHandles) {
@@ -328,8 +330,18 @@ TEST_P(References, EveryFallbackLeavesOnlyTheCallersEventAlive) {
   }
 }
 
-TEST_P(References, NothingOfAFallbackOutlivesTheContext) {
+TEST_P(References, NothingOfAFallbackOutlivesItsCommands) {
   const Driver cl({{"version", "1.1"}, {"fragile", "1"}}, GetParam());
+  const int before = cl.fake.live_objects();
+  const int pattern = 0;
+  cl_event event = nullptr;
+  ASSERT_EQ(clEnqueueFillBuffer(cl.queue, cl.buffer, &pattern, 4, 0, 1 << 20, 0, nullptr, &event), CL_SUCCESS);
+  ASSERT_EQ(clWaitForEvents(1, &event) | clReleaseEvent(event), CL_SUCCESS);
+  EXPECT_EQ(cl.fake.live_objects(), before);
+}
+
+TEST_P(References, WithoutCallbacksNothingOfAFallbackOutlivesTheContext) {
+  const Driver cl({{"version", "1.0"}, {"fragile", "1"}}, GetParam());
   const int before = cl.fake.live_objects();
   const int pattern = 0;
   cl_event event = nullptr;

@@ -49,27 +49,30 @@ void expect_routes_by_device(const Fake& fake) {
   for (cl_context context : {old_device.context, new_device.context, mixed}) {
     EXPECT_EQ(create_image(context), CL_SUCCESS);
   }
-  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateImage2D", "clCreateImage", "clCreateImage2D"));
+  EXPECT_THAT(fake.take_commands(),
+              ElementsAre("clCreateImage", "clCreateImage2D", "clCreateImage", "clCreateImage", "clCreateImage2D"));
 
   for (cl_device_id device : both) clCreateCommandQueueWithProperties(mixed, device, nullptr, nullptr);
-  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateCommandQueueWithProperties", "clCreateCommandQueue"));
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateCommandQueueWithProperties",
+                                                "clCreateCommandQueueWithProperties", "clCreateCommandQueue"));
 
   const int zero = 0;
   for (const Objects& cl : {old_device, new_device}) {
     clEnqueueFillBuffer(cl.queue, cl.buffer, &zero, 4, 0, 4, 0, nullptr, nullptr);
   }
-  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateBuffer", "clEnqueueCopyBuffer", "clEnqueueFillBuffer"));
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clEnqueueFillBuffer", "clEnqueueWriteBuffer", "clEnqueueFillBuffer"));
 
   // Without a fallback the platform decides, and answers for its old device itself.
   EXPECT_EQ(clshim_query_support(old_device.device, "clLinkProgram", nullptr), CLSHIM_SUPPORT_NATIVE);
 }
 
-TEST_P(Gate, AnOldDeviceOnANewPlatformGetsTheFallbacks) {
-  expect_routes_by_device(Fake::registered("Mixed", {{"version", "2.0"}, {"devices", "1.1,2.0"}}));
+TEST_P(Gate, AnOldDeviceOnANewPlatformGetsTheFallbacksOnceItRefuses) {
+  expect_routes_by_device(Fake::registered("Mixed", {{"version", "2.0"}, {"devices", "1.1,2.0"}, {"strict", "1"}}));
 }
 
 TEST(OpaqueGate, HandlesThatAreNotIcdObjectsAreNeverRead) {
-  expect_routes_by_device(Fake::chosen({{"version", "2.0"}, {"devices", "1.1,2.0"}, {"handles", "opaque"}}));
+  expect_routes_by_device(
+      Fake::chosen({{"version", "2.0"}, {"devices", "1.1,2.0"}, {"strict", "1"}, {"handles", "opaque"}}));
 }
 
 TEST_P(Gate, OnlyTheDeviceThatListsAnExtensionGetsItsFunction) {
@@ -110,7 +113,7 @@ TEST_P(Gate, TheSupportQuerySaysHowAndWhy) {
   EXPECT_STREQ(note, "");
   EXPECT_EQ(clshim_query_support(cl.device, "clCreateImage", &note), CLSHIM_SUPPORT_EXACT);
   EXPECT_EQ(clshim_query_support(cl.device, "clEnqueueFillImage", &note), CLSHIM_SUPPORT_APPROXIMATE);
-  EXPECT_THAT(note, HasSubstr("staging"));
+  EXPECT_THAT(note, HasSubstr("one block"));
   EXPECT_EQ(clshim_query_support(cl.device, "clLinkProgram", &note), CLSHIM_SUPPORT_UNAVAILABLE);
   EXPECT_THAT(note, HasSubstr("too old"));
   EXPECT_EQ(clshim_query_support(cl.device, "clNonsense", nullptr), CLSHIM_SUPPORT_UNAVAILABLE);
@@ -150,14 +153,14 @@ TEST_P(Gate, ABarrierStandsInForWaitingOnANewDriverThatHasTheOldCall) {
 
 TEST_P(Gate, DevicesAreListedOnlyForThePlatformThatIsUsed) {
   set_variable("OCL_ICD_PLATFORM_SORT", "none");
-  const Fake used = Fake::registered("Used", {{"version", "2.0"}, {"devices", "1.1"}});
+  const Fake used = Fake::registered("Used", {{"version", "2.0"}, {"devices", "1.1"}, {"strict", "1"}});
   const Fake idle = Fake::registered("Idle");
   const clshim_symbols early_copy = *clshim_get_symbols();
   EXPECT_THAT(used.take_calls(), Each(Not(HasSubstr("Device"))));
   const Objects cl("Used");
   used.take_calls();
   EXPECT_NE(early_copy.clCreateCommandQueueWithProperties(cl.context, cl.device, nullptr, nullptr), nullptr);
-  EXPECT_THAT(used.take_commands(), ElementsAre("clCreateCommandQueue"));
+  EXPECT_THAT(used.take_commands(), ElementsAre("clCreateCommandQueueWithProperties", "clCreateCommandQueue"));
   EXPECT_THAT(idle.take_calls(), Each(Not(HasSubstr("Device"))));
   EXPECT_STREQ(clshim_status_text(), "OpenCL is available, with 2 devices.");
 }

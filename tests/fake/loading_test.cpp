@@ -56,7 +56,7 @@ TEST(Loading, OneMissingSymbolBecomesAFallback) {
   fake.take_calls();
   const int pattern = 0;
   EXPECT_EQ(clEnqueueFillBuffer(cl.queue, cl.buffer, &pattern, 4, 0, 16, 0, nullptr, nullptr), CL_SUCCESS);
-  EXPECT_THAT(fake.take_commands(), ElementsAre("clCreateBuffer", "clEnqueueCopyBuffer"));
+  EXPECT_THAT(fake.take_commands(), ElementsAre("clEnqueueWriteBuffer"));
   EXPECT_EQ(clshim_query_support(cl.device, "clEnqueueFillBuffer", nullptr), CLSHIM_SUPPORT_APPROXIMATE);
   EXPECT_EQ(clshim_query_support(cl.device, "clEnqueueFillImage", nullptr), CLSHIM_SUPPORT_NATIVE);
 }

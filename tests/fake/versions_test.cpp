@@ -52,6 +52,35 @@ TEST_P(Versions, AnEarlierCloverLinksButKeepsTheFallbacks) {
   EXPECT_EQ(support("Clover", "clEnqueueFillImage"), CLSHIM_SUPPORT_APPROXIMATE);
 }
 
+TEST_P(Versions, TheRuntimesForFpgasHaveMoreThanTheyReport) {
+  Fake::registered("Xilinx", {{"version", "1.0"}, {"table", "1.2"}});
+  Fake::registered("Intel", {{"version_text", "OpenCL 1.0 Intel(R) FPGA SDK for OpenCL(TM)"}, {"table", "2.0"}});
+  Fake::registered("Other", {{"version", "1.0"}, {"table", "2.0"}});
+  EXPECT_EQ(support("Xilinx", "clEnqueueMigrateMemObjects"), CLSHIM_SUPPORT_NATIVE);
+  EXPECT_EQ(support("Xilinx", "clCreatePipe"), CLSHIM_SUPPORT_UNAVAILABLE);
+  EXPECT_EQ(support("Intel", "clCreatePipe"), CLSHIM_SUPPORT_NATIVE);
+  EXPECT_EQ(support("Other", "clEnqueueMigrateMemObjects"), CLSHIM_SUPPORT_APPROXIMATE);
+}
+
+TEST_P(Versions, ASlotThatHoldsTheDriversOwnExportIsEvidence) {
+  const Fake fake = Fake::registered("Modest", {{"version", "1.0"}, {"table", "1.2"}, {"shows_export", "1"}});
+  const Objects cl;
+  fake.take_calls();
+  EXPECT_EQ(clEnqueueMigrateMemObjects(cl.queue, 1, &cl.buffer, 0, 0, nullptr, nullptr), CL_SUCCESS);
+  EXPECT_EQ(fake.take_commands(), Strings{"clEnqueueMigrateMemObjects"});
+}
+
+TEST_P(Versions, ADeviceOfVersionTwoHasWhatThatMakesMandatory) {
+  Fake::registered("Two", {{"version", "2.0"}, {"extensions", "cl_khr_subgroups"}});
+  cl_device_id device = Objects().device;
+  cl_uint answer = 0;
+  EXPECT_EQ(clGetDeviceInfo(device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof answer, &answer, nullptr),
+            CL_SUCCESS);
+  EXPECT_EQ(answer, cl_uint{CL_TRUE});
+  EXPECT_EQ(clGetDeviceInfo(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof answer, &answer, nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(clGetDeviceInfo(device, CL_DEVICE_MAX_PIPE_ARGS, sizeof answer, &answer, nullptr), CL_INVALID_VALUE);
+}
+
 TEST_P(Versions, AnExtensionsFunctionGoesByTheExtensionAlone) {
   const Fake fake = Fake::registered("Early", {{"version", "1.2"},
                                                {"table", "2.1"},

@@ -252,6 +252,18 @@ class HandleCheck {
   cl_uint count_ = 0;
 };
 
+cl_int act(Tag<Fn::clSetEventCallback> /*tag*/, cl_event event, cl_int state,
+           void(CL_CALLBACK* notify)(cl_event, cl_int, void*), void* data) {
+  if (notify != nullptr) world().call_at_end(event, [=] { notify(event, state, data); });
+  return CL_SUCCESS;
+}
+
+bool is_refused_for_old_device(Fn function, const Object& made) {
+  const auto is_old = [&](cl_device_id device) { return world()[device].version == "1.1"; };
+  return function_of(function).since > 110 && !setting("strict").empty() &&
+         std::any_of(made.devices.begin(), made.devices.end(), is_old);
+}
+
 void count_reference(const char* name, const void* handle) {
   const std::string_view function = name;
   const std::lock_guard lock(world().mutex);
@@ -290,6 +302,7 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
     } else {
       Object made{};
       (inherit(made, args), ...);
+      if (is_refused_for_old_device(F, made)) return clshim_impl::fail<R>(CL_INVALID_OPERATION, args...);
       const std::uint64_t arguments[6 + sizeof...(A)] = {bits(args)...};
       complete(F, made, arguments);
       track_command(name, check.used, made);

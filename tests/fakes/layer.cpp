@@ -32,7 +32,7 @@ cl_int CL_API_CALL get_platform_info(cl_platform_id platform, cl_uint name, size
   if (name != CL_PLATFORM_NAME) return next->clGetPlatformInfo(wrapped(platform), name, room, value, size);
   const std::string text =
       clshim_impl::query_text(next->clGetPlatformInfo, wrapped(platform), name) + '+' + fake::setting("name");
-  return clshim_impl::answer_text(text.c_str(), room, value, size);
+  return clshim_impl::Reply{room, value, size}.text(text);
 }
 
 cl_int CL_API_CALL get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* ids,

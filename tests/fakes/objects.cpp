@@ -89,6 +89,12 @@ void World::release(const char* function, const void* handle) {
 void World::finish_commands() {
   const std::lock_guard lock(mutex);
   for (Object& object : objects_) object.is_in_use = false;
+  for (const auto& callback : std::exchange(callbacks_, {})) callback();
+}
+
+void World::call_at_end(cl_event event, const std::function<void()>& callback) {
+  const std::lock_guard lock(mutex);
+  (*this)[event].is_in_use ? callbacks_.push_back(callback) : callback();
 }
 
 int World::live_objects() {

@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <set>
 #include <string>
@@ -59,6 +60,7 @@ class World {
 
   void release(const char* function, const void* handle);
   void finish_commands();
+  void call_at_end(cl_event event, const std::function<void()>& callback);
 
   int live_objects();
   std::string take_misuses();
@@ -76,6 +78,7 @@ class World {
   std::deque<Object> objects_;
   std::set<const void*> handles_;
   std::string misuses_;
+  std::vector<std::function<void()>> callbacks_;
 };
 
 World& world();

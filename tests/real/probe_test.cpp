@@ -32,7 +32,7 @@ TEST(Probe, TheJsonFieldsArePinned) {
             "usable:boolean age_seconds:number id:string uuid:string pci_address:string driver_file:string "
             "memory_bytes:number image_support:boolean extensions:array hidden:string same_hardware:array ");
   EXPECT_EQ(platform["symbols"][0].dump(),
-            R"({"name":"clGetPlatformIDs","group":"1.0","support":"native","fidelity":null,"note":""})");
+            R"({"name":"clGetPlatformIDs","group":"1.0","support":"native","fidelity":null,"note":"","added_queries":0})");
   EXPECT_EQ(report["requirements"].dump(), R"([{"requirement":"1.1","met":true}])");
   EXPECT_THAT(Strings({report["status"], report["source"], platform["devices"][0]["type"],
                        platform["devices"][0]["api_version"]}),
@@ -66,7 +66,7 @@ TEST(Probe, FitsAScreenAndHasColourOnlyOnATerminal) {
   EXPECT_THAT(plain, Not(HasSubstr("\x1b")));
   EXPECT_THAT(run({"script", "-qc", clshim_impl::shell_word(TEST_PROBE), "/dev/null"}).out, HasSubstr("\x1b[32m"));
   EXPECT_THAT(run({TEST_PROBE, "--symbols"}).out,
-              testing::ContainsRegex("clEnqueueFillBuffer +emulated, approximate: copies"));
+              testing::ContainsRegex("clEnqueueFillBuffer +emulated, approximate: a write"));
 }
 
 TEST(Probe, TextFromDriversStaysText) {

@@ -81,7 +81,8 @@ Strings Fake::take_commands() const {
     const bool is_counting =
         (clshim_impl::starts_with(name, "clRetain") || clshim_impl::starts_with(name, "clRelease")) &&
         !clshim_impl::contains(name, "Device");
-    if (!is_counting && (!clshim_impl::contains(name, "Info") || clshim_impl::contains(name, "SubGroup")))
+    if (!is_counting && name != "clSetEventCallback" &&
+        (!clshim_impl::contains(name, "Info") || clshim_impl::contains(name, "SubGroup")))
       names.push_back(name);
   }
   return names;

@@ -34,6 +34,10 @@ int loop(const char* call, long turns) {
     while (turns-- > 0) status |= CL(clSetKernelArg)((cl_kernel)device, 0, 0, NULL);
   } else if (strcmp(call, "retain") == 0) {
     while (turns-- > 0) status |= CL(clRetainDevice)(device);
+  } else if (strcmp(call, "range") == 0) {
+    const size_t size = 1;
+    cl_command_queue queue = (cl_command_queue)device;
+    while (turns-- > 0) status |= CL(clEnqueueNDRangeKernel)(queue, NULL, 1, NULL, &size, NULL, 0, NULL, NULL);
   } else {
     while (turns-- > 0) status |= CL(clEnqueueFillBuffer)((cl_command_queue)device, NULL, NULL, 0, 0, 0, 0, NULL, NULL);
   }

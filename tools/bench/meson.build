@@ -7,4 +7,6 @@ paths = ['-DBENCH_SIZE_SCRIPT="@0@"'.format(meson.current_source_dir() / 'size')
 foreach name, target : {'NULL_DRIVER': null_driver, 'WITH_CLSHIM': with_clshim, 'WITH_LIBRARY': with_library, 'HELPER': helper, 'LIBRARY': libclshim}
   paths += '-DBENCH_@0@="@1@"'.format(name, target.full_path())
 endforeach
-executable('clshim-bench', 'main.cpp', cpp_args: paths, dependencies: dependency('benchmark', include_type: 'system'))
+google_benchmark = dependency('benchmark', include_type: 'system')
+executable('clshim-bench', 'main.cpp', cpp_args: paths, dependencies: google_benchmark)
+executable('clshim-bench-fallbacks', 'fallbacks.cpp', dependencies: [google_benchmark, static_dep])

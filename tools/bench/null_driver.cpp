@@ -78,6 +78,7 @@ const Object& object() {
       return type == CL_DEVICE_TYPE_ALL ? list(room, to, count) : CL_DEVICE_NOT_FOUND;
     };
     made.clSetKernelArg = &succeed;
+    made.clEnqueueNDRangeKernel = &succeed;
     made.clRetainDevice = &succeed;
     made.clEnqueueFillBuffer = &succeed;
     add_builds(made);

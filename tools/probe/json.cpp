@@ -93,7 +93,8 @@ Json platform_json(const clshim_platform_report& platform) {
                                    : is_native ? "native"
                                                : "unavailable"},
                        {"fidelity", is_emulated ? Json(is_exact ? "exact" : "approximate") : Json()},
-                       {"note", function->note}});
+                       {"note", function->note},
+                       {"added_queries", function->added_queries}});
   }
   return {{"name", platform.name},
           {"vendor", platform.vendor},

@@ -235,7 +235,7 @@ namespace {
 // cl_loader_info
 cl_int CL_API_CALL get_loader_info(cl_uint name, size_t room, void* value, size_t* size) {
   constexpr const char* kAnswers[] = {"OpenCL 3.1", CLSHIM_VERSION, "clshim", "The clshim authors"};
-  return name >= 1 && name <= std::size(kAnswers) ? answer_text(kAnswers[name - 1], room, value, size)
+  return name >= 1 && name <= std::size(kAnswers) ? Reply{room, value, size}.text(kAnswers[name - 1])
                                                   : CL_INVALID_VALUE;
 }
 

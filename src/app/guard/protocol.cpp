@@ -138,7 +138,7 @@ void read_report_part(const Fields& f, Report& report) {
   } else if (f[0] == "function" && !report.platforms.empty()) {
     std::vector<FunctionReport>& functions = report.platforms.back().functions;
     const auto level = static_cast<clshim_support>(number<unsigned>(f[1]) & 3U);
-    if (functions.size() < kFunctionCount) functions.push_back({level, f[2]});
+    if (functions.size() < kFunctionCount) functions.push_back({level, f[2], number<unsigned>(f[3])});
   }
 }
 

@@ -240,7 +240,7 @@ void TranscriptWriter::finish(const Report& report) {
         line({"platform", platform.name, platform.vendor, platform.version, platform.file, digits(platform.seen_at)});
     for (const DeviceReport& device : platform.devices) text += device_line(device);
     for (const FunctionReport& support : platform.functions) {
-      text += line({"function", digits(support.level), support.note});
+      text += line({"function", digits(support.level), support.note, digits(support.added_queries)});
     }
   }
   os::send_to_parent(text + line({"end"}));

@@ -9,23 +9,34 @@ namespace {
 
 // ---- Leftovers ----
 
+// The oldest come first, since those usually end first.
 struct Pending {
   os::Lock lock;
-  std::atomic<Leftovers*> first{nullptr};
+  Leftovers* first = nullptr;
+  Leftovers* last = nullptr;
   std::atomic<std::size_t> count{0};
   std::atomic<std::size_t> count_after_sweep{0};
   std::atomic<std::size_t> staged_bytes{0};
+  std::atomic<std::uintptr_t> latest_ticket{0};
 } pending;
 
 void put_back(Leftovers* leftovers) {
   const os::Locked locked(pending.lock);
-  leftovers->next = pending.first.exchange(leftovers);
+  leftovers->next = nullptr;
+  (pending.first != nullptr ? pending.last->next : pending.first) = leftovers;
+  pending.last = leftovers;
 }
 
-Leftovers* take_all() {
-  if (pending.first == nullptr) return nullptr;
+// The first for which `fits` holds, or null.
+Leftovers* take(FunctionRef<bool(const Leftovers& leftovers)> fits) {
   const os::Locked locked(pending.lock);
-  return pending.first.exchange(nullptr);
+  Leftovers* before = nullptr;
+  Leftovers* found = pending.first;
+  while (found != nullptr && !fits(*found)) before = std::exchange(found, found->next);
+  if (found == nullptr) return nullptr;
+  (before != nullptr ? before->next : pending.first) = found->next;
+  if (pending.last == found) pending.last = before;
+  return found;
 }
 
 // If the driver does not answer, the commands count as ended: the specification allows an early release anyway.
@@ -46,42 +57,64 @@ void release(Owned<Leftovers> leftovers) {
   --pending.count;
 }
 
-// Releases all whose commands have ended. The driver is never called with the lock held.
-void sweep() {
-  for (Leftovers* unswept = take_all(); unswept != nullptr;) {
-    Leftovers* const one = std::exchange(unswept, unswept->next);
+void CL_CALLBACK release_on_end(cl_event /*event*/, cl_int /*status*/, void* ticket) {
+  const auto has_it = [&](const Leftovers& one) { return one.ticket == reinterpret_cast<std::uintptr_t>(ticket); };
+  if (Leftovers* ended = take(has_it)) release(Owned<Leftovers>(ended));
+}
+
+// Asks which have ended, and releases those. A driver with callbacks may keep an event locked while they run, so its
+// events are asked about only from a call that is not allowed in a callback.
+void sweep(bool is_outside_callbacks) {
+  const auto may_be_asked = [&](const Leftovers& one) {
+    return is_outside_callbacks || !one.routes->has(Fn::clSetEventCallback);
+  };
+  for (std::size_t left = pending.count; left > 0; --left) {
+    Leftovers* const one = take(may_be_asked);
+    if (one == nullptr) break;
     have_ended(*one) ? release(Owned<Leftovers>(one)) : put_back(one);
   }
   pending.count_after_sweep = pending.count.load();
 }
 
-cl_int then_sweep(cl_int status) {
-  sweep();
-  return status;
-}
-
-// It also releases earlier ones whose commands have ended, though less often the more are pending.
-void keep_leftovers(Owned<Leftovers> leftovers) {
+// `end` is the event that ends after all the others, or null. Without callbacks, this sweeps, though less often the
+// more are pending.
+void keep_leftovers(Owned<Leftovers> leftovers, cl_event end) {
   constexpr std::size_t kFew = 16;
+  const clshim_symbols& cl = leftovers->routes->native;
+  const bool has_callback = end != nullptr && cl.clSetEventCallback != nullptr;
+  const std::uintptr_t ticket = leftovers->ticket = has_callback ? ++pending.latest_ticket : 0;
   pending.staged_bytes += leftovers->staged_bytes;
   const std::size_t count = ++pending.count;
+  if (has_callback) cl.clRetainEvent(end);  // another thread may sweep meanwhile
   put_back(leftovers.release());
-  if (count <= kFew || count >= 2 * pending.count_after_sweep) sweep();
+  if (has_callback) {
+    cl.clSetEventCallback(end, CL_COMPLETE, &release_on_end, reinterpret_cast<void*>(ticket));
+    cl.clReleaseEvent(end);
+  } else if (count <= kFew || count >= 2 * pending.count_after_sweep) {
+    sweep(false);
+  }
 }
 
 }  // namespace
 
 std::size_t bytes_in_leftovers() { return pending.staged_bytes; }
 
-cl_int finish_and_sweep(const RouteTable& cl, cl_command_queue queue) { return then_sweep(cl.native.clFinish(queue)); }
+// A callback may come late, and PoCL 3.1 leaves out that of a command that has failed.
+cl_int finish_and_sweep(const RouteTable& cl, cl_command_queue queue) {
+  const cl_int status = cl.native.clFinish(queue);
+  sweep(true);
+  return status;
+}
 
 cl_int release_queue_and_sweep(const RouteTable& cl, cl_command_queue queue) {
-  return then_sweep(cl.native.clReleaseCommandQueue(queue));
+  const cl_int status = cl.native.clReleaseCommandQueue(queue);
+  sweep(false);
+  return status;
 }
 
 // Our leftovers refer to the context, so they go first. The application's release can then be the last.
 cl_int sweep_and_release_context(const RouteTable& cl, cl_context context) {
-  sweep();
+  sweep(false);
   return cl.native.clReleaseContext(context);
 }
 
@@ -131,7 +164,7 @@ Commands::~Commands() {
     // One by one, because a wait for several may end with the first that fails.
     for (cl_event event : made_->events) cl_.native.clWaitForEvents(1, &event);
   }
-  keep_leftovers(std::move(made_));
+  keep_leftovers(std::move(made_), end_);
 }
 
 cl_mem Commands::stage(void* data, std::size_t size) {
@@ -144,6 +177,14 @@ cl_mem Commands::stage(void* data, std::size_t size) {
   made_->buffers.add(buffer);
   made_->staged_bytes += size;
   return buffer;
+}
+
+const void* Commands::keep(List<unsigned char> block) {
+  if (status_ == CL_SUCCESS && block.is_empty()) status_ = CL_OUT_OF_HOST_MEMORY;
+  if (status_ != CL_SUCCESS) return nullptr;
+  made_->staged_bytes += block.size();
+  made_->block = std::move(block);
+  return made_->block.begin();
 }
 
 // Chooses the earlier commands that the next one waits for. An in-order queue needs none. Elsewhere a long chain would
@@ -180,7 +221,7 @@ void Commands::add_nothing() {
 cl_int Commands::finish(cl_event* event, cl_bool blocking) {
   if (status_ != CL_SUCCESS) return status_;
   FewEvents last = last_events();
-  if (last.count > 1 && event != nullptr) {
+  if (last.count > 1) {
     // One more command joins them. Running it in turn adds the latest to its list.
     for (cl_uint i = 1; i < last.count; ++i) links_.add(last.events[i]);
     order_ = Order::in_turn;
@@ -190,7 +231,8 @@ cl_int Commands::finish(cl_event* event, cl_bool blocking) {
   if (blocking != CL_FALSE && status_ == CL_SUCCESS) status_ = cl_.native.clWaitForEvents(last.count, last.events);
   if (status_ == CL_SUCCESS && event != nullptr) status_ = cl_.native.clRetainEvent(last.events[0]);
   if (status_ != CL_SUCCESS) return status_;
-  if (event != nullptr) *event = last.events[0];
+  end_ = last.events[0];
+  if (event != nullptr) *event = end_;
   waits_at_end_ = false;
   return CL_SUCCESS;
 }

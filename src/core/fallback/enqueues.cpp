@@ -87,7 +87,9 @@ cl_int enqueue_migrate(const RouteTable& cl, cl_command_queue queue, cl_uint obj
   for (cl_uint i = 0; i < object_count; ++i) {
     if (const cl_int error = check_memory(cl, queue, objects[i])) return error;
   }
-  // Not a marker: out of order, one without a list would wait for every earlier command.
+  // Out of order, a marker would wait for every earlier command.
+  if (count == 0 && list == nullptr && cl.has(Fn::clEnqueueMarker) && is_in_order(cl, queue))
+    return enqueue_old_marker(cl, queue, event);
   return enqueue_nothing(cl, queue, count, list, event);
 }
 
@@ -105,18 +107,25 @@ struct Extent {
 // A large block only saves commands. Once pending fills have used up their budget of memory, a small one must do.
 size_t largest_block() {
   constexpr size_t kBudget = size_t{16} << 20;
-  constexpr size_t kBlock = size_t{1} << 20;
+  constexpr size_t kBlock = size_t{64} << 10;
   return bytes_in_leftovers() + kBlock <= kBudget ? kBlock : kMaxPatternBytes;
 }
 
-cl_mem stage_repeated(Commands& commands, const void* pattern, size_t pattern_size, size_t size) {
+// Empty without memory.
+List<unsigned char> repeated(const void* pattern, size_t pattern_size, size_t size) {
   List<unsigned char> block;
-  if (!block.add_zeros(size)) return commands.stage(nullptr, size);
+  if (!block.add_zeros(size)) return block;
   std::memcpy(block.begin(), pattern, pattern_size);
   for (size_t done = pattern_size; done < size; done *= 2) {
     std::memcpy(&block[done], block.begin(), std::min(done, size - done));
   }
-  return commands.stage(block.begin(), size);
+  return block;
+}
+
+// Otherwise a block must come from a buffer of its own, which takes a GPU far longer to make.
+bool may_host_write(const RouteTable& cl, cl_mem object) {
+  const auto flags = query_value<cl_mem_flags>(cl.native.clGetMemObjectInfo, object, CL_MEM_FLAGS);
+  return (flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
 }
 
 // All zero for an object that is no image.
@@ -156,8 +165,12 @@ cl_int enqueue_fill_buffer(const RouteTable& cl, cl_command_queue queue, cl_mem 
 
   Commands commands(cl, queue, count, list);
   size_t done = std::min(size, largest_block());
-  commands.add(cl.native.clEnqueueCopyBuffer, stage_repeated(commands, pattern, pattern_size, done), buffer, 0, offset,
-               done);
+  List<unsigned char> block = repeated(pattern, pattern_size, done);
+  if (cl.has(Fn::clEnqueueWriteBuffer) && may_host_write(cl, buffer)) {
+    commands.add(cl.native.clEnqueueWriteBuffer, buffer, CL_FALSE, offset, done, commands.keep(std::move(block)));
+  } else {
+    commands.add(cl.native.clEnqueueCopyBuffer, commands.stage(block.begin(), done), buffer, 0, offset, done);
+  }
   while (done < size) {
     const size_t part = std::min(done, size - done);
     commands.add(cl.native.clEnqueueCopyBuffer, buffer, buffer, offset, offset + done, part);
@@ -192,8 +205,12 @@ cl_int enqueue_fill_image(const RouteTable& cl, cl_command_queue queue, cl_mem i
     block *= done[axis];
   }
   Commands commands(cl, queue, count, list);
-  commands.add(cl.native.clEnqueueCopyBufferToImage, stage_repeated(commands, pixel.bytes, pixel.size, block), image, 0,
-               origin, done);
+  List<unsigned char> pixels = repeated(pixel.bytes, pixel.size, block);
+  if (cl.has(Fn::clEnqueueWriteImage) && may_host_write(cl, image)) {
+    commands.add(cl.native.clEnqueueWriteImage, image, CL_FALSE, origin, done, 0, 0, commands.keep(std::move(pixels)));
+  } else {
+    commands.add(cl.native.clEnqueueCopyBufferToImage, commands.stage(pixels.begin(), block), image, 0, origin, done);
+  }
   for (size_t axis = 0; axis < 3; ++axis) {
     while (done[axis] < region[axis]) {
       size_t to[3] = {origin[0], origin[1], origin[2]};
@@ -210,7 +227,6 @@ cl_int enqueue_fill_image(const RouteTable& cl, cl_command_queue queue, cl_mem i
 namespace {
 
 // ---- Rectangles ----
-// Rectangular transfers, as one command for each run of rows.
 
 constexpr size_t kUnbounded = std::numeric_limits<size_t>::max();
 
@@ -272,8 +288,8 @@ cl_mem move_to_parent(const RouteTable& cl, cl_mem buffer, Layout& layout) {
 }
 
 // Calls transfer(offset in a, offset in b, bytes) for each run that is contiguous on both sides, while it succeeds.
-template <class Transfer>
-void for_each_run(const Layout& a, const Layout& b, const size_t* region, Transfer transfer) {
+void for_each_run(const Layout& a, const Layout& b, const size_t* region,
+                  FunctionRef<bool(size_t, size_t, size_t)> transfer) {
   const size_t rows = region[1] * region[2];
   for (size_t row = 0; row < rows;) {
     const size_t in_a = a.offset_of(row);
@@ -287,24 +303,102 @@ void for_each_run(const Layout& a, const Layout& b, const size_t* region, Transf
   }
 }
 
-template <class Enqueue, class Byte>
-cl_int transfer_with_host(const RouteTable& cl, Enqueue enqueue, cl_command_queue queue, cl_mem buffer,
-                          cl_bool blocking, const size_t* buffer_origin, const size_t* host_origin,
-                          const size_t* region, const size_t (&pitches)[4], Byte* host, cl_uint count,
-                          const cl_event* list, cl_event* event) {
-  size_t capacity = 0;
-  if (const cl_int error = check_buffer(cl, queue, buffer, capacity)) return error;
-  if (const cl_int error = check_wait_list(count, list)) return error;
-  const auto in_buffer = lay_out(buffer_origin, region, pitches[0], pitches[1], capacity);
-  const auto in_host = lay_out(host_origin, region, pitches[2], pitches[3], kUnbounded);
-  if (host == nullptr || !in_buffer || !in_host) return CL_INVALID_VALUE;
+// A transfer between a region of a buffer and the host.
+struct Transfer {
+  const RouteTable& cl;
+  bool is_write;
+  cl_command_queue queue;
+  cl_mem buffer;
+  const size_t* region;
+  char* host;
+  cl_uint count;
+  const cl_event* list;
+  cl_event* event;
+  Layout in_buffer = {};
+  Layout in_host = {};
 
-  Commands commands(cl, queue, count, list, Commands::Order::any);
+  size_t rows() const { return region[1] * region[2]; }
+  // From the start of the first row to the end of the last.
+  size_t span(size_t first, size_t last) const {
+    return in_buffer.offset_of(last) + region[0] - in_buffer.offset_of(first);
+  }
+
+  // `copy` holds the buffer's bytes from the start of the row `first` on.
+  void copy_rows(size_t first, size_t last, char* copy) const {
+    for (size_t row = first; row <= last; ++row) {
+      char* const of_buffer = copy + (in_buffer.offset_of(row) - in_buffer.offset_of(first));
+      char* const of_host = host + in_host.offset_of(row);
+      std::memcpy(is_write ? of_buffer : of_host, is_write ? of_host : of_buffer, region[0]);
+    }
+  }
+};
+
+cl_int transfer_by_rows(const Transfer& job, cl_bool blocking) {
+  Commands commands(job.cl, job.queue, job.count, job.list, Commands::Order::any);
   commands.wait_on_failure();
-  for_each_run(*in_buffer, *in_host, region, [&](size_t buffer_offset, size_t host_offset, size_t bytes) {
-    return commands.add(enqueue, buffer, CL_FALSE, buffer_offset, bytes, host + host_offset);
+  for_each_run(job.in_buffer, job.in_host, job.region, [&](size_t in_buffer, size_t in_host, size_t bytes) {
+    return job.is_write ? commands.add(job.cl.native.clEnqueueWriteBuffer, job.buffer, CL_FALSE, in_buffer, bytes,
+                                       job.host + in_host)
+                        : commands.add(job.cl.native.clEnqueueReadBuffer, job.buffer, CL_FALSE, in_buffer, bytes,
+                                       job.host + in_host);
   });
-  return commands.finish(event, blocking);
+  return commands.finish(job.event, blocking);
+}
+
+// Only where a mapping is the buffer's own memory. Elsewhere it would write the bytes between the rows back too.
+// Nothing if the driver does not map it.
+std::optional<cl_int> transfer_in_place(const Transfer& job) {
+  const clshim_symbols& cl = job.cl.native;
+  const size_t last = job.rows() - 1;
+  void* const mapped =
+      cl.clEnqueueMapBuffer(job.queue, job.buffer, CL_TRUE, job.is_write ? CL_MAP_WRITE : CL_MAP_READ,
+                            job.in_buffer.start, job.span(0, last), job.count, job.list, nullptr, nullptr);
+  if (mapped == nullptr) return std::nullopt;
+  job.copy_rows(0, last, static_cast<char*>(mapped));
+  Commands commands(job.cl, job.queue, 0, nullptr);
+  commands.add(cl.clEnqueueUnmapMemObject, job.buffer, mapped);
+  return commands.finish(job.event, CL_TRUE);
+}
+
+// It reads the bytes between the rows too, which costs less than a command for each row.
+cl_int read_in_bands(const Transfer& job) {
+  constexpr size_t kBandBytes = size_t{1} << 20;
+  const Owned<char> band(
+      static_cast<char*>(allocate(std::min(std::max(kBandBytes, job.region[0]), job.span(0, job.rows() - 1)))));
+  if (band == nullptr) return CL_OUT_OF_HOST_MEMORY;
+  for (size_t first = 0, last = 0; first < job.rows(); first = ++last) {
+    while (last + 1 < job.rows() && job.span(first, last + 1) <= kBandBytes) ++last;
+    cl_event* const event = last + 1 == job.rows() ? job.event : nullptr;
+    if (const cl_int error =
+            job.cl.native.clEnqueueReadBuffer(job.queue, job.buffer, CL_TRUE, job.in_buffer.offset_of(first),
+                                              job.span(first, last), band.get(), job.count, job.list, event))
+      return error;
+    job.copy_rows(first, last, band.get());
+  }
+  return CL_SUCCESS;
+}
+
+cl_int transfer_with_host(Transfer job, cl_bool blocking, const size_t* buffer_origin, const size_t* host_origin,
+                          const size_t (&pitches)[4]) {
+  constexpr size_t kFewRows = 4;
+  constexpr size_t kBytesWorthACommand = size_t{64} << 10;
+  size_t capacity = 0;
+  if (const cl_int error = check_buffer(job.cl, job.queue, job.buffer, capacity)) return error;
+  if (const cl_int error = check_wait_list(job.count, job.list)) return error;
+  const auto in_buffer = lay_out(buffer_origin, job.region, pitches[0], pitches[1], capacity);
+  const auto in_host = lay_out(host_origin, job.region, pitches[2], pitches[3], kUnbounded);
+  if (job.host == nullptr || !in_buffer || !in_host) return CL_INVALID_VALUE;
+  job.in_buffer = *in_buffer;
+  job.in_host = *in_host;
+
+  // The faster ways copy on the host, so the call must be one that may wait.
+  const size_t last = job.rows() - 1;
+  const bool is_one_run = job.span(0, last) == job.rows() * job.region[0] &&
+                          in_host->offset_of(last) - in_host->start == last * job.region[0];
+  if (blocking == CL_FALSE || job.rows() <= kFewRows || is_one_run) return transfer_by_rows(job, blocking);
+  if (const auto status = job.cl.maps_in_place ? transfer_in_place(job) : std::nullopt) return *status;
+  const bool has_close_rows = job.span(0, last) / job.rows() <= kBytesWorthACommand;
+  return !job.is_write && has_close_rows ? read_in_bands(job) : transfer_by_rows(job, blocking);
 }
 
 }  // namespace
@@ -313,18 +407,17 @@ cl_int enqueue_read_rect(const RouteTable& cl, cl_command_queue queue, cl_mem bu
                          const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
                          size_t buffer_row, size_t buffer_slice, size_t host_row, size_t host_slice, void* host,
                          cl_uint count, const cl_event* list, cl_event* event) {
-  return transfer_with_host(cl, cl.native.clEnqueueReadBuffer, queue, buffer, blocking, buffer_origin, host_origin,
-                            region, {buffer_row, buffer_slice, host_row, host_slice}, static_cast<char*>(host), count,
-                            list, event);
+  return transfer_with_host({cl, false, queue, buffer, region, static_cast<char*>(host), count, list, event}, blocking,
+                            buffer_origin, host_origin, {buffer_row, buffer_slice, host_row, host_slice});
 }
 
 cl_int enqueue_write_rect(const RouteTable& cl, cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                           const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
                           size_t buffer_row, size_t buffer_slice, size_t host_row, size_t host_slice, const void* host,
                           cl_uint count, const cl_event* list, cl_event* event) {
-  return transfer_with_host(cl, cl.native.clEnqueueWriteBuffer, queue, buffer, blocking, buffer_origin, host_origin,
-                            region, {buffer_row, buffer_slice, host_row, host_slice}, static_cast<const char*>(host),
-                            count, list, event);
+  auto* const only_read = static_cast<char*>(const_cast<void*>(host));
+  return transfer_with_host({cl, true, queue, buffer, region, only_read, count, list, event}, blocking, buffer_origin,
+                            host_origin, {buffer_row, buffer_slice, host_row, host_slice});
 }
 
 cl_int enqueue_copy_rect(const RouteTable& cl, cl_command_queue queue, cl_mem source, cl_mem target,

@@ -39,7 +39,7 @@ cl_mem create_image(const RouteTable& cl, cl_context context, cl_mem_flags flags
   const cl_image_desc& d = *description;
   switch (d.image_type) {
     case CL_MEM_OBJECT_IMAGE2D:
-      if (d.buffer != nullptr) break;  // a copy would not alias the buffer
+      if (d.buffer != nullptr) return fail<cl_mem>(CL_INVALID_OPERATION, errcode);  // a copy would not alias it
       return cl.call<Fn::clCreateImage2D>(context, flags, format, d.image_width, d.image_height, d.image_row_pitch,
                                           host, errcode);
     case CL_MEM_OBJECT_IMAGE3D:
