@@ -31,8 +31,9 @@ TEST(Probe, TheJsonFieldsArePinned) {
             "driver_version:string api_version:string "
             "usable:boolean age_seconds:number id:string uuid:string pci_address:string driver_file:string "
             "memory_bytes:number image_support:boolean extensions:array hidden:string same_hardware:array ");
-  EXPECT_EQ(platform["symbols"][0].dump(),
-            R"({"name":"clGetPlatformIDs","group":"1.0","support":"native","fidelity":null,"note":"","added_queries":0})");
+  EXPECT_EQ(
+      platform["symbols"][0].dump(),
+      R"({"name":"clGetPlatformIDs","group":"1.0","support":"native","fidelity":null,"note":"","added_queries":0})");
   EXPECT_EQ(report["requirements"].dump(), R"([{"requirement":"1.1","met":true}])");
   EXPECT_THAT(Strings({report["status"], report["source"], platform["devices"][0]["type"],
                        platform["devices"][0]["api_version"]}),
