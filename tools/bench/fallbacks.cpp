@@ -35,7 +35,7 @@ double median(std::vector<double> values) {
 }
 
 void compare(const std::string& name, const Call& call) {
-  const auto measure = [call](benchmark::State& state) {
+  [[maybe_unused]] const auto measure = [call](benchmark::State& state) {
     const auto seconds_of = [&](Table cl) {
       const auto start = std::chrono::steady_clock::now();
       if (call(cl) != CL_SUCCESS || cl.clFinish(queue) != CL_SUCCESS) state.SkipWithError("the call failed");
@@ -52,8 +52,9 @@ void compare(const std::string& name, const Call& call) {
     state.counters["native_us"] = median(native) * 1e6;
     state.counters["ratio"] = median(ours) / median(native);
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark keeps what is registered
+#ifndef __clang_analyzer__  // it takes what Google Benchmark keeps for a leak
   benchmark::RegisterBenchmark(name.c_str(), measure)->UseManualTime()->Iterations(41);
+#endif
 }
 
 cl_image_desc square(size_t side) {

@@ -40,12 +40,12 @@ Result native_first(const RouteTable& cl, Args... args) {
 // Adapters make the native call, and help with the arguments that the driver's version does not know.
 
 // Makes the call with the program's flags if the platform knows those, and with the older ones if that is refused.
-void* with_older_flags(const RouteTable& cl, cl_bitfield flags, std::optional<cl_bitfield> older, cl_int* errcode,
-                       FunctionRef<void*(cl_bitfield flags, cl_int* status)> call) {
-  cl_int status = CL_INVALID_VALUE;
+// `call` leaves its error in `status`.
+void* with_older_flags(const RouteTable& cl, cl_bitfield flags, std::optional<cl_bitfield> older, const cl_int& status,
+                       cl_int* errcode, FunctionRef<void*(cl_bitfield flags)> call) {
   const bool is_tried = cl.platform_version >= 120;
-  void* made = is_tried ? call(flags, &status) : nullptr;
-  if (made == nullptr && is_refusal(status) && older && !(is_tried && older == flags)) made = call(*older, &status);
+  void* made = is_tried ? call(flags) : nullptr;
+  if (made == nullptr && is_refusal(status) && older && !(is_tried && older == flags)) made = call(*older);
   if (errcode != nullptr) *errcode = status;
   return made;
 }
@@ -59,11 +59,10 @@ std::optional<cl_bitfield> without_host_flags(cl_mem_flags flags) {
 // For the calls that take an object and then memory flags.
 template <Fn F, class Object, class... Rest>
 cl_mem drop_host_flags(const RouteTable& cl, Object object, cl_mem_flags flags, Rest... rest) {
-  return static_cast<cl_mem>(
-      with_older_flags(cl, flags, without_host_flags(flags), last_of(rest...), [&](cl_bitfield given, cl_int* status) {
-        last_of(rest...) = status;
-        return get<F>(cl.native)(object, given, rest...);
-      }));
+  cl_int status = CL_INVALID_VALUE;
+  cl_int* const errcode = std::exchange(last_of(rest...), &status);
+  const auto call = [&](cl_bitfield given) { return get<F>(cl.native)(object, given, rest...); };
+  return static_cast<cl_mem>(with_older_flags(cl, flags, without_host_flags(flags), status, errcode, call));
 }
 
 template <Fn F, class... Rest>
@@ -73,10 +72,10 @@ void* map_invalidating_as_write(const RouteTable& cl, cl_command_queue queue, cl
   if ((flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0) {
     older = flags == CL_MAP_WRITE_INVALIDATE_REGION ? std::optional<cl_bitfield>(CL_MAP_WRITE) : std::nullopt;
   }
-  return with_older_flags(cl, flags, older, last_of(rest...), [&](cl_bitfield given, cl_int* status) {
-    last_of(rest...) = status;
-    return get<F>(cl.native)(queue, object, blocking, given, rest...);
-  });
+  cl_int status = CL_INVALID_VALUE;
+  cl_int* const errcode = std::exchange(last_of(rest...), &status);
+  const auto call = [&](cl_bitfield given) { return get<F>(cl.native)(queue, object, blocking, given, rest...); };
+  return with_older_flags(cl, flags, older, status, errcode, call);
 }
 
 cl_int list_image_formats(const RouteTable& cl, cl_context context, cl_mem_flags flags, cl_mem_object_type type,

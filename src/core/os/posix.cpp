@@ -64,7 +64,9 @@ const char* any_export_of([[maybe_unused]] void* library) {
   };
   // The second word of the newer hash table is the first export's number, and that of the older one counts all symbols.
   const bool is_newer = table(DT_GNU_HASH) != 0;
-  const std::uint32_t word = reinterpret_cast<const std::uint32_t*>(table(is_newer ? DT_GNU_HASH : DT_HASH))[1];
+  const auto* const hashes = reinterpret_cast<const std::uint32_t*>(table(is_newer ? DT_GNU_HASH : DT_HASH));
+  if (hashes == nullptr) return nullptr;
+  const std::uint32_t word = hashes[1];
   const auto* const symbols = reinterpret_cast<const ElfW(Sym)*>(table(DT_SYMTAB));
   const bool has_export = !is_newer || reinterpret_cast<std::uintptr_t>(symbols + word) < table(DT_STRTAB);
   return has_export ? reinterpret_cast<const char*>(table(DT_STRTAB)) + symbols[is_newer ? word : word - 1].st_name
