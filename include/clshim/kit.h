@@ -37,6 +37,10 @@ typedef const char* (*clshim_device_check)(cl_device_id device, void* user_data)
 cl_int clshim_pick_devices_if(const char* selector, clshim_device_check check, void* user_data, cl_uint room,
                               cl_device_id* devices, cl_uint* count, char** why_not);
 
+/* Whether one device matches, for an application that keeps its own list. Returns CL_SUCCESS, CL_DEVICE_NOT_FOUND if it
+ * does not match, CL_INVALID_VALUE for a malformed selector, or CL_INVALID_DEVICE, with `why_not` as above. */
+cl_int clshim_match_device(cl_device_id device, const char* selector, char** why_not);
+
 /* ---- Queries. Text is for clshim_free_text, and is NULL if the query fails. ---- */
 
 /* The answer to a query for text, such as CL_DEVICE_NAME. A CL_PLATFORM_... query asks the device's platform. */

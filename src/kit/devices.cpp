@@ -194,19 +194,33 @@ Forms forms_of(const PlatformReport& platform, const DeviceReport& device) {
 struct Unnamed {
   DeviceReport* device;
   Forms forms;
+  std::string driver_file;
   std::string tie_breaker;
+
+  bool has(const std::string& form) const {
+    return std::count(forms.plain.begin(), forms.plain.end(), form) +
+               std::count(forms.with_model.begin(), forms.with_model.end(), form) >
+           0;
+  }
 };
 
 // Devices that would share an ID are numbered in the order of their tie breakers, and then of their positions.
 // The first has no number.
-std::string number_suffix(std::size_t index, const std::vector<Unnamed>& all) {
-  const Unnamed& one = all[index];
+std::string number_suffix(std::size_t index, const std::vector<Unnamed>& all, std::string Unnamed::*tie_breaker,
+                          FunctionRef<bool(const Unnamed& other)> shares_it) {
+  const std::string& own = all[index].*tie_breaker;
   std::size_t number = 1;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const bool is_earlier = all[i].tie_breaker != one.tie_breaker ? all[i].tie_breaker < one.tie_breaker : i < index;
-    if (all[i].forms.plain.back() == one.forms.plain.back() && is_earlier) ++number;
+    const bool is_earlier = all[i].*tie_breaker != own ? all[i].*tie_breaker < own : i < index;
+    if (is_earlier && shares_it(all[i])) ++number;
   }
   return number == 1 ? "" : '.' + decimal(number);
+}
+
+// The ID that the device had while `form` was its best. If that is its name, it had no address or UUID to sort by.
+std::string earlier_id(const std::string& form, std::size_t index, const std::vector<Unnamed>& all) {
+  const auto tie_breaker = form == all[index].forms.plain[0] ? &Unnamed::driver_file : &Unnamed::tie_breaker;
+  return form + number_suffix(index, all, tie_breaker, [&](const Unnamed& other) { return other.has(form); });
 }
 
 // Empty for a device without an address.
@@ -262,18 +276,18 @@ void assign_ids(Inventory& inventory) {
   std::vector<Unnamed> all;
   for (PlatformReport& platform : inventory.platforms) {
     for (DeviceReport& device : platform.devices) {
-      all.push_back(
-          {&device, forms_of(platform, device), concat({device.pci_address, " ", device.uuid, " ", platform.file})});
+      all.push_back({&device, forms_of(platform, device), platform.file,
+                     concat({device.pci_address, " ", device.uuid, " ", platform.file})});
     }
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
     DeviceReport& device = *all[i].device;
     const Forms& forms = all[i].forms;
-    const std::string suffix = number_suffix(i, all);
-    device.id = forms.best() + suffix;
+    const auto shares_id = [&](const Unnamed& other) { return other.forms.plain.back() == forms.plain.back(); };
+    device.id = forms.best() + number_suffix(i, all, &Unnamed::tie_breaker, shares_id);
     device.aliases = concat({device.uuid, " ", device.pci_address});
-    for (const std::string& form : forms.plain) device.aliases += concat({" ", form, suffix});
-    for (const std::string& form : forms.with_model) device.aliases += concat({" ", form, suffix});
+    for (const std::string& form : forms.plain) device.aliases += ' ' + earlier_id(form, i, all);
+    for (const std::string& form : forms.with_model) device.aliases += ' ' + earlier_id(form, i, all);
 
     const std::string start = id_before_address(all[i]);
     const auto is_same_model = [&](const Unnamed& other) { return id_before_address(other) == start; };
@@ -357,8 +371,9 @@ std::string ask_for_product(GetDeviceInfo get_info, const DeviceReport& device) 
   return ends_with(device.name, kAdreno) ? concat({device.name, text_after(device.version, kAdreno)}) : "";
 }
 
-bool is_translation_layer(const PlatformReport& platform, const DeviceReport& device) {
-  return platform.name == "OpenCLOn12" || platform.name == "clvk" || starts_with(device.name, "zink ");
+Rank rank_of_driver(const PlatformReport& platform, const DeviceReport& device) {
+  const bool translates = platform.name == "OpenCLOn12" || platform.name == "clvk" || starts_with(device.name, "zink ");
+  return (device.is_gpu() && device.api_version < 120 ? 2 : 0) + (translates ? 1 : 0);
 }
 
 bool is_emulator(const DeviceReport& device) {

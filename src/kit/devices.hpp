@@ -133,8 +133,9 @@ bool is_whole_in_name(std::string_view typed, std::string_view name);
 // The name on the box, if the device's own name lacks it. Otherwise it is empty.
 std::string ask_for_product(GetDeviceInfo get_info, const DeviceReport& device);
 
-// Whether the driver translates OpenCL for another driver of the same card.
-bool is_translation_layer(const PlatformReport& platform, const DeviceReport& device);
+// Among GPUs, a driver below OpenCL 1.2 comes last. Otherwise a card's own driver comes before one that translates.
+inline constexpr Rank kDriverRanks = 4;
+Rank rank_of_driver(const PlatformReport& platform, const DeviceReport& device);
 
 // Whether it only imitates a GPU or an accelerator on the processor.
 bool is_emulator(const DeviceReport& device);

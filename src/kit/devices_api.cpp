@@ -23,14 +23,14 @@ Inventory offered_devices() {
 }
 
 // GPUs come first, and emulators last unless CLSHIM_DEVICES names them. Among GPUs the order of that variable stands,
-// and then a card's own driver is preferred.
+// and then the better driver is preferred.
 void rank_without_selector(PlatformReport& alone) {
   DeviceReport& device = alone.devices[0];
-  const Rank by_driver = choice::is_translation_layer(alone, device) ? 1 : 0;
+  const Rank by_driver = choice::rank_of_driver(alone, device);
   if (choice::is_emulator(device) && !device.is_named) {
     device.rank = kHidden - 1;
   } else {
-    device.rank = device.is_gpu() ? std::min(2 * device.rank + by_driver, kHidden - 3) : kHidden - 2;
+    device.rank = device.is_gpu() ? std::min(choice::kDriverRanks * device.rank + by_driver, kHidden - 3) : kHidden - 2;
   }
 }
 
@@ -66,16 +66,29 @@ const char* last_objection(const DeviceReport& device, const Wish& wish) {
   return wish.check != nullptr ? wish.check(device.handle, wish.user_data) : nullptr;
 }
 
+std::string describe_malformed(const std::string& selector, const choice::SelectorFault& fault) {
+  return concat({"the selector is \"", selector, "\"; expected ", choice::kExpectedTerm, " in place of \"",
+                 fault.malformed_term.value_or(""), "\"; the devices are ", fault.devices});
+}
+
+Picked match(cl_device_id device, const std::string& selector) {
+  Inventory offered = offered_devices();
+  const auto fault = choice::rank_devices(offered, {selector});
+  if (fault && fault->malformed_term) return {{}, CL_INVALID_VALUE, describe_malformed(selector, *fault)};
+  for (const PlatformReport& alone : offered.platforms) {
+    const DeviceReport& one = alone.devices[0];
+    if (one.handle == device) return {{}, one.refusal.empty() ? CL_SUCCESS : CL_DEVICE_NOT_FOUND, one.refusal};
+  }
+  return {{}, CL_INVALID_DEVICE, "it is not among the devices that clGetDeviceIDs lists"};
+}
+
 Picked pick(const Wish& wish) {
   Inventory offered = offered_devices();
   if (offered.platforms.empty()) return {{}, CL_DEVICE_NOT_FOUND, clshim_status_text()};
   if (wish.selector.empty()) {
     std::for_each(offered.platforms.begin(), offered.platforms.end(), rank_without_selector);
   } else if (const auto fault = choice::rank_devices(offered, {wish.selector}); fault && fault->malformed_term) {
-    return {{},
-            CL_INVALID_VALUE,
-            concat({"the selector is \"", wish.selector, "\"; expected ", choice::kExpectedTerm, " in place of \"",
-                    *fault->malformed_term, "\"; the devices are ", fault->devices})};
+    return {{}, CL_INVALID_VALUE, describe_malformed(wish.selector, *fault)};
   }
 
   std::vector<std::int64_t> ranks;
@@ -149,4 +162,14 @@ cl_device_id clshim_pick_device(const char* selector, char** why_not) {
   cl_device_id best = nullptr;
   clshim_pick_devices(selector, 1, &best, nullptr, why_not);
   return best;
+}
+
+cl_int clshim_match_device(cl_device_id device, const char* selector, char** why_not) try {
+  if (why_not != nullptr) *why_not = nullptr;
+  const Picked picked = match(device, std::string(unquoted(selector != nullptr ? selector : "")));
+  if (picked.status != CL_SUCCESS && why_not != nullptr) *why_not = text_for_caller(printable(picked.why_none));
+  return picked.status;
+} catch (const std::exception&) {
+  note_caught_exception();
+  return CL_OUT_OF_HOST_MEMORY;
 }

@@ -102,6 +102,8 @@ namespace {
 
 // ---- Conditions ----
 
+constexpr char kRest[] = "*";
+
 struct Candidate {
   const PlatformReport& platform;
   const DeviceReport& device;
@@ -157,6 +159,7 @@ Judgement try_text(const std::string& text, const Candidate& candidate) {
 // `condition` is in lower case.
 Judgement try_condition(const std::string& condition, const Candidate& candidate) {
   const DeviceReport& device = candidate.device;
+  if (condition == kRest) return {true};
   if (is_comparison(condition)) return try_comparison(condition, device);
   for (const cl_device_type type : {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ACCELERATOR}) {
     if (condition != type_word(type)) continue;
@@ -178,6 +181,7 @@ Judgement try_condition(const std::string& condition, const Candidate& candidate
 
 struct Term {
   bool excludes() const { return starts_with(text, "-"); }
+  bool is_for_the_rest() const { return std::count(conditions.begin(), conditions.end(), kRest) > 0; }
 
   std::string text;
   std::vector<std::string> conditions;  // none if the text is a name as it stands
@@ -235,15 +239,15 @@ TermOutcome try_term(const Term& term, const Candidate& candidate) {
 }
 
 // The earlier term counts most, and an emulator that is not named comes after all terms. Within a term GPUs come first,
-// then accelerators, processors and emulators. Next a card's own driver comes before a translation layer, and then a
-// match by the device's own name comes before one by its maker's.
+// then accelerators, processors and emulators. Next counts the driver, and then a match by the device's own name comes
+// before one by its maker's.
 Rank rank_in_term(std::size_t term, std::size_t term_count, const TermOutcome& outcome, const Candidate& candidate) {
   const DeviceReport& device = candidate.device;
   const bool is_emulated = is_emulator(device);
   const Rank by_term = is_emulated && outcome.naming == Naming::none ? term_count + term : term;
   const Rank by_type = is_emulated ? 3 : device.is_gpu() ? 0 : (device.type & CL_DEVICE_TYPE_CPU) != 0 ? 2 : 1;
-  const Rank by_driver = is_translation_layer(candidate.platform, device) ? 1 : 0;
-  return ((by_term * 4 + by_type) * 2 + by_driver) * 2 + (outcome.is_by_maker ? 1 : 0);
+  return ((by_term * 4 + by_type) * kDriverRanks + rank_of_driver(candidate.platform, device)) * 2 +
+         (outcome.is_by_maker ? 1 : 0);
 }
 
 // What one selector makes of one device. The texts go on from the setting's name, and are empty where they do not
@@ -258,7 +262,11 @@ struct Ranking {
 Ranking rank_by_terms(const std::vector<Term>& terms, const Candidate& candidate) {
   Ranking ranking;
   std::vector<std::string> missed;
+  const bool has_own_term = std::any_of(terms.begin(), terms.end(), [&](const Term& term) {
+    return !term.excludes() && !term.is_for_the_rest() && try_term(term, candidate).missed.empty();
+  });
   for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (has_own_term && terms[i].is_for_the_rest()) continue;
     const TermOutcome outcome = try_term(terms[i], candidate);
     if (!outcome.missed.empty()) {
       if (!terms[i].excludes()) missed.push_back(join(outcome.missed, " and "));

@@ -114,6 +114,19 @@ TEST(Ids, TwinsThatGiveNoAddressAreNumbered) {
               ElementsAre("clover-gpu-r9", "clover-gpu-r9.2"));
 }
 
+TEST(Ids, TwinsEachKeepTheirsWhenTheyGainAddressesOrUuids) {
+  const Hardware bare = {"rusticl", kGpu, "R9"};
+  const std::vector<Hardware> placed = {{"rusticl", kGpu, "R9", "0000:09:00.0"},
+                                        {"rusticl", kGpu, "R9", "0000:03:00.0"}};
+  const std::vector<Hardware> named = {{"rusticl", kGpu, "R9", "0000:09:00.0", kUuid},
+                                       {"rusticl", kGpu, "R9", "0000:03:00.0", "11111111-2222-3333-4444-555555555555"}};
+  for (const Strings& stored : {ids_of({bare, bare}), ids_of(placed)}) {
+    for (const auto& now : {placed, named}) {
+      EXPECT_THAT(Strings({found_by(stored[0], now), found_by(stored[1], now)}), ElementsAre("0", "1"));
+    }
+  }
+}
+
 TEST_ON_EACH_ROUTE(Identity);
 
 TEST_P(Identity, GoesFromADeviceToItsIdAndBack) {

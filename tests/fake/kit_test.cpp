@@ -52,6 +52,38 @@ std::string taken(char* text) {
   return copy;
 }
 
+TEST(Kit, SaysWhetherOneDeviceMatchesAndWhyNot) {
+  Fake::registered("Card", {{"type", "gpu"}, {"devices", "1.1,3.0"}});
+  const auto verdict = [](cl_device_id device, const char* selector) {
+    char* why_not = nullptr;
+    const std::string status = clshim_error_name(clshim_match_device(device, selector, &why_not));
+    return status + ' ' + taken(why_not);
+  };
+  cl_device_id old = Objects("Card", 0).device;
+  for (const char* selector : std::vector<const char*>{"gpu", "0", "-cpu", "cpu,*", "", nullptr}) {
+    EXPECT_EQ(verdict(old, selector), "CL_SUCCESS null");
+  }
+  EXPECT_EQ(verdict(old, "version>=1.2"), "CL_DEVICE_NOT_FOUND the selector asks for version>=1.2 (it has 1.1)");
+  EXPECT_THAT(verdict(old, "memory>"), StartsWith("CL_INVALID_VALUE the selector is"));
+  EXPECT_THAT(verdict(nullptr, "gpu"), StartsWith("CL_INVALID_DEVICE"));
+}
+
+TEST(Kit, AStarStandsForTheOthersAndAnOldDriverComesLast) {
+  Fake::registered("Card", {{"type", "gpu"}, {"devices", "1.1,1.2,3.0"}});
+  const auto order_for = [](const char* selector) {
+    cl_device_id devices[3] = {};
+    clshim_pick_devices(selector, 3, devices, nullptr, nullptr);
+    std::string order;
+    for (cl_device_id device : devices) {
+      for (size_t i = 0; i < 3; ++i) order += device == Objects("Card", i).device ? std::to_string(i) : "";
+    }
+    return order;
+  };
+  EXPECT_THAT(Strings({order_for(""), order_for("gpu"), order_for("0,*"), order_for("*,1"), order_for("2,*,-1"),
+                       order_for("2,-*")}),
+              ElementsAre("120", "120", "012", "201", "20", "2"));
+}
+
 TEST(Kit, AnswersQueriesForText) {
   Fake::registered("Good", {{"extensions", "cl_khr_fp16 cl_khr_fp64"}, {"build_log", "a warning"}});
   const Objects cl;
