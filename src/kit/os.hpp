@@ -79,6 +79,8 @@ std::string absolute_path(const std::string& path);
 // With links resolved, or `path` itself where that fails.
 std::string real_path(const std::string& path);
 
+std::string executable_path();
+
 // ---- Libraries ----
 
 inline constexpr std::size_t kLibraryHeadBytes = 4096;
@@ -88,9 +90,15 @@ struct LoadedLibrary {
   // The first bytes of the file that was loaded, which may have been replaced since. They hold its build ID.
   // Empty on Windows and macOS, where loading changes them.
   std::string head = {};
+  // The name that others link it by, and the names that it is linked to. Only ELF libraries tell these.
+  std::string own_name = {};
+  std::vector<std::string> needs = {};
 };
 
 // Every library in the process, without the program itself.
 std::vector<LoadedLibrary> loaded_libraries();
+
+// The files that the loaded library `opener` could get by asking for the name of `file`.
+std::vector<std::string> namesakes(const std::string& file, const std::string& opener);
 
 }  // namespace clshim_impl::os

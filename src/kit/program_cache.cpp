@@ -101,8 +101,12 @@ using Cause = Uncached::Cause;
 constexpr char kFormat[] = "program5";
 constexpr cl_ulong kDefaultMaxBytes = cl_ulong{256} << 20;
 
+// A program with a limit of its own gets a folder of its own, so that the limit removes nobody else's entries.
 std::string folder_of(const clshim_build_request& request) {
-  return request.folder != nullptr ? request.folder : store::own_folder(store::chosen_cache_dir(), "programs");
+  if (request.folder != nullptr) return request.folder;
+  const std::string shared = store::own_folder(store::chosen_cache_dir(), "programs");
+  const bool is_shared = shared.empty() || request.max_bytes == 0 || request.max_bytes == kDefaultMaxBytes;
+  return is_shared ? shared : concat({shared, "/of-", os::file_name(os::executable_path())});
 }
 
 Storage::Storage(const clshim_build_request& request)
@@ -149,8 +153,6 @@ std::optional<Uncached> Storage::write(std::string_view key, std::string_view co
 
 // ---- Building ----
 
-using Cause = Uncached::Cause;
-
 // Nothing if a string is missing.
 std::optional<std::string> joined_sources(const clshim_build_request& request) {
   if (request.source_count == 0 || request.sources == nullptr) return std::nullopt;
@@ -163,11 +165,25 @@ std::optional<std::string> joined_sources(const clshim_build_request& request) {
   return source;
 }
 
+const core::Platform* platform_of(cl_device_id device) {
+  return core::find_platform(query_value<cl_platform_id>(opencl().clGetDeviceInfo, device, CL_DEVICE_PLATFORM));
+}
+
 // A layer has settings of its own, so there is no telling what it does to a build.
 bool is_behind_layer(cl_device_id device) {
-  const core::Platform* const platform =
-      core::find_platform(query_value<cl_platform_id>(opencl().clGetDeviceInfo, device, CL_DEVICE_PLATFORM));
-  return core::has_layers() || (platform != nullptr && platform->source.is_behind_layer);
+  const core::Platform* const platform = platform_of(device);
+  static const bool has_layers = core::has_layers();  // loaders look only once too
+  return has_layers || (platform != nullptr && platform->source.is_behind_layer);
+}
+
+std::string driver_of(cl_device_id device) {
+  const core::Platform* const platform = platform_of(device);
+  return platform != nullptr ? core::file_of_driver(*platform).c_str() : "";
+}
+
+cl_program pass_over(TextParts why) {
+  if (is_logged(CLSHIM_LOG_INFO)) log(CLSHIM_LOG_INFO, {"the program is compiled, because ", concat(why)});
+  return nullptr;
 }
 
 constexpr char kArgumentInfo[] = "-cl-kernel-arg-info";
@@ -197,11 +213,15 @@ class CachedBuild {
 
   // Null unless there is a sound entry.
   cl_program from_cache() const {
-    const bool must_build = doubt_ || (request_.flags & (CLSHIM_CACHE_REBUILD | CLSHIM_CACHE_BYPASS)) != 0;
-    const std::string content = must_build ? "" : storage_.read(key_).value_or("");
+    if (doubt_ || (request_.flags & (CLSHIM_CACHE_REBUILD | CLSHIM_CACHE_BYPASS)) != 0) return nullptr;
+    const std::string content = storage_.read(key_).value_or("");
     const std::size_t stamps_end = content.find('\0');
-    if (stamps_end == std::string::npos || !are_libraries_unchanged(content.c_str())) return nullptr;
-    return from_binary(context_, device_, content.substr(stamps_end + 1), options_.c_str());
+    if (stamps_end == std::string::npos)
+      return pass_over({"the cache has no entry for this source, device, options and variables"});
+    const std::string changed = find_changed_library(driver_of(device_), content.substr(0, stamps_end));
+    if (!changed.empty()) return pass_over({changed, " has changed, or another file would be opened in its place"});
+    cl_program program = from_binary(context_, device_, content.substr(stamps_end + 1), options_.c_str());
+    return program != nullptr ? program : pass_over({"the driver refuses the stored binary"});
   }
 
   cl_program from_source(cl_int& status) const {
@@ -216,7 +236,7 @@ class CachedBuild {
     return program;
   }
 
-  std::optional<Uncached> keep(cl_program program) const {
+  std::optional<Uncached> keep(cl_program program, const BeforeBuild& before) const {
     if ((request_.flags & CLSHIM_CACHE_BYPASS) != 0) return {{Cause::bypassed}};
     if (auto reason = storage_.why_read_only()) return reason;
     if (doubt_) return doubt_;
@@ -225,7 +245,7 @@ class CachedBuild {
     if (binary.empty()) return {{Cause::no_binary}};
     if (contains(source_, "kernel") && contains(binary, source_)) return {{Cause::binary_holds_source}};
     if (loses_argument_info(program, binary)) return {{Cause::loses_argument_info}};
-    return storage_.write(key_, stamp_loaded_libraries() + '\0' + binary);
+    return storage_.write(key_, stamp_libraries(driver_of(device_), before) + '\0' + binary);
   }
 
  private:
@@ -274,9 +294,10 @@ void build_program(cl_context context, cl_device_id device, const clshim_build_r
     built.uncached.reset();
     return;
   }
+  const BeforeBuild before;
   built.program = build.from_source(built.status);
   if (built.status != CL_SUCCESS) return;
-  built.uncached = build.keep(built.program);
+  built.uncached = build.keep(built.program, before);
   if (built.uncached && !built.uncached->is_asked_for()) {
     log(CLSHIM_LOG_WARN, {"the program is not cached: ", sentence_of(*built.uncached)});
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base.hpp"
+#include "kit/os.hpp"
 #include "kit/store.hpp"
 
 namespace clshim_impl::cache {
@@ -77,6 +78,23 @@ struct Includes {
 // Drivers search the folders in different orders. So this notes, for every place where one could look, whether a file
 // is there and what it holds.
 Includes read_includes(std::string_view source, std::string_view options);
+
+// ---- The libraries of a build ----
+// A driver's compiler is often a library of its own, which an update can replace while every version text stays.
+
+struct BeforeBuild {
+  BeforeBuild();
+
+  std::vector<os::LoadedLibrary> libraries;
+  std::int64_t time_ns;  // since 1970
+};
+
+// Those that a driver needs in order to compile, and not those of the host. `driver` is its file, or empty if unknown.
+// The text holds no zero byte.
+std::string stamp_libraries(const std::string& driver, const BeforeBuild& before);
+
+// The first of them that is not the same now, or would not be once it is loaded; or empty. It looks once in a process.
+std::string find_changed_library(const std::string& driver, const std::string& stamps);
 
 // ---- Keys ----
 // What a built program depends on, apart from the libraries that build it.

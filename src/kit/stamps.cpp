@@ -75,69 +75,6 @@ DriverVariables read_driver_variables() {
   return variables;
 }
 
-namespace {
-
-// ---- Files ----
-
-using os::LoadedLibrary;
-
-// What the user's search path has under the name of `file`, or empty.
-std::string namesake_on_search_path(const std::string& file) {
-  const char* const variable = os::kFamily == os::Family::windows ? "PATH"
-                               : os::kFamily == os::Family::apple ? "DYLD_LIBRARY_PATH"
-                                                                  : "LD_LIBRARY_PATH";
-  for (const std::string& folder : split_list(os::variable(variable), os::kListSeparator)) {
-    const std::string found = concat({folder, "/", os::file_name(file)});
-    if (os::is_file(found)) return found;
-  }
-  return {};
-}
-
-// The library at `file`, or else one of the same name. Null if there is neither.
-const LoadedLibrary* find_loaded(const std::vector<LoadedLibrary>& loaded, const std::string& file) {
-  const std::string name = os::file_name(file);
-  const LoadedLibrary* namesake = nullptr;
-  for (const LoadedLibrary& library : loaded) {
-    if (library.file == file) return &library;
-    if (ends_with(library.file, name) && os::file_name(library.file) == name) namesake = &library;
-  }
-  return namesake;
-}
-
-// A line has the library's stamp, that of its namesake, and its file.
-bool is_library_unchanged(std::string_view line, const std::vector<LoadedLibrary>& loaded) {
-  const std::vector<std::string> fields = split(line, ' ');
-  if (fields.size() < 3) return false;
-  const std::string file = join({fields.begin() + 2, fields.end()}, " ");
-  using store::compare_with_stamp;
-  using store::Likeness;
-  if (const LoadedLibrary* library = find_loaded(loaded, file)) {
-    const Likeness needed = library->file != file ? Likeness::same_content : Likeness::same_content_and_time;
-    return compare_with_stamp(library->file, fields[0], library->head) >= needed;
-  }
-  return compare_with_stamp(file, fields[0]) >= Likeness::same_content_and_time &&
-         compare_with_stamp(namesake_on_search_path(file), fields[1]) >= Likeness::same_content;
-}
-
-}  // namespace
-
-std::string stamp_loaded_libraries() {
-  std::string stamps;
-  for (const LoadedLibrary& library : os::loaded_libraries()) {
-    const std::string& file = library.file;
-    stamps += concat(
-        {store::stamp_of(file, library.head), " ", store::stamp_of(namesake_on_search_path(file)), " ", file, "\n"});
-  }
-  return stamps;
-}
-
-bool are_libraries_unchanged(std::string_view stamps) {
-  const std::vector<LoadedLibrary> loaded = os::loaded_libraries();
-  const std::vector<std::string> lines = split_list(stamps, '\n');
-  return std::all_of(lines.begin(), lines.end(),
-                     [&](const std::string& line) { return is_library_unchanged(line, loaded); });
-}
-
 }  // namespace clshim_impl::cache
 
 // ---- Stamps ----

@@ -2,6 +2,7 @@
 #include "kit/store.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <ctime>
 #include <limits>
 #include <map>
@@ -18,6 +19,18 @@ namespace {
 // An entry holds its whole key, so two keys with one name do no harm.
 std::string heading(std::string_view key) { return concat({decimal(key.size()), "\n", key}); }
 
+// Eight bytes at a time, since every start reads megabytes of binaries.
+std::string checksum_of_body(std::string_view body) {
+  constexpr std::uint64_t kOddMixer = 0x9e3779b97f4a7c15;
+  std::uint64_t sum = body.size();
+  for (std::uint64_t word = 0; body.size() >= sizeof word; body.remove_prefix(sizeof word)) {
+    std::memcpy(&word, body.data(), sizeof word);
+    sum = (sum ^ word) * kOddMixer;
+    sum ^= sum >> 32U;
+  }
+  return hex(sum ^ checksum(body));
+}
+
 }  // namespace
 
 std::string name_of_entry(std::string_view key, std::string_view format) {
@@ -26,13 +39,13 @@ std::string name_of_entry(std::string_view key, std::string_view format) {
 
 std::string make_entry(std::string_view key, std::string_view content) {
   const std::string body = heading(key).append(content);
-  return concat({hex(checksum(body)), "\n", body});
+  return concat({checksum_of_body(body), "\n", body});
 }
 
 std::optional<std::string> content_of_entry(std::string_view entry, std::string_view key) {
   const std::string_view body = text_after(entry, "\n");
   const std::string expected = heading(key);
-  if (!starts_with(body, expected) || !starts_with(entry, hex(checksum(body)) + '\n')) return std::nullopt;
+  if (!starts_with(body, expected) || !starts_with(entry, checksum_of_body(body) + '\n')) return std::nullopt;
   return std::string(body.substr(expected.size()));
 }
 

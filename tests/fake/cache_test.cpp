@@ -1,5 +1,6 @@
 // What makes an entry of the program cache stale, and where entries are kept.
 #include <clshim/kit.hpp>
+#include <random>
 #include <thread>
 
 #include "kit/os.hpp"
@@ -78,16 +79,17 @@ TEST(Cache, ABinaryThatHoldsTheSourceIsNotStored) {
 // Each start is a process of its own. Any library stands in for the driver's compiler.
 class CachedStarts : public testing::Test {
  protected:
-  static bool hits() {
-    const Ran ran = run({TEST_CACHE_CLIENT});
+  static bool hits(const std::string& source = "source") {
+    const Ran ran = run({TEST_CACHE_CLIENT, source});
     EXPECT_THAT(ran.out, testing::AnyOf(StartsWith("hit"), StartsWith("built"))) << ran.error;
     return ran.out[0] == 'h';
   }
 
   // All versions have the same time, as in a reproducible package.
-  std::string install_compiler(const std::string& folder, const std::string& flavour) const {
+  std::string install_compiler(const std::string& folder, const std::string& flavour,
+                               const std::string& stem = "compiler") const {
     fs::create_directories(fs::u8path(path(folder)));
-    const std::string name = folder + "/compiler" TEST_LIBRARY_SUFFIX;
+    const std::string name = folder + '/' + stem + TEST_LIBRARY_SUFFIX;
     fs::remove(fs::u8path(path(name)));
     std::string file = Fake(flavour, name, {}).file;
     fs::last_write_time(fs::u8path(file), time_);
@@ -142,7 +144,69 @@ TEST_F(CachedStarts, AnUpdateWhileTheProgramRunsDoesNotPassOldCodeOffAsNew) {
   set_variable("TEST_OPEN_AT_START", compiler);
   EXPECT_FALSE(hits());
 }
+
+// The fake opens libbackend.so by name. Nothing about that name says that it is a compiler.
+TEST_F(CachedStarts, NoHistoryGivesOldCodeOrAMissWithoutACause) {
+  const char* const flavours[] = {"layer", "newer_layer"};
+  for (const char* moment : {"clCreateContext", "clCreateProgramWithSource"}) {
+    only_driver({{"backend_at", moment}});
+    std::mt19937 random(38);
+    std::map<std::string, unsigned> built_by;  // the compiler of each source and variable
+    unsigned compiler = 0;
+    std::string bundle = moment;
+    std::string variable = "a";
+    install_compiler(bundle, flavours[compiler], "libbackend");
+    for (int step = 0; step < 120; ++step) {
+      const auto change = random() % 12;
+      if (change < 2) {
+        const std::string stem = change == 0 ? "libwidgets" : "libplugin" + std::to_string(step);
+        set_variable(random() % 2 == 0 ? "TEST_OPEN_AT_START" : "TEST_OPEN_LATER",
+                     install_compiler("host", flavours[random() % 2], stem));
+      } else if (change == 2) {
+        install_compiler(bundle, flavours[compiler ^= 1U], "libbackend");
+      } else if (change == 3) {
+        fs::rename(fs::u8path(path(bundle)), fs::u8path(path(bundle + '+')));
+        bundle += '+';
+      } else if (change == 4) {
+        variable = variable == "a" ? "b" : "a";
+      } else {
+        set_variable("LD_LIBRARY_PATH", path(bundle));
+        set_variable("AMD_OCL_BUILD_OPTIONS", "-D" + variable);
+        const std::string source = moment + std::to_string(random() % 3);
+        const auto known = built_by.find(source + variable);
+        ASSERT_EQ(hits(source), known != built_by.end() && known->second == compiler) << moment << " step " << step;
+        built_by[source + variable] = compiler;
+      }
+    }
+  }
+}
+
+TEST_F(CachedStarts, ACompilerThatIsInstalledAheadOfTheOldCountsAndIsNamedInTheLog) {
+  only_driver({{"backend_at", "clCreateProgramWithSource"}});
+  set_variable("LD_LIBRARY_PATH", path("ahead") + ':' + path("usual"));
+  const std::string old = install_compiler("usual", "layer", "libbackend");
+  EXPECT_FALSE(hits());
+  EXPECT_TRUE(hits());
+  install_compiler("ahead", "newer_layer", "libbackend");
+  set_variable("CLSHIM_LOG", "info");
+  EXPECT_THAT(run({TEST_CACHE_CLIENT}).error, HasSubstr("the program is compiled, because " + old + " has changed"));
+  EXPECT_TRUE(hits());
+}
 #endif
+
+TEST_F(CachedStarts, ASmallLimitRemovesNobodyElsesEntries) {
+  only_driver({{"binary", std::string(10'000, 'x')}});
+  const auto build_three = [](const std::string& source) {
+    return hits(source + "1") + hits(source + "2") + hits(source + "3");
+  };
+  EXPECT_EQ(build_three("shared"), 0);
+  set_variable("TEST_LIMIT", "15000");
+  EXPECT_EQ(build_three("own"), 0);
+  EXPECT_TRUE(hits("own3"));
+  EXPECT_FALSE(hits("own1"));
+  set_variable("TEST_LIMIT", "");
+  EXPECT_EQ(build_three("shared"), 3);
+}
 
 TEST_F(CachedStarts, UnderALayerTheCacheIsLeftAlone) {
   const std::string layer = Fake("layer", "layer" TEST_LIBRARY_SUFFIX, {}).file;

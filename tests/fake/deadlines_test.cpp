@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include "app/os/posix/processes.hpp"
+#include "kit/store.hpp"
 #include "support/launch.hpp"
 
 namespace test {
@@ -87,7 +88,9 @@ void age_stored_trials() {
     if (at == std::string::npos) continue;
     const std::string earlier = std::to_string(os::milliseconds_now() - 660'000);
     body.replace(at + before_time.size(), earlier.size(), earlier);
-    write_file(file, hex(checksum(body)) + '\n' + body);
+    const size_t key_at = body.find('\n') + 1;
+    const size_t key_size = std::stoul(body);
+    write_file(file, clshim_impl::store::make_entry(body.substr(key_at, key_size), body.substr(key_at + key_size)));
   }
 }
 

@@ -10,6 +10,10 @@
 #include "kit/base.hpp"
 #include "objects.hpp"
 
+#ifndef _WIN32
+#include <dlfcn.h>
+#endif
+
 namespace fake {
 namespace {
 
@@ -264,6 +268,13 @@ bool is_refused_for_old_device(Fn function, const Object& made) {
          std::any_of(made.devices.begin(), made.devices.end(), is_old);
 }
 
+void open_backend_if_due([[maybe_unused]] const char* function) {
+#ifndef _WIN32
+  static const auto* const due = new std::string(setting("backend_at"));  // never freed, for calls at exit
+  if (*due == function) dlopen("libbackend.so", RTLD_NOW);
+#endif
+}
+
 void count_reference(const char* name, const void* handle) {
   const std::string_view function = name;
   const std::lock_guard lock(world().mutex);
@@ -292,6 +303,7 @@ struct Implementation<F, R(CL_API_CALL*)(A...)> {
 
   static R named(const char* name, A... args) {
     const cl_int error = enter(name, {bits(args)...});
+    open_backend_if_due(name);
     if (is_echoing()) return echo();
     if (error != CL_SUCCESS) return clshim_impl::fail<R>(error, args...);
     HandleCheck check(name);

@@ -12,6 +12,7 @@
 //   fragile   "1" to keep commands pending until they are waited for, and to mind a release of what they use
 //   strict    "1" to refuse newer functions for a device of version 1.1
 //   shows_export "1" for a table that holds the driver's export of clEnqueueMigrateMemObjects
+//   backend_at the function in which it opens libbackend.so by that name
 //   null      functions whose slots are null
 //   handles   "opaque" for small numbers instead of ICD objects
 //   icd2      "1" for a table that holds nothing but the tags; "half" for a single tag

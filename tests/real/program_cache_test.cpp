@@ -50,6 +50,24 @@ TEST(ProgramCaching, AChangedOrShadowedIncludeNeverRunsOldCode) {
   EXPECT_EQ(answer(false), 3);
 }
 
+TEST(ProgramCaching, AnEntryNotesPoclsCompilerButNeitherItsKernelsNorTheHostsLibraries) {
+  register_pocl();
+  open_library("libvips.so.42");
+  const Device device = pick_device();
+  const Context context(device);
+  for (const int value : {1, 2}) {
+    const Program program = ProgramCache().build(context, device, kAnswer, "-DVALUE=" + std::to_string(value));
+    EXPECT_EQ(answer_of(context, device, program), value);
+  }
+  const Strings entries = os::list_folder(path("cache/clshim/programs"));
+  ASSERT_EQ(entries.size(), 2U);
+  for (const std::string& entry : entries) {
+    const std::string stamps = read_file(entry).c_str();  // NOLINT(readability-redundant-string-cstr): up to the zero
+    for (const char* needed : {"/libpocl.so", "/libpocl-devices-", "/libLLVM"}) EXPECT_THAT(stamps, HasSubstr(needed));
+    for (const char* other : {"answer.so", "libvips", "libjpeg"}) EXPECT_THAT(stamps, Not(HasSubstr(other)));
+  }
+}
+
 TEST(ProgramCaching, SeesAnIncludeHoweverItIsWritten) {
   Fake::registered("Only");
   write_file("my folder/sub/outer.h", "#include \"../v.h\"\n#include \"../sub/outer.h\"");

@@ -10,3 +10,5 @@ endforeach
 google_benchmark = dependency('benchmark', include_type: 'system')
 executable('clshim-bench', 'main.cpp', cpp_args: paths, dependencies: google_benchmark)
 executable('clshim-bench-fallbacks', 'fallbacks.cpp', dependencies: [google_benchmark, static_dep])
+add_languages('c', native: false)
+executable('cache_host', 'cache_host.c', dependencies: kit_dep)

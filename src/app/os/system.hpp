@@ -38,7 +38,6 @@ namespace clshim_impl::os {
 void set_variable(const char* name, const std::string& value);
 void unset_variable(const char* name);
 
-std::string executable_path();
 std::string host_name();
 
 // Tells a running process from earlier ones that had its number, as far as the system can. Empty if it is not running.

@@ -1,6 +1,7 @@
 #include "kit/os/posix.hpp"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,13 +11,22 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
+
+#include "kit/base.hpp"
 
 #ifdef __APPLE__
 #include <crt_externs.h>
 #include <mach-o/dyld.h>
 #else
 #include <link.h>
+#endif
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
+#ifdef __FreeBSD__
+#include <sys/sysctl.h>
 #endif
 #if !defined(__APPLE__) && !defined(__linux__)
 extern "C" [[gnu::visibility("default")]] char** environ;  // the vendored file hides what it declares
@@ -160,7 +170,81 @@ std::string real_path(const std::string& path) {
   return resolved ? resolved.get() : path;
 }
 
+std::string executable_path() {
+  std::string path(4096, '\0');
+#ifdef __APPLE__
+  auto size = static_cast<std::uint32_t>(path.size());
+  return _NSGetExecutablePath(path.data(), &size) == 0 ? real_path(path.c_str()) : "";
+#elif defined(__FreeBSD__)
+  const int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PATHNAME, -1};
+  std::size_t size = path.size();
+  return sysctl(name, 4, path.data(), &size, nullptr, 0) == 0 ? path.c_str() : "";
+#else
+#ifdef __linux__
+  // Where the program was started through the dynamic linker, /proc names that.
+  Dl_info program{};
+  if (getauxval(AT_BASE) == 0 && dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program) != 0) {
+    return real_path(program.dli_fname);
+  }
+#endif
+  const ssize_t size = readlink("/proc/self/exe", path.data(), path.size());
+  return path.substr(0, size > 0 ? static_cast<std::size_t>(size) : 0);
+#endif
+}
+
 // ---- Libraries ----
+
+void add_if_present(const std::string& file, std::vector<std::string>& files) {
+  if (file_info(file).kind != FileKind::missing) files.push_back(file);
+}
+
+// The format is that of glibc's sysdeps/generic/dl-cache.h.
+void add_cached_files(const std::string& name, std::vector<std::string>& files) {
+  constexpr std::size_t kCountAt = 20;
+  constexpr std::size_t kHeaderSize = 48;
+  constexpr std::size_t kEntrySize = 24;
+  const std::string file = read_file("/etc/ld.so.cache", std::size_t{16} << 20).value_or("");
+  const std::size_t start = file.find("glibc-ld.so.cache1.1");
+  if (start == std::string::npos || file.size() - start < kHeaderSize) return;
+  const std::size_t size = file.size() - start;
+  const auto number = [&](std::size_t at) {
+    std::uint32_t value = 0;
+    std::memcpy(&value, &file[start + at], sizeof value);
+    return std::size_t{value};
+  };
+  const auto text = [&](std::size_t at) { return number(at) < size ? &file[start + number(at)] : ""; };
+
+  const std::size_t count = std::min(number(kCountAt), (size - kHeaderSize) / kEntrySize);
+  for (std::size_t entry = kHeaderSize; entry < kHeaderSize + count * kEntrySize; entry += kEntrySize) {
+    if (name == text(entry + 4)) add_if_present(text(entry + 8), files);
+  }
+}
+
+#ifdef __GLIBC__
+std::vector<std::string> folders_of(void* image) {
+  std::vector<std::string> folders;
+  Dl_serinfo size{};
+  if (image == nullptr || dlinfo(image, RTLD_DI_SERINFOSIZE, &size) != 0) return folders;
+  std::vector<Dl_serinfo> buffer(size.dls_size / sizeof size + 1, size);
+  if (dlinfo(image, RTLD_DI_SERINFO, buffer.data()) != 0) return folders;
+  const Dl_serpath* paths = buffer.front().dls_serpath;
+  for (unsigned i = 0; i < size.dls_cnt; ++i) folders.push_back(paths[i].dls_name);
+  return folders;
+}
+
+#endif
+
+std::vector<std::string> namesakes(const std::string& file, [[maybe_unused]] const std::string& opener) {
+#ifdef __GLIBC__
+  const std::vector<std::string> folders = folders_of(loaded_library(opener.c_str()));
+#else
+  const auto folders = split_list(variable(kFamily == Family::apple ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH"), ':');
+#endif
+  std::vector<std::string> files;
+  for (const std::string& folder : folders) add_if_present(concat({folder, "/", file_name(file)}), files);
+  add_cached_files(file_name(file), files);
+  return files;
+}
 
 #ifdef __APPLE__
 std::vector<LoadedLibrary> loaded_libraries() {
@@ -181,6 +265,23 @@ std::string head_of(const dl_phdr_info& image) {
   return {};
 }
 
+void add_imports(const dl_phdr_info& image, LoadedLibrary& library) {
+  const auto* const end = image.dlpi_phdr + image.dlpi_phnum;
+  const auto* const segment =
+      std::find_if(image.dlpi_phdr, end, [](const auto& one) { return one.p_type == PT_DYNAMIC; });
+  if (segment == end) return;
+  const auto* const entries = reinterpret_cast<const ElfW(Dyn)*>(image.dlpi_addr + segment->p_vaddr);
+  std::uintptr_t texts = 0;
+  for (const auto* entry = entries; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) texts = entry->d_un.d_ptr;
+  }
+  if (texts < image.dlpi_addr) texts += image.dlpi_addr;  // only glibc has added that already
+  for (const auto* entry = entries; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_NEEDED) library.needs.emplace_back(reinterpret_cast<const char*>(texts + entry->d_un.d_val));
+    if (entry->d_tag == DT_SONAME) library.own_name = reinterpret_cast<const char*>(texts + entry->d_un.d_val);
+  }
+}
+
 struct Listing {
   std::vector<LoadedLibrary> libraries;
   bool is_past_program = false;
@@ -194,6 +295,7 @@ int add_image(dl_phdr_info* image, std::size_t /*size*/, void* to) {
     // The kernel's own library has a bare name, and no file.
     if (listing.is_past_program && image->dlpi_name != nullptr && !is_bare_name(image->dlpi_name)) {
       listing.libraries.push_back({image->dlpi_name, head_of(*image)});
+      add_imports(*image, listing.libraries.back());
     }
   } catch (const std::bad_alloc&) {
     listing.lacks_memory = true;

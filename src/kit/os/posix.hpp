@@ -68,6 +68,15 @@ inline bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
+void add_if_present(const std::string& file, std::vector<std::string>& files);
+// Those that ldconfig has recorded for `name`.
+void add_cached_files(const std::string& name, std::vector<std::string>& files);
+#ifdef __GLIBC__
+// Where an image that is open looks for libraries: run paths, the library path and the system's folders, in their
+// order.
+std::vector<std::string> folders_of(void* image);
+#endif
+
 // For the files of /sys.
 inline unsigned hex_number_in(const std::string& file) {
   constexpr std::size_t kMostBytes = 32;

@@ -134,6 +134,17 @@ std::string real_path(const std::string& path) {
 
 namespace clshim_impl::os {
 
+std::string executable_path() { return module_path(nullptr); }
+
+std::vector<std::string> namesakes(const std::string& file, const std::string& /*opener*/) {
+  std::vector<std::string> files;
+  for (const std::string& folder : split_list(parent_folder(executable_path()) + ';' + variable("PATH"), ';')) {
+    const std::string found = concat({folder, "/", file_name(file)});
+    if (is_file(found)) files.push_back(found);
+  }
+  return files;
+}
+
 std::vector<LoadedLibrary> loaded_libraries() {
   std::vector<HMODULE> modules(4096);
   DWORD size = 0;

@@ -38,32 +38,6 @@ namespace {
 //   library_path    those that also serve the libraries that a driver needs
 //   common_folders  those of them that another program can use
 
-void add_if_present(const std::string& file, std::vector<std::string>& files) {
-  if (file_info(file).kind != FileKind::missing) files.push_back(file);
-}
-
-// What ldconfig recorded for `name`. The format is that of glibc's sysdeps/generic/dl-cache.h.
-void add_cached_files(const std::string& name, std::vector<std::string>& files) {
-  constexpr std::size_t kCountAt = 20;
-  constexpr std::size_t kHeaderSize = 48;
-  constexpr std::size_t kEntrySize = 24;
-  const std::string file = read_file("/etc/ld.so.cache", std::size_t{16} << 20).value_or("");
-  const std::size_t start = file.find("glibc-ld.so.cache1.1");
-  if (start == std::string::npos || file.size() - start < kHeaderSize) return;
-  const std::size_t size = file.size() - start;
-  const auto number = [&](std::size_t at) {
-    std::uint32_t value = 0;
-    std::memcpy(&value, &file[start + at], sizeof value);
-    return std::size_t{value};
-  };
-  const auto text = [&](std::size_t at) { return number(at) < size ? &file[start + number(at)] : ""; };
-
-  const std::size_t count = std::min(number(kCountAt), (size - kHeaderSize) / kEntrySize);
-  for (std::size_t entry = kHeaderSize; entry < kHeaderSize + count * kEntrySize; entry += kEntrySize) {
-    if (name == text(entry + 4)) add_if_present(text(entry + 8), files);
-  }
-}
-
 // Such as /lib64 and /usr/lib/x86_64-linux-gnu, but not /usr/lib/darktable.
 bool is_system_folder(const std::string& folder) {
   const std::size_t last = folder.rfind('/');
@@ -72,18 +46,6 @@ bool is_system_folder(const std::string& folder) {
 }
 
 #ifdef __GLIBC__
-// For an image that is open: run paths, the library path and the system's folders, in their order.
-std::vector<std::string> folders_of(void* image) {
-  std::vector<std::string> folders;
-  Dl_serinfo size{};
-  if (image == nullptr || dlinfo(image, RTLD_DI_SERINFOSIZE, &size) != 0) return folders;
-  std::vector<Dl_serinfo> buffer(size.dls_size / sizeof size + 1, size);
-  if (dlinfo(image, RTLD_DI_SERINFO, buffer.data()) != 0) return folders;
-  const Dl_serpath* paths = buffer.front().dls_serpath;
-  for (unsigned i = 0; i < size.dls_cnt; ++i) folders.push_back(paths[i].dls_name);
-  return folders;
-}
-
 std::vector<std::string> own_folders() {
   Dl_info ignored{};
   void* image = nullptr;

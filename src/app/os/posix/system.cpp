@@ -48,28 +48,6 @@ void set_variable(const char* name, const std::string& value) { setenv(name, val
 
 void unset_variable(const char* name) { unsetenv(name); }
 
-std::string executable_path() {
-  std::string path(4096, '\0');
-#ifdef __APPLE__
-  auto size = static_cast<std::uint32_t>(path.size());
-  return _NSGetExecutablePath(path.data(), &size) == 0 ? real_path(path.c_str()) : "";
-#elif defined(__FreeBSD__)
-  const int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PATHNAME, -1};
-  std::size_t size = path.size();
-  return sysctl(name, 4, path.data(), &size, nullptr, 0) == 0 ? path.c_str() : "";
-#else
-#ifdef __linux__
-  // Where the program was started through the dynamic linker, /proc names that.
-  Dl_info program{};
-  if (getauxval(AT_BASE) == 0 && dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program) != 0) {
-    return real_path(program.dli_fname);
-  }
-#endif
-  const ssize_t size = readlink("/proc/self/exe", path.data(), path.size());
-  return path.substr(0, size > 0 ? static_cast<std::size_t>(size) : 0);
-#endif
-}
-
 std::string host_name() {
   utsname system{};
   uname(&system);

@@ -14,8 +14,6 @@ void set_variable(const char* name, const std::string& value) {
 
 void unset_variable(const char* name) { SetEnvironmentVariableW(widen(name).c_str(), nullptr); }
 
-std::string executable_path() { return module_path(nullptr); }
-
 std::string host_name() {
   wchar_t name[MAX_COMPUTERNAME_LENGTH + 1] = {};
   DWORD room = MAX_COMPUTERNAME_LENGTH + 1;
