@@ -130,11 +130,11 @@ LockedFile::LockedFile(const std::string& path, std::chrono::milliseconds patien
   held->path = path;
   make_folders(parent_folder(path));
   held->file.reset(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
-  constexpr std::chrono::milliseconds kTick{2};
-  for (; flock(held->file.get(), LOCK_EX | LOCK_NB) != 0; patience -= kTick) {
+  constexpr std::chrono::milliseconds kPause{2};
+  for (; flock(held->file.get(), LOCK_EX | LOCK_NB) != 0; patience -= kPause) {
     // A file system without locks fails with another code.
     if (errno != EWOULDBLOCK || patience.count() <= 0 || call_off.has_come()) return;
-    poll(nullptr, 0, kTick.count());
+    poll(nullptr, 0, kPause.count());
   }
   held_ = std::move(held);
 }
