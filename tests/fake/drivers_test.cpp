@@ -179,7 +179,8 @@ TEST_P(Twins, OneDriverRegisteredTwiceIsOnePlatformButNamesNeverMerge) {
 #ifndef _WIN32
 // With a system loader this is one that misreads the file; under emulation there is none.
 TEST(DefaultSource, FallsBackToRegisteredDrivers) {
-  Fake::registered("Unlisted", {{"info", "unlisted"}});  // which ocl-icd loads and then passes over
+  // ocl-icd loads this one and then passes over it. Unloading it would make its state look like a leak.
+  open_library(Fake::registered("Unlisted", {{"info", "unlisted"}}).file);
   EXPECT_EQ(clFinish(Objects().queue), CL_SUCCESS);
   EXPECT_EQ(report().source, "drivers");
 }

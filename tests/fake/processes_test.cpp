@@ -118,6 +118,8 @@ TEST_F(Guard, AChangedProgramGetsItsDriverBack) {
 }
 
 TEST_F(Guard, TheNextHelperIsTriedAndAProgramStartedThroughTheLinkerIsItsOwn) {
+  // Started in this way, the leak check does not recognize the dynamic linker, and reports what that keeps.
+  add_sanitizer_option("ASAN_OPTIONS", "detect_leaks=0");
   set_variable("CLSHIM_GUARD_HELPER", "");
   Fake::registered("Good");
   Fake::registered("Bad", {{"fault", "exit"}, {"at", "clGetDeviceIDs"}});
