@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "kit/base.hpp"
 #include "kit/os.hpp"
 
 namespace clshim_impl::os {
