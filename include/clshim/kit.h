@@ -19,7 +19,7 @@ const char* clshim_device_id(cl_device_id device);
 /* The device with a stored ID, or NULL if it is not here now. */
 cl_device_id clshim_find_device(const char* id);
 
-/* The usable device that `selector` likes best; docs/devices.md has the language. NULL and "" take the first GPU, or
+/* The usable device that `selector` likes best; docs/devices.md has the language. NULL and "" take the best GPU, or
  * else the first device. With no such device the result is NULL, and `why_not`, unless NULL, receives the reason for
  * clshim_free_text. Otherwise, and for lack of memory, it receives NULL. */
 cl_device_id clshim_pick_device(const char* selector, char** why_not);

@@ -53,7 +53,7 @@ bool has_any_name(const LoadedLibrary& library, TextParts patterns) {
                      [&](std::string_view one) { return matches_pattern(one, name); });
 }
 
-// It counts whoever has loaded it.
+// A known compiler counts even if the host has loaded it.
 bool is_known_compiler(const LoadedLibrary& library) {
   return has_any_name(library, {"*llvm*", "*clang*", "*compiler*", "*spirv*", "*clspv*", "*comgr*", "libigc.*",
                                 "igc??.dll", "*igdfcl*", "libnvidia-*", "libcuda.*", "nvcuda*", "nvvm*"});
@@ -63,7 +63,7 @@ bool is_runtime_of_language(const LoadedLibrary& library) {
   return has_any_name(library, {"ld-*", "libc.so*", "libm.so*", "libgcc*", "libstdc++*", "libc++*"});
 }
 
-// PoCL makes a library of each kernel. A driver that is itself in the user's cache has its own parts there.
+// PoCL makes a library of each kernel, in a cache folder. A folder that also holds the driver is not such a cache.
 bool is_written_by_driver(const LoadedLibrary& library, const std::string& driver) {
   const std::string& file = library.file;
   const auto is_in = [](const std::string& path, const std::string& folder) {
@@ -115,14 +115,14 @@ class Choice {
         if (other.own_name == needed || ends_with(other.file, ending)) count(other);
       }
     }
-    // Only its bytes say what it opens. A large dependency is a compiler or data, and reading it would take long.
+    // Search its file for the names of libraries that it may open. Large dependencies would take too long to read.
     const bool is_large = os::file_info(library.file).size > kMostBytesRead;
     if (driver_ == nullptr || is_known_compiler(library) || is_runtime_of_language(library) ||
         (is_large && &library != driver_))
       return;
     if (const auto bytes = os::read_file(library.file, 16 * kMostBytesRead)) return count_those_named_in(*bytes);
     if (&library != driver_) return;
-    for (const LoadedLibrary& other : all_) count(other);  // in doubt
+    for (const LoadedLibrary& other : all_) count(other);  // the driver's file is unreadable, so any may be its own
   }
 
   void count_those_named_in(std::string_view bytes) {
@@ -153,7 +153,7 @@ class Choice {
 // ---- Their stamps ----
 // A line has a library's stamp, a word for its namesakes, and its file. The driver's line comes first.
 
-// It changes when another file could be opened in the library's place, and not when they all move.
+// A digest of the files that have a library's name. It changes when their contents do, and not when they move.
 std::string word_for(const std::vector<std::string>& namesakes) {
   std::string contents;
   for (const std::string& file : namesakes) {
