@@ -56,7 +56,7 @@ const char* any_export_of([[maybe_unused]] void* library) {
   link_map* image = nullptr;
   if (dlinfo(library, RTLD_DI_LINKMAP, &image) != 0) return nullptr;
   const auto table = [&](std::intptr_t tag) -> std::uintptr_t {
-    const auto* entry = image->l_ld;
+    const auto* entry = static_cast<const ElfW(Dyn)*>(image->l_ld);  // FreeBSD gives it no type
     while (entry->d_tag != DT_NULL && entry->d_tag != tag) ++entry;
     const auto base = (std::uintptr_t)image->l_addr;  // NOLINT(google-readability-casting): FreeBSD has a pointer
     const std::uintptr_t address = entry->d_un.d_ptr;
