@@ -74,6 +74,7 @@ typedef struct clshim_gpu_report {
   const char* broken_link;   /* "kernel-driver", "device-node", "driver", "registration", "loader", "variable" or "" */
   const char* detail;
   const char* remedy;
+  const char* newer_driver; /* for a GPU that works below OpenCL 3.0, how it may get a later version; otherwise "" */
 } clshim_gpu_report;
 
 typedef struct clshim_device_report {
@@ -143,9 +144,10 @@ typedef struct clshim_report {
 const clshim_report* clshim_create_report(clshim_report_kind kind);
 void clshim_free_report(const clshim_report* report);
 
-#define CLSHIM_TEXT_FUNCTIONS 1 /* list every function */
-#define CLSHIM_TEXT_COLOUR 2    /* for a terminal */
-#define CLSHIM_TEXT_VERBOSE 4   /* with all the evidence, and the drivers that no GPU here needs */
+#define CLSHIM_TEXT_FUNCTIONS 1     /* list every function */
+#define CLSHIM_TEXT_COLOUR 2        /* for a terminal */
+#define CLSHIM_TEXT_VERBOSE 4       /* with all the evidence, and the drivers that no GPU here needs */
+#define CLSHIM_TEXT_NEWER_DRIVERS 8 /* say how each GPU may get a later version of OpenCL */
 
 /* A report in the words of clshim-probe, for a bug tracker. A NULL `report` stands for a new forced diagnosis.
  * Give the result to clshim_free_text. It is NULL for lack of memory. */

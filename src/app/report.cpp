@@ -148,8 +148,10 @@ bool arrange(Report& report, const Preferences& preferences) {
 
   for (PlatformReport& platform : report.platforms) {
     for (DeviceReport& device : platform.devices) {
-      if (device.has_failed() && preferences.hides_failed_devices) device.rank = kHidden;
-      if (device.has_failed() && device.rank == kHidden) device.refusal = "in its trial, the driver " + device.failure;
+      if (device.has_failed()) {
+        device.rank = kHidden;
+        device.refusal = "in its trial, the driver " + device.failure;
+      }
       if (device.rank != kHidden && !device.is_usable()) device.rank += kUnusable;
     }
     sort_by_rank(platform.devices);

@@ -144,7 +144,6 @@ AllSettings complete_settings(core::Settings of_core, Journal& journal) {
 
   settings.preferences.of_user = core::variable_in_force("devices");
   settings.preferences.of_application = core::option("devices");
-  settings.preferences.hides_failed_devices = guard.guards;
   parse_injections(core::setting("fail"), settings.injections);
   settings.keeps_signals = core::is_on(core::setting("keep_signals"));
   settings.in_force = values_in_force();

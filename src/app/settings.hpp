@@ -32,8 +32,7 @@ struct GuardSettings {
 struct Preferences {
   std::string of_user;                   // the selector in CLSHIM_DEVICES
   std::string of_application;            // that in the option
-  std::vector<PlatformReport> failures;  // platforms with a device that failed its trial
-  bool hides_failed_devices = false;     // as the guard does; otherwise they only come last
+  std::vector<PlatformReport> failures;  // platforms with a device that the guard hides, as it failed its trial
 
   bool has_selector() const { return !of_user.empty() || !of_application.empty(); }
   bool is_empty() const { return !has_selector() && failures.empty(); }

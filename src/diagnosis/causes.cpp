@@ -5,6 +5,7 @@
 #include "diagnosis/diagnosis.hpp"
 
 namespace clshim_impl::diagnosis {
+namespace {
 
 // What the check for a cause is given.
 struct Situation {
@@ -21,11 +22,9 @@ struct Situation {
 
 using Found = std::optional<Cause>;
 
-namespace {
-
 // ---- Refusals ----
 
-std::string remedy_for_node(const Refusal& refusal, const Vendor* vendor, Sandbox sandbox) {
+std::string remedy_for_node(const Refusal& refusal, const Vendor* vendor) {
   const std::string& node = refusal.path;
   if (opens_whole_machine(refusal)) {
     return concat({"Do not open up ", node,
@@ -33,12 +32,12 @@ std::string remedy_for_node(const Refusal& refusal, const Vendor* vendor, Sandbo
                    "a version that does without it."});
   }
   const bool is_withheld = is_missing(refusal) || refusal.error == EPERM;
-  if (is_withheld && sandbox == Sandbox::container) return remedy_in_container(vendor, node);
-  if (is_withheld && sandbox == Sandbox::flatpak) {
+  if (is_withheld && sandbox() == Sandbox::container) return remedy_in_container(vendor, node);
+  if (is_withheld && sandbox() == Sandbox::flatpak) {
     return concat({"Give this Flatpak the permission --device=dri.",
                    node == "/dev/kfd" ? " That covers /dev/kfd from Flatpak 1.18 on." : ""});
   }
-  if (refusal.error == EPERM && sandbox == Sandbox::snap) return "Connect this snap's interface opengl.";
+  if (refusal.error == EPERM && sandbox() == Sandbox::snap) return "Connect this snap's interface opengl.";
   if (is_missing(refusal))
     return concat({"Load the kernel driver that makes ", node, ", if the machine has that hardware."});
   if (refusal.error == EPERM)
@@ -64,18 +63,6 @@ std::string remedy_for_file(const Refusal& refusal) {
   return concat({"Make room in ", folder, kOrElsewhere});
 }
 
-}  // namespace
-
-std::string reason_of(const Refusal& refusal) { return os::error_text(refusal.error); }
-
-std::string advice_to_open(const std::string& node) {
-  return concat({"This user cannot open ", node,
-                 ". If it belongs to render or video, join the group and log in again. Otherwise give it to one of "
-                 "those with a udev rule."});
-}
-
-namespace {
-
 // The first few that are telling, such as "/dev/kfd (Permission denied) and /tmp/a (Read-only file system)".
 std::string list_of_telling(const std::vector<Refusal>& refusals) {
   constexpr std::size_t kMostNamed = 3;
@@ -86,20 +73,6 @@ std::string list_of_telling(const std::vector<Refusal>& refusals) {
   }
   return join(named, " and ");
 }
-
-// `vendor` may be null.
-std::string remedy_for_refusal(const Refusal& refusal, const Vendor* vendor, Sandbox sandbox) {
-  return is_node(refusal) ? remedy_for_node(refusal, vendor, sandbox) : remedy_for_file(refusal);
-}
-
-}  // namespace
-
-std::string remedy_in_container(const Vendor* vendor, const std::string& node) {
-  return "If the host has the GPU, start the container with: " +
-         (vendor != nullptr ? vendor->container_options : "--device " + shell_word(node));
-}
-
-namespace {
 
 // ---- NVIDIA's kernel modules ----
 // The ways in which NVIDIA's kernel modules keep its driver from starting.
@@ -115,8 +88,6 @@ std::string version_in(const std::string& text) {
   return {};
 }
 
-}  // namespace
-
 std::string advice_to_reload_uvm() {
   return "Restart the machine. Or close the programs that use the GPU, then run: "
          "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm";
@@ -128,17 +99,20 @@ Found nvidia_module_of_other_version(const Situation& now) {
   const std::string of_library = version_in(replace_all(library_file, ".so.", " "));
   const std::string of_module = version_in(text_of_file("/proc/driver/nvidia/version"));
   if (of_library.empty() || of_module.empty() || of_library == of_module) return std::nullopt;
-  return Cause{"module-version", Link::kernel_driver,
-               concat({", because it has version ", of_library, " and the loaded kernel module has ", of_module}),
-               "Restart the machine, which loads the module that came with the update. If the versions still differ, "
-               "install one version of both."};
+  return Cause{
+      "module-version", Link::kernel_driver,
+      concat({", because it has version ", of_library, " and the loaded kernel module has ", of_module}),
+      sandbox() == Sandbox::flatpak
+          ? kUpdateFlatpak
+          : "Restart the machine, which loads the module that came with the update. If the versions still differ, "
+            "install one version of both."};
 }
 
 Found nvidia_uvm_not_loaded(const Situation& now) {
   if (!now.is_of(kNvidia) || !exists("/proc/driver/nvidia") || !exists("/dev/nvidiactl") || exists(kUvmNode))
     return std::nullopt;
   const bool is_loaded = exists("/sys/module/nvidia_uvm");
-  const bool is_container = now.machine.sandbox == Sandbox::container;
+  const bool is_container = sandbox() == Sandbox::container;
   if (is_loaded && is_container) return std::nullopt;
   return Cause{"uvm-missing", is_loaded ? Link::device_node : Link::kernel_driver,
                is_loaded ? ", because /dev/nvidia-uvm has not been made"
@@ -155,25 +129,12 @@ Found nvidia_uvm_stale(const Situation& now) {
                advice_to_reload_uvm()};
 }
 
-namespace {
-
 // ---- Files ----
 // Causes that lie in the files which a driver needs.
 
-// Their names, the latest first.
-std::vector<std::string> missed_libraries(const Evidence& evidence) {
-  std::vector<std::string> names;
-  for (const Refusal& refusal : evidence.refusals) {
-    const std::string name = os::file_name(refusal.path);
-    if (is_missing(refusal) && (ends_with(name, ".so") || contains(name, ".so."))) names.push_back(name);
-  }
-  return names;
-}
-
-}  // namespace
-
 Found missing_compiler(const Situation& now) {
-  for (const std::string& name : missed_libraries(now.evidence)) {
+  for (const Refusal& refusal : now.evidence.refusals) {
+    const std::string name = missed_library(refusal);
     for (const std::string& pattern : split_list(now.vendor != nullptr ? now.vendor->compilers : "", ' ')) {
       if (!matches_pattern(pattern, name)) continue;
       return Cause{"missing-file", Link::driver, ", because it cannot find " + name,
@@ -191,8 +152,8 @@ Found missing_program(const Situation& now) {
   if (program.empty()) return std::nullopt;
   const bool is_linker = program == "ld" || ends_with(program, "-ld");
   return Cause{"missing-file", Link::driver, concat({", because it cannot find the program ", program}),
-               is_linker ? "Install the linker ld, from the package binutils, and keep its folder in PATH."
-                         : concat({"Install ", program, ", and keep its folder in PATH."})};
+               advice_to_install(is_linker ? "the linker ld, from the package binutils" : program) +
+                   " Keep its folder in PATH."};
 }
 
 Found damaged_cache(const Situation& now) {
@@ -211,24 +172,6 @@ Found damaged_cache(const Situation& now) {
   return cause;
 }
 
-// Empty unless the driver has missed a few libraries or files, which it then names.
-std::string advice_on_missing_files(const Situation& now) {
-  constexpr std::size_t kMostNamed = 3;
-  const std::vector<Refusal>& refusals = now.evidence.refusals;
-  std::vector<std::string> names = missed_libraries(now.evidence);
-  if (names.size() == 1) return "It looked for a library in vain. " + advice_to_supply(names[0], now.finding.subject);
-  if (names.empty()) {
-    for (const Refusal& refusal : refusals) {
-      const bool is_of_kernel = starts_with(refusal.path, "/proc/") || starts_with(refusal.path, "/sys/");
-      if (is_missing(refusal) && !is_of_kernel) names.push_back(refusal.path);
-    }
-  }
-  if (names.empty() || names.size() > kMostNamed) return {};
-  return concat({"It looked in vain for ", join(names, " and "), ". Install the package that provides what it needs."});
-}
-
-namespace {
-
 // ---- Other causes, and their order ----
 // docs/troubleshooting.md gives the source of each known cause.
 
@@ -239,7 +182,7 @@ Found broken_images(const Situation& now) {
 }
 
 Found hidden_by_variable(const Situation& now) {
-  return now.evidence.cure.empty() ? Found() : cause_in_variables(now.evidence.cure);
+  return now.evidence.cure.empty() ? Found() : cause_in_variables(now.evidence);
 }
 
 Found nvidia_under_wsl(const Situation& now) {
@@ -252,24 +195,9 @@ Found no_hardware(const Situation& now) {
   const std::vector<Refusal>& refusals = now.evidence.refusals;
   const bool was_refused = !refusals.empty() && is_telling(refusals[0]) && !is_missing(refusals[0]);
   if (was_refused && now.machine.gpus.empty()) return std::nullopt;
-  const bool keeps_remedy = now.is_of(kMesa) || now.machine.sandbox != Sandbox::container;
+  const bool keeps_remedy = now.is_of(kMesa) || sandbox() != Sandbox::container;
   return Cause{kNoHardware, Link::none, ", because no GPU here needs it",
                keeps_remedy ? "" : remedy_in_container(now.vendor, "")};
-}
-
-// A node that is refused comes first, since any driver needs it.
-Found dropped_by_maker(const Situation& now) {
-  if (now.vendor == nullptr || now.is_of(kMesa) || contains(now.finding.subject.library, "legacy")) return std::nullopt;
-  const std::vector<Refusal>& refusals = now.evidence.refusals;
-  if (!refusals.empty() && is_node(refusals[0]) && refusals[0].error == EACCES) return std::nullopt;
-  Found cause;
-  for (const os::Gpu& gpu : now.machine.unserved_gpus()) {
-    if (!is_meant_for(*now.vendor, gpu)) continue;
-    if (!is_dropped(gpu) || !can_reach(kMesa, gpu)) return std::nullopt;
-    cause = Cause{"dropped", Link::driver, ", and its maker's current releases no longer serve this GPU",
-                  advice_to_install(gpu, now.machine)};
-  }
-  return now.lists_nothing() ? cause : std::nullopt;
 }
 
 Found unusable_kernel_driver(const Situation& now) {
@@ -285,7 +213,7 @@ Found unusable_kernel_driver(const Situation& now) {
 
 // This one needs no watching, which containers often forbid.
 Found container_without_nodes(const Situation& now) {
-  const bool is_container = now.machine.sandbox == Sandbox::container && !now.machine.is_wsl;
+  const bool is_container = sandbox() == Sandbox::container && !now.machine.is_wsl;
   if (!is_container || now.vendor == nullptr || !now.lists_nothing()) return std::nullopt;
   const std::vector<std::string> nodes = split_list(now.vendor->nodes, ' ');
   const std::string node = nodes.empty() ? "/dev/dri" : nodes[0];
@@ -299,7 +227,7 @@ Found refused(const Situation& now) {
   if (refusals.empty() || !is_telling(refusals[0])) return std::nullopt;
   return Cause{"refused", is_node(refusals[0]) ? Link::device_node : Link::driver,
                ", and the system refused it " + list_of_telling(refusals),
-               remedy_for_refusal(refusals[0], now.vendor, now.machine.sandbox)};
+               is_node(refusals[0]) ? remedy_for_node(refusals[0], now.vendor) : remedy_for_file(refusals[0])};
 }
 
 Found known_only_to_library(const Situation& now) {
@@ -319,18 +247,30 @@ Found not_found(const Situation& now) {
   // The other verdicts say as much as can be said.
   if (!now.lists_nothing() && now.finding.verdict != Verdict::trial_error) return std::nullopt;
   Cause cause{kUnknownCause, Link::driver, "; the cause was not found"};
-  // NVIDIA's driver looks for many optional files, and a refused node would have been the cause.
-  const bool do_nvidias_nodes_open = now.is_of(kNvidia) && now.lists_nothing() && exists("/dev/nvidia-uvm");
-  const bool is_idle_mesa = now.is_of(kMesa) && now.lists_nothing();
-  if (do_nvidias_nodes_open) {
-    cause.remedy = advice_to_reload_uvm();
-  } else if (!is_idle_mesa) {
-    cause.remedy = advice_on_missing_files(now);
-  }
-  if (!cause.remedy.empty() || now.vendor == nullptr || now.is_of(kMesa)) return cause;
-  cause.remedy = now.machine.is_wsl ? "Under WSL it needs /dev/dxg, and a current driver for the GPU in Windows itself."
-                                    : "Check that this version of the driver supports the GPU, and if not, update it.";
+  if (now.vendor == nullptr || now.is_of(kMesa)) return cause;
+  // A refused node would have been the cause.
+  const bool do_nvidias_nodes_open = now.is_of(kNvidia) && now.lists_nothing() && exists(kUvmNode);
+  cause.remedy = do_nvidias_nodes_open ? advice_to_reload_uvm()
+                 : now.machine.is_wsl
+                     ? "Under WSL it needs /dev/dxg, and a current driver for the GPU in Windows itself."
+                     : "Check that this version of the driver supports the GPU, and if not, update it.";
   return cause;
+}
+
+// We cannot tell the driver's release, so an old GPU is never the cause. It only decides which driver to try next.
+void advise_for_dropped_gpus(const Situation& now, Cause& cause) {
+  if (now.vendor == nullptr || now.is_of(kMesa) || !now.lists_nothing()) return;
+  if (contains(now.finding.subject.library, "legacy")) return;
+  std::string advice;
+  for (const os::Gpu& gpu : now.machine.unserved_gpus()) {
+    if (!is_meant_for(*now.vendor, gpu)) continue;
+    if (!is_dropped(gpu) || !can_reach(kMesa, gpu)) return;
+    advice = advice_to_install(gpu, now.machine);
+  }
+  if (advice.empty()) return;
+  advice = "If this is a current release, it no longer serves this GPU. " + advice;
+  if (cause.word == kUnknownCause || cause.link == Link::kernel_driver) cause.remedy = advice;
+  if (cause.word == "container") cause.remedy += ". " + advice;
 }
 
 // The first that fits is taken: proof by trial, then what is known of the vendor, then what was watched.
@@ -339,7 +279,6 @@ constexpr Found (*kCausesOfFailedTrials[])(const Situation&) = {
     hidden_by_variable,
     nvidia_under_wsl,
     no_hardware,
-    dropped_by_maker,
     unusable_kernel_driver,
     nvidia_module_of_other_version,
     nvidia_uvm_not_loaded,
@@ -353,6 +292,20 @@ constexpr Found (*kCausesOfFailedTrials[])(const Situation&) = {
     not_found,
 };
 
+// Such as ", which gives it /opt/old/libigc.so.1 in place of /usr/lib/libigc.so.1". It is empty if no file differs.
+std::string files_in_the_way(const std::vector<std::string>& sound_files) {
+  std::vector<std::string> swaps;
+  for (const std::string& sound : sound_files) {
+    for (const std::string& folder : split_list(os::variable("LD_LIBRARY_PATH"), ':')) {
+      const std::string other = concat({folder, "/", os::file_name(sound)});
+      if (!os::is_file(other)) continue;
+      if (os::real_path(other) != os::real_path(sound)) swaps.push_back(concat({other, " in place of ", sound}));
+      break;
+    }
+  }
+  return swaps.empty() ? "" : ", which gives it " + join(swaps, ", and ");
+}
+
 // Where a snap or a Flatpak has the file that lies at `path` on a host, or empty.
 std::string copy_in_sandbox(const std::string& path) {
   const std::string below_usr = starts_with(path, "/usr/") ? path.substr(4) : path;
@@ -363,34 +316,51 @@ std::string copy_in_sandbox(const std::string& path) {
 }
 
 Found path_of_host(const Situation& now) {
-  const Sandbox sandbox = now.machine.sandbox;
-  if (now.finding.verdict != Verdict::missing_file || (sandbox != Sandbox::snap && sandbox != Sandbox::flatpak))
-    return std::nullopt;
-  const std::string inside = sandbox == Sandbox::snap ? " inside this snap" : " inside this Flatpak";
+  if (now.finding.verdict != Verdict::missing_file || this_bundle().empty()) return std::nullopt;
+  const std::string inside = " inside " + this_bundle();
   const std::string copy = copy_in_sandbox(now.finding.subject.library);
-  if (copy.empty()) {
-    return Cause{"host-path", Link::registration, inside,
-                 "The host's drivers cannot be reached from here. Install the package's extension for your GPU, or "
-                 "ask its maker to include the driver."};
-  }
+  if (copy.empty())
+    return Cause{
+        "host-path", Link::registration, inside,
+        now.is_of(kNvidia) && sandbox() == Sandbox::flatpak ? kUpdateFlatpak : advice_to_install("the driver")};
   return Cause{"host-path", Link::registration, concat({inside, ", where the driver is ", copy}),
                "Ask the package's maker to register that path. Until then, set CLSHIM_DRIVERS=" + shell_word(copy)};
 }
 
 }  // namespace
 
-Cause cause_in_variables(const std::vector<std::string>& cure) {
-  if (contains(cure[0], "=")) {
-    const std::string name = cure[0].substr(0, cure[0].find('='));
-    return {"variable", Link::variable, concat({", because ", name, " does not name the GPU's driver"}),
-            concat({"Set ", name, "=", shell_word(cure[0].substr(name.size() + 1))})};
+std::string reason_of(const Refusal& refusal) { return os::error_text(refusal.error); }
+
+std::string advice_to_open(const std::string& node) {
+  return concat({"This user cannot open ", node,
+                 ". If it belongs to render or video, join the group and log in again. Otherwise give it to one of "
+                 "those with a udev rule."});
+}
+
+std::string remedy_in_container(const Vendor* vendor, const std::string& node) {
+  return "If the host has the GPU, start the container with: " +
+         (vendor != nullptr ? vendor->container_options : "--device " + shell_word(node));
+}
+
+Cause cause_in_variables(const Evidence& evidence) {
+  const std::vector<std::string>& cure = evidence.cure;
+  const std::string name = cure[0].substr(0, cure[0].find('='));
+  const bool steers_linker = cache::kind_of_variable(name) == cache::VariableKind::steers_linker;
+  if (name != cure[0]) {
+    const char* const lack =
+        steers_linker ? " does not lead to a library beside the driver" : " does not name the GPU's driver";
+    return {"variable", Link::variable, concat({", because ", name, lack}),
+            advice_to_set(name, text_after(cure[0], "="))};
   }
   std::vector<std::string> settings;
   settings.reserve(cure.size());
-  for (const std::string& name : cure) settings.push_back(concat({name, "=\"", os::variable(name.c_str()), "\""}));
-  return {"variable", Link::variable,
-          concat({", because ", join(settings, " and "), cure.size() == 1 ? " hides" : " hide", " a device"}),
-          concat({"Unset ", join(cure, " and "), "."})};
+  for (const std::string& one : cure) settings.push_back(concat({one, "=\"", os::variable(one.c_str()), "\""}));
+  const std::string text =
+      steers_linker
+          ? concat({", because of ", join(settings, " and "),
+                    name == "LD_LIBRARY_PATH" ? files_in_the_way(evidence.cured_files) : ""})
+          : concat({", because ", join(settings, " and "), cure.size() == 1 ? " hides" : " hide", " a device"});
+  return {"variable", Link::variable, text, concat({"Unset ", join(cure, " and "), "."})};
 }
 
 Cause cause_in_kernel_driver(const Vendor* vendor, const os::Gpu& gpu) {
@@ -420,7 +390,10 @@ Cause find_cause(const Finding& finding, const Evidence& evidence, const Machine
   if (!is_failed_trial(finding) && weight_of(finding.verdict) != Weight::fatal)
     return path_of_host(now).value_or(Cause());
   for (const auto check : kCausesOfFailedTrials) {
-    if (Found cause = check(now)) return *cause;
+    Found cause = check(now);
+    if (!cause) continue;
+    advise_for_dropped_gpus(now, *cause);
+    return *cause;
   }
   return {};
 }

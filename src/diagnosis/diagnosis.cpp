@@ -16,10 +16,11 @@ bool holds(const std::vector<std::string>& list, const std::string& item) {
   return std::find(list.begin(), list.end(), item) != list.end();
 }
 
-bool lists_platform(const Report& report, const PlatformReport& wanted) {
-  return std::any_of(report.platforms.begin(), report.platforms.end(), [&](const PlatformReport& platform) {
-    return platform.name == wanted.name && platform.version == wanted.version;
-  });
+const PlatformReport* find_platform(const Report& report, const PlatformReport& wanted) {
+  for (const PlatformReport& platform : report.platforms) {
+    if (platform.name == wanted.name && platform.version == wanted.version) return &platform;
+  }
+  return nullptr;
 }
 
 // Every distinct file that the library's names could open, the winner first.
@@ -74,6 +75,32 @@ std::vector<std::string> single_out_own_drivers(guard::Screening& screening) {
   return {culprit};
 }
 
+Finding unseen(const Subject& driver, const Candidates& candidates) {
+  Finding finding(driver, Verdict::unseen, Step::list_platforms);
+  if (const std::vector<Subject> loaders = installed_libraries(candidates); loaders.size() > 1) {
+    finding.add_fact("loader", loaders[0].file);
+    finding.add_fact("other_loader", loaders[1].file);
+  }
+  return finding;
+}
+
+// The functions of OpenCL itself that a driver has by itself, and that programs do not get through the library.
+std::vector<std::string> withheld_functions(const guard::Screening& screening) {
+  std::vector<std::string> names;
+  for (const guard::Outcome& driver : screening.drivers) {
+    for (const PlatformReport& alone : driver.report.platforms) {
+      const PlatformReport* const served = find_platform(screening.result, alone);
+      for (std::size_t i = 0; served != nullptr && i < served->functions.size(); ++i) {
+        const bool is_lost = alone.functions.at(i).level == CLSHIM_SUPPORT_NATIVE &&
+                             served->functions[i].level == CLSHIM_SUPPORT_UNAVAILABLE;
+        if (is_lost && kFunctions[i].is_core() && !holds(names, kFunctions[i].name()))
+          names.emplace_back(kFunctions[i].name());
+      }
+    }
+  }
+  return names;
+}
+
 void judge_drivers(const Candidates& candidates, const guard::Screening& screening, std::vector<Finding>& findings) {
   std::vector<std::string> files;
   for (std::size_t i = 0; i < candidates.drivers.size(); ++i) {
@@ -88,9 +115,9 @@ void judge_drivers(const Candidates& candidates, const guard::Screening& screeni
     const guard::Outcome& alone = screening.drivers[i];
     const bool is_unseen = !driver.is_repaired() && screening.result.origin == Origin::library &&
                            !screening.result.platforms.empty() && !alone.report.platforms.empty() &&
-                           !lists_platform(screening.result, alone.report.platforms[0]);
+                           find_platform(screening.result, alone.report.platforms[0]) == nullptr;
     if (alone.fault || is_unseen) {
-      findings.push_back(alone.fault.value_or(Finding(driver, Verdict::unseen, Step::list_platforms)));
+      findings.push_back(alone.fault ? *alone.fault : unseen(driver, candidates));
     } else {
       for (const Finding& finding : alone.report.findings)
         findings.emplace_back(finding).subject.named_by = driver.named_by;
@@ -121,8 +148,15 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
 
   // A loader that overlooks a sound registration of a working driver does not read registrations at all.
   const bool overlooks = has_plain_working_driver(candidates, screening);
+  const std::vector<std::string> withheld = withheld_functions(screening);
   std::vector<std::string> tried;
   for (Finding& finding : judged) {
+    if (finding.verdict == Verdict::ok && !withheld.empty()) {
+      finding.verdict = Verdict::outdated;
+      finding.add_fact("functions", withheld.size() == 1
+                                        ? withheld[0]
+                                        : concat({withheld[0], " and ", decimal(withheld.size() - 1), " more"}));
+    }
     tried.push_back(os::real_path(finding.subject.file));
     if (holds(own_drivers, finding.subject.name) && !candidates.library_was_chosen && !installed.empty())
       finding.add_fact("only_known_to", installed[0].file);
@@ -142,7 +176,7 @@ void judge_libraries(const Candidates& candidates, const guard::Screening& scree
 // False if the driver's file is among `files` already.
 bool add_new(std::vector<std::string>& files, const std::string& library) {
   const std::string file = library.empty() ? library : os::real_library_file(library);
-  const bool is_new = !file.empty() && std::find(files.begin(), files.end(), file) == files.end();
+  const bool is_new = !file.empty() && !holds(files, file);
   if (is_new) files.push_back(file);
   return is_new;
 }
@@ -308,6 +342,48 @@ std::vector<FirstTrial> first_trials(const Candidates& candidates, const guard::
   return all;
 }
 
+// A program without the guard also gets the platforms of drivers that only fail later. They are marked as failed.
+void add_doomed_platforms(const Candidates& candidates, const guard::Screening& screening, const guard::Trials& trials,
+                          Report& report, std::vector<PlatformReport>& failures) {
+  const std::vector<Finding> faults = screening.faults();
+  const auto comes_late = [](const Finding& fault) { return fault.step > Step::list_devices; };
+  if (faults.empty() || !std::all_of(faults.begin(), faults.end(), comes_late) || !candidates.repairs.empty()) return;
+  guard::RetrialOrder order{instruction::kList};
+  const Report listed = trials.run({candidates}, {}, &order)[0].report;
+  for (PlatformReport platform : listed.platforms) {
+    if (find_platform(report, platform) != nullptr) continue;
+    for (DeviceReport& device : platform.devices) device.failure = "did not get through its trial";
+    failures.push_back(platform);
+  }
+  if (!listed.platforms.empty()) report.platforms = listed.platforms;
+}
+
+// Only under the guard do programs know of failures, so only there do those change the order.
+void arrange_as_for_programs(Report& report, const AllSettings& settings, const std::vector<PlatformReport>& failures) {
+  Preferences preferences = settings.preferences;
+  if (settings.guard.guards) preferences.failures = failures;
+  filter::arrange(report, preferences);
+  filter::mark_failures(report, failures);
+}
+
+// Many programs take the first device that they get.
+void warn_of_failures_in_front(Report& report, const std::string& selector) {
+  std::vector<std::string> terms = split_list(selector, ',');
+  std::string first_failed;
+  for (const PlatformReport& platform : report.platforms) {
+    for (const DeviceReport& device : platform.devices) {
+      if (device.rank == kHidden) continue;
+      if (device.has_failed() && first_failed.empty()) first_failed = platform.name;
+      if (device.has_failed()) terms.push_back('-' + device.id);
+      if (!device.is_usable() || first_failed.empty()) continue;
+      return report.findings.push_back({{Subject::Kind::driver, first_failed},
+                                        Verdict::comes_first,
+                                        Step::none,
+                                        {{"selector", shell_word(join(terms, ","))}}});
+    }
+  }
+}
+
 // Each takes the place of its driver's "ok".
 void add_image_faults(const Retrials& retrials, Report& report) {
   for (const Finding& fault : retrials.image_faults) {
@@ -365,20 +441,22 @@ Diagnosis diagnose(const AllSettings& settings, Candidates candidates, Journal& 
   Diagnosis diagnosis{screening.result, {}, {}, {}};
   Report& report = diagnosis.report;
   report.findings = findings;
-  Preferences preferences = settings.preferences;
-  preferences.failures = screening.failures();
-  filter::arrange(report, preferences);
+  std::vector<PlatformReport> failures = screening.failures();
+  if (!settings.guard.guards) add_doomed_platforms(candidates, screening, trials, report, failures);
+  arrange_as_for_programs(report, settings, failures);
 
   const Machine machine = survey(report.platforms);
   const Retrials retrials =
       retry(first_trials(candidates, screening, !own_drivers.empty()), machine, trials, settings.guard.cache_dir);
   add_image_faults(retrials, report);
+  warn_of_failures_in_front(report, settings.preferences.of_user);
   diagnosis.findings = explain(report.findings, retrials, machine);
   diagnosis.gpus = trace_gpus(machine, diagnosis.findings);
   diagnosis.conclusion = headline(report, diagnosis.findings, diagnosis.gpus);
-  const auto is_broken = [](const GpuState& gpu) { return gpu.broken != Link::none; };
-  const bool has_broken_gpu = std::any_of(diagnosis.gpus.begin(), diagnosis.gpus.end(), is_broken);
-  if (diagnosis.conclusion.status == CLSHIM_STATUS_READY && !has_broken_gpu) drop_needless_remedies(diagnosis.findings);
+  const auto needs_help = [](const GpuState& gpu) { return gpu.broken != Link::none || !gpu.remedy.empty(); };
+  const bool does_a_gpu_need_help = std::any_of(diagnosis.gpus.begin(), diagnosis.gpus.end(), needs_help);
+  if (diagnosis.conclusion.status == CLSHIM_STATUS_READY && !does_a_gpu_need_help)
+    drop_needless_remedies(diagnosis.findings);
   std::string& summary = diagnosis.conclusion.summary;
   if (settings.core.disable) summary = concat({core::sentence_if_disabled(), " If it were on: ", summary});
   return diagnosis;
@@ -410,9 +488,9 @@ Diagnosis last_seen(const AllSettings& settings, const Candidates& candidates, c
     if (finding.verdict == Verdict::skipped) seen.findings.push_back(finding);
   }
   add_left_out(settings, seen.findings);
-  Preferences preferences = settings.preferences;
-  guard::add_failures(seen, preferences.failures);
-  filter::arrange(seen, preferences);
+  std::vector<PlatformReport> failures;
+  guard::add_failures(seen, failures);
+  arrange_as_for_programs(seen, settings, failures);
   Conclusion conclusion = conclude(seen);
   if (seen.platforms.empty()) conclusion.summary = "No guarded start has seen an OpenCL device yet.";
   return unexplained(seen, conclusion);

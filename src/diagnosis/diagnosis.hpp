@@ -36,8 +36,20 @@ std::string free_file_name(const std::string& start, const std::string& suffix,
 // Adds the fact "new_file" to each finding whose remedy makes one. No two get the same.
 void name_new_files(std::vector<Finding>& findings);
 
-// Which driver a GPU needs, as advice.
+// "this Flatpak" or "this snap", into which the host's packages do not reach. Elsewhere it is empty.
+std::string this_bundle();
 
+// Flatpak has an extension for each release of NVIDIA's driver.
+inline constexpr char kUpdateFlatpak[] =
+    "This Flatpak needs the extension org.freedesktop.Platform.GL.nvidia in the version of the host's driver. On the "
+    "host, run: flatpak update";
+
+std::string advice_to_set(std::string_view variable, std::string_view value);
+
+// `packages` is such as "PoCL (Debian: pocl-opencl-icd)".
+std::string advice_to_install(const std::string& packages);
+
+// Which driver the GPU needs.
 std::string advice_to_install(const os::Gpu& gpu, const Machine& machine);
 
 // ---- Causes ----
@@ -67,7 +79,7 @@ inline constexpr char kUnknownCause[] = "unknown";
 Cause find_cause(const Finding& finding, const Evidence& evidence, const Machine& machine);
 
 // These also explain a GPU for which no finding speaks.
-Cause cause_in_variables(const std::vector<std::string>& cure);
+Cause cause_in_variables(const Evidence& evidence);
 Cause cause_in_kernel_driver(const Vendor* vendor, const os::Gpu& gpu);
 Cause cause_in_wsl();
 
@@ -100,7 +112,8 @@ struct GpuState {
   Link broken = Link::none;
   std::string detail = {};  // follows the GPU's title
   std::string remedy = {};
-  bool has_finding = false;  // whether the detail tells of one of the findings
+  std::string newer_driver = {};  // how it may get a later version of OpenCL than it has; or empty
+  bool has_finding = false;       // whether the detail tells of one of the findings
 };
 
 std::vector<GpuState> trace_gpus(const Machine& machine, const std::vector<Explained>& findings);

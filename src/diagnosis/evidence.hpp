@@ -44,17 +44,20 @@ std::string title_of(const os::Gpu& gpu);
 // What the diagnosis knows of the machine before it explains anything.
 
 enum class Sandbox { none, container, flatpak, snap };
+Sandbox sandbox();
 
 struct PlacedGpu {
   os::Gpu gpu;
   std::vector<const DeviceReport*> devices;  // the OpenCL devices that it is, one for each driver that serves it
   bool is_withheld = false;                  // a container or a virtual machine was given only the other GPUs
+  Version newest = 0;                        // of those devices
 
-  bool is_unserved() const { return devices.empty() && has_opencl(gpu) && !is_withheld; }
+  // Most programs need OpenCL 1.2, so an older driver does not count.
+  bool is_unserved() const { return newest < 120 && has_opencl(gpu) && !is_withheld; }
 };
 
 struct Machine {
-  // The GPUs that could have an OpenCL device and have none.
+  // The GPUs that could have a device of OpenCL 1.2 and have none.
   std::vector<os::Gpu> unserved_gpus() const;
 
   // Whether the system shows that the vendor's driver has nothing to do here.
@@ -68,11 +71,14 @@ struct Machine {
   bool are_all_gpus_known = false;
   std::vector<PlacedGpu> gpus;
   bool is_wsl = false;
-  Sandbox sandbox = Sandbox::none;
+  bool has_rusticl = false;
 };
 
 // The result points into `platforms`.
 Machine survey(const std::vector<PlatformReport>& platforms);
+
+// The value of LD_LIBRARY_PATH, with `folder` at its end.
+std::string library_path_with(const std::string& folder);
 
 bool exists(const std::string& path);
 
@@ -115,6 +121,9 @@ bool is_missing(const Refusal& refusal);
 // Whether it is about a node such as /dev/mem, which no user should be given.
 bool opens_whole_machine(const Refusal& refusal);
 
+// The name of the library that it did not find, or empty.
+std::string missed_library(const Refusal& refusal);
+
 // Whether it may well be why a driver failed. A missing file is not, since most of those are optional.
 bool is_telling(const Refusal& refusal);
 
@@ -140,7 +149,8 @@ struct Evidence {
   std::string why_unwatched;
   // The driver has more devices after these changes to variables. NAME=value sets one, and NAME unsets it.
   std::vector<std::string> cure;
-  DriverCache cache;  // the one that it was seen to use; its folder may be empty
+  std::vector<std::string> cured_files;  // what it loaded then
+  DriverCache cache;                     // the one that it was seen to use; its folder may be empty
   bool works_with_empty_cache = false;
 };
 
@@ -156,7 +166,7 @@ struct Retrials {
   std::vector<PlatformReport> image_failures;  // the platforms with a device that has such a fault
 };
 
-// Whether the driver was loaded and then did not deliver. A hang is left out, since a retrial would take as long again.
+// Whether the driver is there and did not deliver. A hang is left out, since a retrial would take as long again.
 bool is_failed_trial(const Finding& finding);
 
 // `cache_dir` is the setting.
@@ -166,7 +176,7 @@ Retrials retry(const std::vector<FirstTrial>& first_trials, const Machine& machi
 // ---- In a helper ----
 // A retrial is a second trial that answers one question of the diagnosis. This is the helper's side.
 
-// The first line of a job's instructions. Each further line sets a variable (NAME=value) or unsets it (NAME).
+// What a job's instructions can be.
 namespace instruction {
 inline constexpr char kWatch[] = "watch";    // the usual trial, with its file calls watched
 inline constexpr char kImages[] = "images";  // copy a picture on each device that claims images

@@ -47,7 +47,9 @@ std::vector<Explained> explain(const std::vector<Finding>& findings, const Retri
     for (const Evidence& gathered : retrials.evidence) {
       if (gathered.subject_name != finding.subject.name) continue;
       if (is_failed_trial(finding)) one.evidence = gathered;
-      one.evidence.cure = gathered.cure;  // a driver that works may still have a device hidden
+      // A driver that works may still have a device hidden.
+      one.evidence.cure = gathered.cure;
+      one.evidence.cured_files = gathered.cured_files;
     }
     one.cause = find_cause(finding, one.evidence, machine);
     if (one.cause.remedy.empty()) one.cause.remedy = advice_for_leftover(finding, findings);
@@ -60,7 +62,9 @@ std::vector<Explained> explain(const std::vector<Finding>& findings, const Retri
 
 void drop_needless_remedies(std::vector<Explained>& findings) {
   const bool has_library_failed = std::any_of(findings.begin(), findings.end(), [](const Explained& one) {
-    return one.finding.subject.kind == Subject::Kind::library && weight_of(one.finding.verdict) != Weight::none;
+    const Verdict verdict = one.finding.verdict;
+    return verdict == Verdict::outdated ||
+           (one.finding.subject.kind == Subject::Kind::library && weight_of(verdict) != Weight::none);
   });
   for (Explained& one : findings) {
     const Verdict verdict = one.finding.verdict;
@@ -131,7 +135,7 @@ bool blame_variable(GpuState& state, const std::vector<Explained>& findings) {
   for (const Explained& explained : findings) {
     const Vendor* const vendor = drivers::vendor_of(explained.finding.subject);
     if (explained.evidence.cure.empty() || vendor == nullptr || !is_meant_for(*vendor, state.gpu)) continue;
-    set_broken(state, cause_in_variables(explained.evidence.cure));
+    set_broken(state, cause_in_variables(explained.evidence));
     return true;
   }
   return false;
@@ -147,6 +151,18 @@ void trace_unserved(GpuState& state, const Machine& machine, const std::vector<E
   if (blame_finding(state, findings) || blame_variable(state, findings)) return;
   set_broken(state,
              {{}, Link::driver, ", because no OpenCL driver offers a device for it", advice_to_install(gpu, machine)});
+}
+
+// An old driver does not hide that a newer one is broken or missing.
+void trace_outdated(GpuState& state, const PlacedGpu& placed, const Machine& machine,
+                    const std::vector<Explained>& findings) {
+  GpuState newer{placed.gpu, {}};
+  const bool has_newer = placed.is_unserved() && (blame_finding(newer, findings) || blame_variable(newer, findings));
+  state.newer_driver = has_newer ? newer.remedy : advice_to_install(placed.gpu, machine);
+  if (!placed.is_unserved()) return;
+  state.detail += concat(
+      {", which has only OpenCL ", version_text(placed.newest), has_newer ? ". Another driver " + newer.detail : ""});
+  state.remedy = state.newer_driver;
 }
 
 void trace_served(GpuState& state, const PlacedGpu& placed, const std::vector<Explained>& findings) {
@@ -173,6 +189,7 @@ std::vector<GpuState> trace_gpus(const Machine& machine, const std::vector<Expla
     GpuState& state = states.emplace_back(GpuState{placed.gpu, {}});
     if (!placed.devices.empty()) {
       trace_served(state, placed, findings);
+      if (state.broken == Link::none && placed.newest < 300) trace_outdated(state, placed, machine, findings);
     } else if (placed.is_unserved()) {
       trace_unserved(state, machine, findings);
     } else {
@@ -214,7 +231,7 @@ std::string main_clause(bool is_ready, const std::vector<Explained>& findings, c
   for (const GpuState& state : gpus) {
     // Whoever hides a GPU with clshim's own variable has meant to.
     const bool is_deselected = state.broken == Link::variable && !state.device_ids.empty();
-    if (state.broken == Link::none || is_deselected) continue;
+    if ((state.broken == Link::none && state.remedy.empty()) || is_deselected) continue;
     if (state.has_finding) return clause_for(state);
     if (without_finding == nullptr) without_finding = &state;
   }
@@ -238,6 +255,8 @@ Conclusion headline(const Report& report, const std::vector<Explained>& findings
     conclusion.summary = concat({is_ready ? conclusion.summary + " But " : "OpenCL is not available: ", clause, "."});
   mention_left_out(report, conclusion);
 
+  if (has([](const Finding& finding) { return finding.verdict == Verdict::comes_first; }))
+    conclusion.summary += " Programs get a device that fails before one that works.";
   const auto is_fatal_at_start = [](const Finding& finding) {
     return weight_of(finding.verdict) == Weight::fatal && finding.step != Step::images &&
            !finding.subject.is_repaired();

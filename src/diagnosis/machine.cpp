@@ -106,14 +106,6 @@ namespace {
 
 // ---- The machine ----
 
-Sandbox find_sandbox() {
-  if (exists("/.flatpak-info") || !os::variable("FLATPAK_ID").empty()) return Sandbox::flatpak;
-  if (!os::variable("SNAP").empty()) return Sandbox::snap;
-  const bool is_container = exists("/.dockerenv") || exists("/run/.containerenv") ||
-                            !os::variable("container").empty() || !os::variable("KUBERNETES_SERVICE_HOST").empty();
-  return is_container ? Sandbox::container : Sandbox::none;
-}
-
 // Many drivers give no address. Such a device is taken for the first GPU of its maker that its platform has not
 // served yet, and failing that for a GPU whose maker we cannot tell, at best one that is known to have OpenCL.
 PlacedGpu* gpu_of(const DeviceReport& device, std::vector<PlacedGpu>& gpus, const std::vector<PlacedGpu*>& taken) {
@@ -135,11 +127,13 @@ PlacedGpu* gpu_of(const DeviceReport& device, std::vector<PlacedGpu>& gpus, cons
 }
 
 void place_devices(const PlatformReport& platform, Machine& machine) {
+  machine.has_rusticl = machine.has_rusticl || platform.name == "rusticl";
   std::vector<PlacedGpu*> taken;
   for (const DeviceReport& device : platform.devices) {
     PlacedGpu* const placed = gpu_of(device, machine.gpus, taken);
     if (placed == nullptr) continue;
     placed->devices.push_back(&device);
+    placed->newest = std::max(placed->newest, parse_version(device.version).value_or(device.api_version));
     taken.push_back(placed);
     if (platform.name == "rusticl") machine.gpus_of_rusticl.push_back(placed->gpu);
   }
@@ -169,12 +163,26 @@ void mark_withheld_gpus(Machine& machine) {
     const std::string& holder = placed.gpu.kernel_driver;
     // WSL shows its software renderer as an adapter too.
     const bool is_set_aside = holder == "vfio-pci" || holder == "pci-stub" || holder == "dxgkrnl";
-    const bool is_outside = machine.sandbox == Sandbox::container && lacks_node(placed.gpu, machine);
+    const bool is_outside = sandbox() == Sandbox::container && lacks_node(placed.gpu, machine);
     placed.is_withheld = placed.devices.empty() && (is_set_aside || is_outside);
   }
 }
 
 }  // namespace
+
+Sandbox sandbox() {
+  if (os::kFamily != os::Family::unix_like) return Sandbox::none;
+  if (exists("/.flatpak-info") || !os::variable("FLATPAK_ID").empty()) return Sandbox::flatpak;
+  if (!os::variable("SNAP").empty()) return Sandbox::snap;
+  const bool is_container = exists("/.dockerenv") || exists("/run/.containerenv") ||
+                            !os::variable("container").empty() || !os::variable("KUBERNETES_SERVICE_HOST").empty();
+  return is_container ? Sandbox::container : Sandbox::none;
+}
+
+std::string library_path_with(const std::string& folder) {
+  const std::string others = os::variable("LD_LIBRARY_PATH");
+  return others.empty() ? folder : concat({others, ":", folder});
+}
 
 bool exists(const std::string& path) { return os::file_info(path).kind != os::FileKind::missing; }
 
@@ -224,7 +232,6 @@ Machine survey(const std::vector<PlatformReport>& platforms) {
   for (const PlatformReport& platform : platforms) place_devices(platform, machine);
   if (os::kFamily != os::Family::unix_like) return machine;
   machine.is_wsl = contains(lower_case(text_of_file("/proc/sys/kernel/osrelease")), "microsoft");
-  machine.sandbox = find_sandbox();
   mark_withheld_gpus(machine);
   return machine;
 }

@@ -78,8 +78,8 @@ void name_new_files(std::vector<Finding>& findings) {
 namespace {
 
 constexpr char kIntelLegacy[] =
-    "Intel's legacy runtime (Debian, Ubuntu: intel-opencl-icd-legacy, or Intel's own intel-opencl-icd-legacy1; Arch: "
-    "intel-compute-runtime-legacy from the AUR)";
+    "Intel's legacy runtime (Debian 12, Ubuntu up to 24.04: intel-opencl-icd; later ones: intel-opencl-icd-legacy1 "
+    "from Intel's own compute-runtime releases; Arch: intel-compute-runtime-legacy from the AUR)";
 
 // Empty if its maker has none for it.
 std::string packages_of_maker(const os::Gpu& gpu) {
@@ -90,12 +90,33 @@ std::string packages_of_maker(const os::Gpu& gpu) {
 
 }  // namespace
 
+std::string this_bundle() {
+  return sandbox() == Sandbox::flatpak ? "this Flatpak" : sandbox() == Sandbox::snap ? "this snap" : "";
+}
+
+std::string advice_to_set(std::string_view variable, std::string_view value) {
+  return concat({"Set ", variable, "=", shell_word(value)});
+}
+
+std::string advice_to_install(const std::string& packages) {
+  if (this_bundle().empty()) return concat({"Install ", packages, "."});
+  return concat({"The host's packages do not reach into ", this_bundle(), ". Ask its maker to include ",
+                 packages.substr(0, packages.find(" (")), "."});
+}
+
 std::string advice_to_install(const os::Gpu& gpu, const Machine& machine) {
-  if (os::kFamily == os::Family::windows) return "Install the GPU's driver from its maker, with OpenCL.";
-  const std::string own = packages_of_maker(gpu);
-  if (mesa_driver_for(gpu).empty() && !own.empty()) return concat({"Install ", own, "."});
-  return concat({own.empty() ? "Install " : "Install " + own + ". Or install ", kMesa.packages,
-                 ", and set RUSTICL_ENABLE=", machine.rusticl_enable_for({gpu})});
+  if (os::kFamily == os::Family::windows) return "Install the latest driver of the GPU's maker.";
+  // NVIDIA's libraries must be those of the host's kernel module.
+  if (can_reach(kNvidia, gpu) && sandbox() == Sandbox::flatpak) return kUpdateFlatpak;
+  if (can_reach(kNvidia, gpu) && sandbox() == Sandbox::container)
+    return concat({"The host needs ", kNvidia.packages, ". ", remedy_in_container(&kNvidia, "")});
+  std::vector<std::string> steps;
+  if (const std::string own = packages_of_maker(gpu); !own.empty()) steps.push_back(advice_to_install(own));
+  if (mesa_driver_for(gpu).empty()) return join(steps, " ");
+  if (!steps.empty()) steps.emplace_back("Mesa serves it too.");
+  if (!machine.has_rusticl) steps.push_back(advice_to_install(kMesa.packages));
+  steps.push_back(advice_to_set("RUSTICL_ENABLE", machine.rusticl_enable_for({gpu})));
+  return join(steps, " ");
 }
 
 // ---- Remedies ----
@@ -139,6 +160,8 @@ std::string advice_to_register(const Finding& finding) {
   if (finding.verdict == Verdict::unregistered && !os::is_safe_from_other_users(subject.file)) {
     return advice_to_secure(subject.file);
   }
+  // The files of a bundle are read-only, and a command would change the host's.
+  if (!this_bundle().empty()) return advice_to_set("CLSHIM_DRIVERS", "registered:" + subject.library);
   std::string file = finding.fact("new_file");
   std::string first_step;
   if (file.empty()) {
@@ -153,11 +176,6 @@ std::string advice_to_register(const Finding& finding) {
   const bool is_plain = shell_word(library) == library && !starts_with(library, "-");
   return concat({"Run: ", first_step, is_plain ? "echo " : "printf '%s\\n' ", shell_word(library), " | sudo tee ",
                  shell_word(file)});
-}
-
-std::string advice_to_add_folder(const std::string& folder) {
-  const std::string others = os::variable("LD_LIBRARY_PATH");
-  return "Set LD_LIBRARY_PATH=" + shell_word(others.empty() ? folder : concat({others, ":", folder}));
 }
 
 std::string remedy_for_no_devices(const std::string& platform) {
@@ -176,6 +194,21 @@ std::string advice_to_rename(const std::string& file, const std::string& renamed
   return concat({"Run: sudo mv -n ", shell_word(file), " ", shell_word(renamed)});
 }
 
+std::string advice_for_no_driver(bool lacks_loader) {
+  if (os::kFamily != os::Family::unix_like) return "Install your GPU's driver.";
+  return advice_to_install(lacks_loader ? "your GPU's OpenCL driver and a loader (Debian, Ubuntu: ocl-icd-libopencl1; "
+                                          "Fedora, Arch: ocl-icd; openSUSE: libOpenCL1)"
+                                        : "your GPU's OpenCL driver, or PoCL to use the processor (Debian, Ubuntu: "
+                                          "pocl-opencl-icd; Fedora, Arch, openSUSE: pocl)");
+}
+
+std::string advice_for_unseen(const Finding& finding) {
+  if (const std::string other = finding.fact("other_loader"); !other.empty())
+    return concat({finding.fact("loader"), " hides another loader, ", other, ". Take the first one away"});
+  return os::kFamily == os::Family::windows ? "Update the GPU's driver, which brings a newer OpenCL.dll"
+                                            : "Register it in a clean .icd file";
+}
+
 std::string phrase_of_remedy(std::string_view name, const Finding& finding) {
   const Subject& subject = finding.subject;
   if (name == "name") return shell_word(subject.name);
@@ -184,16 +217,12 @@ std::string phrase_of_remedy(std::string_view name, const Finding& finding) {
   if (name == "find_devices") return remedy_for_no_devices(finding.fact("platform"));
   if (name == "register") return advice_to_register(finding);
   if (name == "for_others") return "Programs without clshim do not get it. ";
-  if (name == "add_folder") return advice_to_add_folder(finding.fact("folder"));
+  if (name == "add_folder") return advice_to_set("LD_LIBRARY_PATH", library_path_with(finding.fact("folder")));
   if (name == "supply_dependency") return advice_to_supply(finding.fact("dependency"), subject);
   if (name == "rewrite")
     return "Remove it, or replace it with a text file that holds the name of the driver's library.";
-  if (name == "install_loader") {
-    return os::kFamily == os::Family::unix_like
-               ? "Install an OpenCL loader (Debian, Ubuntu: ocl-icd-libopencl1; Fedora, Arch: ocl-icd; openSUSE: "
-                 "libOpenCL1) and your GPU's OpenCL driver."
-               : "Install your GPU's driver.";
-  }
+  if (name == "install_loader" || name == "install_driver") return advice_for_no_driver(name == "install_loader");
+  if (name == "reach_unseen") return advice_for_unseen(finding);
   if (name == "or_add_slash") {
     const std::string folder = os::variable("OCL_ICD_VENDORS");
     const bool lacks_slash = os::file_info(folder).kind == os::FileKind::folder && !ends_with(folder, "/");
@@ -231,10 +260,10 @@ const char* word_for(Origin origin) {
 
 std::string advice_to_supply(const std::string& library, const Subject& driver) {
   const std::string folder = os::kFamily == os::Family::unix_like ? drivers::folder_with(library, driver.library) : "";
-  if (folder.empty()) return concat({"Install the package that provides ", library, "."});
+  if (folder.empty()) return advice_to_install("the package that provides " + library);
   const std::string file = concat({folder, "/", library});
   if (!os::is_safe_from_other_users(file)) return advice_to_secure(file);
-  return concat({library, " lies beside the driver. ", advice_to_add_folder(folder)});
+  return concat({library, " lies beside the driver. ", advice_to_set("LD_LIBRARY_PATH", library_path_with(folder))});
 }
 
 std::string remedy_of(const Finding& finding) {

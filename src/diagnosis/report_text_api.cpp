@@ -59,12 +59,14 @@ std::string without_home(std::string text, const std::vector<std::string>& home_
   return text;
 }
 
-// Each UUID becomes <UUID>, unless it is part of a path.
+// Each UUID becomes <UUID>, unless it is part of a path or of a key in the registry.
 std::string without_uuids(std::string text) {
   constexpr std::size_t kLength = 36;
   for (std::size_t at = 1; at + kLength <= text.size(); ++at) {
     const bool is_in_path = text[at - 1] == '/' || text[at + kLength] == '/';
-    if (!is_in_path && is_uuid(std::string_view(text).substr(at, kLength))) text.replace(at, kLength, "<UUID>");
+    const bool is_registry_key = ends_with(std::string_view(text).substr(0, at), "\\{");
+    if (!is_in_path && !is_registry_key && is_uuid(std::string_view(text).substr(at, kLength)))
+      text.replace(at, kLength, "<UUID>");
   }
   return text;
 }
@@ -169,6 +171,8 @@ class Page {
       line(concat({"  ", paint(is_broken ? Colour::red : Colour::green, shown(gpu->name)), " ", shown(gpu->detail)}));
       remark(4, "Broken link: ", gpu->broken_link);
       remark(4, "Remedy: ", gpu->remedy);
+      if (*gpu->remedy == '\0' && (flags_ & (CLSHIM_TEXT_NEWER_DRIVERS | CLSHIM_TEXT_VERBOSE)) != 0)
+        remark(4, "Another driver may have a later OpenCL. Remedy: ", gpu->newer_driver);
       if (!is_verbose()) continue;
       if (gpu->vendor_id != 0) remark(4, "PCI ID: ", concat({hex(gpu->vendor_id, 4), ":", hex(gpu->model_id, 4)}));
       remark(4, "Kernel driver: ", gpu->kernel_driver);
@@ -194,7 +198,7 @@ class Page {
     const std::string verdict = finding.verdict;
     const bool is_ok = verdict == "ok";
     const bool is_minor =
-        has_token("no-devices shadowed duplicate bypassed skipped hides passed-over repaired", verdict);
+        has_token("no-devices outdated shadowed duplicate bypassed skipped hides passed-over repaired", verdict);
     const bool by_file = std::string_view(finding.kind) == "library" && *finding.file != '\0';
     const bool has_plain_origin = *finding.origin == '\0' || std::string_view(finding.origin) == "file";
     const char* const detail = is_ok && !is_verbose() ? finding.brief : finding.detail;

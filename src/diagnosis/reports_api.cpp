@@ -97,7 +97,8 @@ class ReportView : public clshim_report {
             text(join(state.device_ids, ",")),
             diagnosis::word_for(state.broken),
             text(state.detail),
-            text(state.remedy)};
+            text(state.remedy),
+            text(state.newer_driver)};
   }
 
   clshim_platform_report view_of(const PlatformReport& platform, const Report& whole) {

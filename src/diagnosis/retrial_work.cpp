@@ -72,6 +72,11 @@ bool opens_whole_machine(const Refusal& refusal) {
   return path == "/dev/mem" || path == "/dev/kmem" || path == "/dev/port" || starts_with(path, "/dev/cpu/");
 }
 
+std::string missed_library(const Refusal& refusal) {
+  const std::string name = os::file_name(refusal.path);
+  return is_missing(refusal) && (ends_with(name, ".so") || contains(name, ".so.")) ? name : "";
+}
+
 bool is_telling(const Refusal& refusal) {
   // Drivers do without these. The last two are for a screen and for NVIDIA's administration.
   for (const char* optional : {"/proc/", "/sys/", "/dev/tty", "/dev/char/", "/dev/dri/card", "/dev/nvidia-caps"}) {
@@ -294,28 +299,19 @@ void send_errors(const Report& report) {
   }
 }
 
-void change_variable(const std::string& change) {
-  const std::size_t equals = change.find('=');
-  const std::string name = change.substr(0, equals);
-  if (equals == std::string::npos) return os::unset_variable(name.c_str());
-  os::set_variable(name.c_str(), change.substr(equals + 1));
-}
-
 }  // namespace
 
 Report run_retrial(const guard::Job& job, guard::TranscriptWriter& transcript) {
-  const std::vector<std::string> lines = split(job.instructions, '\n');
-  if (lines[0] == instruction::kWatch) {
+  if (job.instructions == instruction::kWatch) {
     start_watching();
     Report report = guard::run_trial(job, transcript);
     send_errors(report);
     return report;
   }
-  for (std::size_t i = 1; i < lines.size(); ++i) change_variable(lines[i]);
-  if (lines[0] == instruction::kRepeat) return guard::run_trial(job, transcript);
+  if (job.instructions == instruction::kRepeat) return guard::run_trial(job, transcript);
   Journal journal(&transcript);
   Report report = guard::load_for_trial(job, transcript, journal);
-  if (lines[0] == instruction::kImages) try_images(report, transcript);
+  if (job.instructions == instruction::kImages) try_images(report, transcript);
   return report;
 }
 

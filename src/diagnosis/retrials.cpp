@@ -24,7 +24,7 @@ class TemporaryFolder {
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
-  // Empty if it could not be made, and always on Windows.
+  // Empty without a parent, if it could not be made, and always on Windows.
   const std::string& path() const { return path_; }
 
  private:
@@ -36,8 +36,8 @@ TemporaryFolder::TemporaryFolder(const std::string& /*parent*/) {}
 TemporaryFolder::~TemporaryFolder() { path_.clear(); }
 #else
 TemporaryFolder::TemporaryFolder(const std::string& parent) : path_(parent + "/XXXXXX") {
-  make_folders(parent);
-  if (mkdtemp(path_.data()) == nullptr) path_.clear();
+  if (!parent.empty()) make_folders(parent);
+  if (parent.empty() || mkdtemp(path_.data()) == nullptr) path_.clear();
 }
 
 TemporaryFolder::~TemporaryFolder() {
@@ -56,13 +56,22 @@ namespace {
 
 using Changes = std::vector<std::string>;
 
-// Each hiding variable alone, and then all together.
-std::vector<Changes> ways_to_unhide() {
+// Many drivers say why they fail only when these ask them to. A library may load any of them.
+Changes logging_variables() {
+  Changes all = {"POCL_DEBUG=err"};
+  for (const Vendor* vendor : drivers::kGpuMakers) {
+    for (const std::string& setting : split_list(vendor->logging, ' ')) all.push_back(setting);
+  }
+  return all;
+}
+
+// Each variable of that kind alone, and then all together.
+std::vector<Changes> ways_without(cache::VariableKind kind) {
   std::vector<Changes> ways;
   Changes all;
   for (const std::string& entry : os::environment()) {
     const std::string name = entry.substr(0, entry.find('='));
-    if (cache::kind_of_variable(name) != cache::VariableKind::hides_devices) continue;
+    if (cache::kind_of_variable(name) != kind) continue;
     ways.push_back({name});
     all.push_back(name);
   }
@@ -85,18 +94,20 @@ std::vector<Changes> ways_to_enable(const Report& report, const Machine& machine
   return ways;
 }
 
-std::vector<std::string> device_names(const Report& report) {
+std::vector<std::string> device_names(const Report& report, bool counts_failed) {
   std::vector<std::string> names;
   for (const PlatformReport& platform : report.platforms) {
-    for (const DeviceReport& device : platform.devices) names.push_back(device.name);
+    for (const DeviceReport& device : platform.devices) {
+      if (counts_failed || !device.has_failed()) names.push_back(device.name);
+    }
   }
   return sorted(names);
 }
 
-// A change that costs a device is no cure, however many it brings.
-bool has_gained_devices(const Report& before, const Report& after) {
-  const std::vector<std::string> old_names = device_names(before);
-  const std::vector<std::string> names = device_names(after);
+// A change that costs a device is no cure, however many it brings. A trial that only lists cannot mend a failed one.
+bool has_gained_devices(const Report& before, const Report& after, bool has_only_listed) {
+  const std::vector<std::string> old_names = device_names(before, has_only_listed);
+  const std::vector<std::string> names = device_names(after, has_only_listed);
   return names.size() > old_names.size() &&
          std::includes(names.begin(), names.end(), old_names.begin(), old_names.end());
 }
@@ -122,19 +133,27 @@ struct Retrial {
   const FirstTrial* first;
   const char* instruction;
   Changes changes = {};
+  bool has_empty_cache = false;
 };
 
-std::vector<Retrial> plan(const std::vector<FirstTrial>& first_trials, const Machine& machine) {
+std::vector<Retrial> plan_first_round(const std::vector<FirstTrial>& first_trials, const Machine& machine) {
   std::vector<Retrial> retrials;
   for (const FirstTrial& first : first_trials) {
     const guard::Outcome& outcome = *first.outcome;
-    if (has_failed(outcome)) retrials.push_back({&first, instruction::kWatch});
-    if (outcome.fault) continue;
+    const auto add = [&](const char* instruction, const std::vector<Changes>& ways) {
+      for (const Changes& way : ways) retrials.push_back({&first, instruction, way});
+    };
+    if (has_failed(outcome)) add(instruction::kWatch, {logging_variables()});
     if (has_images_to_try(outcome.report)) retrials.push_back({&first, instruction::kImages});
     if (!has_failed(outcome) && (machine.unserved_gpus().empty() || outcome.report.platforms.empty())) continue;
-    for (const Changes& way : ways_to_unhide()) retrials.push_back({&first, instruction::kList, way});
-    for (const Changes& way : ways_to_enable(outcome.report, machine))
-      retrials.push_back({&first, instruction::kList, way});
+    // A device that a variable hides may be another user's, so it is only listed.
+    if (!outcome.fault || outcome.fault->step <= Step::list_devices) {
+      add(instruction::kList, ways_without(cache::VariableKind::hides_devices));
+      add(instruction::kList, ways_to_enable(outcome.report, machine));
+    }
+    // Without these, another loader might bring other drivers, and that would cure nothing.
+    if (first.candidates.libraries.empty() || first.candidates.library_was_chosen)
+      add(instruction::kRepeat, ways_without(cache::VariableKind::steers_linker));
   }
   return retrials;
 }
@@ -168,6 +187,14 @@ void read_watched(const os::Child& child, Evidence& evidence) {
   }
 }
 
+std::vector<std::string> files_loaded_by(const os::Child& child) {
+  std::vector<std::string> files;
+  for (const guard::Fields& f : guard::records(child.channel)) {
+    if (f[0] == "file") files.push_back(f[1]);
+  }
+  return files;
+}
+
 void add_image_faults(const Report& first_report, const guard::Outcome& outcome, Retrials& results) {
   if (!outcome.fault) {
     for (const Finding& fault : outcome.report.findings) results.image_faults.push_back(fault);
@@ -187,41 +214,69 @@ void add_image_faults(const Report& first_report, const guard::Outcome& outcome,
   if (fault.subject.name != culprit) fault.subject = {Subject::Kind::driver, culprit};
 }
 
-// All run side by side.
-std::vector<guard::Outcome> run_all(const std::vector<Retrial>& retrials, const guard::Trials& trials,
-                                    std::vector<guard::RetrialOrder>& orders) {
-  std::vector<Candidates> sets;
-  for (const Retrial& retrial : retrials) {
-    sets.push_back(retrial.first->candidates);
-    std::string& instructions = orders.emplace_back().instructions = retrial.instruction;
-    for (const std::string& change : retrial.changes) instructions += '\n' + change;
+// The folder of the driver's real file, if that holds a library which the driver has missed. Otherwise it is empty.
+std::string folder_with_missed_library(const FirstTrial& first, const Evidence& watched) {
+  for (const Subject& driver : first.candidates.drivers) {
+    for (const Refusal& refusal : watched.refusals) {
+      const std::string name = missed_library(refusal);
+      std::string folder = name.empty() ? "" : drivers::folder_with(name, driver.library);
+      if (!folder.empty() && os::is_safe_from_other_users(concat({folder, "/", name}))) return folder;
+    }
   }
-  return trials.run(sets, {}, orders.data());
+  return {};
 }
 
-// A driver that lists nothing is usually just idle, so that one is tried only if it was seen to use a cache.
-void try_with_empty_cache(const FirstTrial& first, const guard::Trials& trials, const std::string& cache_dir,
-                          Retrials& results) {
-  const std::vector<std::string> names = subject_names(*first.outcome);
-  const std::string above = store::own_folder(cache_dir, "scratch");
-  if (names.empty() || above.empty()) return;
-  const Evidence& watched = evidence_on(names[0], results.evidence);
-  const bool lists_nothing = !first.outcome->fault && device_names(first.outcome->report).empty();
-  if (watched.cache.folder.empty() && (lists_nothing || watched.why_unwatched.empty())) return;
-
-  const os::TemporaryFolder folder(above);
-  if (folder.path().empty()) return;
+// All run side by side.
+void run_round(const std::vector<Retrial>& retrials, const guard::Trials& trials, Retrials& results) {
+  std::vector<Candidates> sets;
   std::vector<guard::RetrialOrder> orders;
-  const guard::Outcome outcome =
-      run_all({{&first, instruction::kRepeat, variables_for_cache_in(folder.path())}}, trials, orders)[0];
-  const bool works = !outcome.fault && !has_failed(outcome) && !device_names(outcome.report).empty();
-  for (const std::string& name : names) evidence_on(name, results.evidence).works_with_empty_cache = works;
+  for (const Retrial& retrial : retrials) {
+    sets.push_back(retrial.first->candidates);
+    orders.push_back({retrial.instruction, retrial.changes});
+  }
+  const std::vector<guard::Outcome> outcomes = trials.run(sets, {}, orders.data());
+  for (std::size_t i = 0; i < retrials.size(); ++i) {
+    const guard::Outcome& first = *retrials[i].first->outcome;
+    const std::string& kind = orders[i].instructions;
+    if (kind == instruction::kImages) add_image_faults(first.report, outcomes[i], results);
+    const bool is_cure = (kind == instruction::kList || kind == instruction::kRepeat) &&
+                         has_gained_devices(first.report, outcomes[i].report, kind == instruction::kList);
+    for (const std::string& name : subject_names(first)) {
+      Evidence& evidence = evidence_on(name, results.evidence);
+      if (kind == instruction::kWatch) read_watched(orders[i].child, evidence);
+      if (!is_cure || !evidence.cure.empty()) continue;
+      evidence.works_with_empty_cache = retrials[i].has_empty_cache;
+      if (!retrials[i].has_empty_cache) evidence.cure = orders[i].changes;
+      evidence.cured_files = files_loaded_by(orders[i].child);
+    }
+  }
+}
+
+// Tries what the watched trial suggests: a library that lies beside the driver, and an empty cache.
+void try_remedies(const FirstTrial& first, const guard::Trials& trials, const std::string& cache_dir,
+                  Retrials& results) {
+  const std::vector<std::string> names = subject_names(*first.outcome);
+  if (names.empty()) return;
+  const Evidence& watched = evidence_on(names[0], results.evidence);
+  if (!watched.cure.empty()) return;
+  std::vector<Retrial> retrials;
+  if (const std::string folder = folder_with_missed_library(first, watched); !folder.empty())
+    retrials.push_back({&first, instruction::kRepeat, {"LD_LIBRARY_PATH=" + library_path_with(folder)}});
+
+  // A driver that lists nothing is usually just idle, so that one must have been seen to use a cache.
+  const bool lists_nothing = !first.outcome->fault && device_names(first.outcome->report, true).empty();
+  const bool may_have_cache = !watched.cache.folder.empty() || (!lists_nothing && !watched.why_unwatched.empty());
+  const os::TemporaryFolder empty(may_have_cache ? store::own_folder(cache_dir, "scratch") : "");
+  if (!empty.path().empty())
+    retrials.push_back({&first, instruction::kRepeat, variables_for_cache_in(empty.path()), true});
+  run_round(retrials, trials, results);
 }
 
 }  // namespace
 
 bool is_failed_trial(const Finding& finding) {
   switch (finding.verdict) {
+    case Verdict::refused:
     case Verdict::library_without_platform:
     case Verdict::driver_without_platform:
     case Verdict::no_devices:
@@ -239,24 +294,10 @@ bool is_failed_trial(const Finding& finding) {
 
 Retrials retry(const std::vector<FirstTrial>& first_trials, const Machine& machine, const guard::Trials& trials,
                const std::string& cache_dir) {
-  const std::vector<Retrial> retrials = plan(first_trials, machine);
-  std::vector<guard::RetrialOrder> orders;
-  const std::vector<guard::Outcome> outcomes = run_all(retrials, trials, orders);
-
   Retrials results;
-  for (std::size_t i = 0; i < retrials.size(); ++i) {
-    const guard::Outcome& first = *retrials[i].first->outcome;
-    const std::string_view kind = retrials[i].instruction;
-    if (kind == instruction::kImages) add_image_faults(first.report, outcomes[i], results);
-    const bool is_cure = kind == instruction::kList && has_gained_devices(first.report, outcomes[i].report);
-    for (const std::string& name : subject_names(first)) {
-      Evidence& evidence = evidence_on(name, results.evidence);
-      if (kind == instruction::kWatch) read_watched(orders[i].child, evidence);
-      if (is_cure && evidence.cure.empty()) evidence.cure = retrials[i].changes;
-    }
-  }
+  run_round(plan_first_round(first_trials, machine), trials, results);
   for (const FirstTrial& first : first_trials) {
-    if (has_failed(*first.outcome)) try_with_empty_cache(first, trials, cache_dir, results);
+    if (has_failed(*first.outcome)) try_remedies(first, trials, cache_dir, results);
   }
   return results;
 }

@@ -250,7 +250,8 @@ int commit_fault(const std::string& fault) {
     std::fflush(stderr);
     std::abort();
   }
-  if (fault == "error") std::fputs(setting("says").c_str(), stderr);
+  const bool may_speak = setting("says_if_set").empty() || std::getenv(setting("says_if_set").c_str()) != nullptr;
+  if (fault == "error" && may_speak) std::fputs(setting("says").c_str(), stderr);
   return fault == "error" ? CL_OUT_OF_RESOURCES : fault == "race" ? race() : CL_SUCCESS;
 }
 

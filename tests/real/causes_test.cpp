@@ -60,6 +60,13 @@ TEST_F(Watching, DoesNotGuessButShowsTheFilesThatWereMissing) {
   EXPECT_THAT(run({TEST_PROBE}).out, HasSubstr("It asked in vain for " + path("firmware.bin")));
 }
 
+TEST_F(Watching, AsksADriverThatIsSilentOtherwise) {
+  for (const char* variable : {"PrintDebugMessages", "AMD_LOG_LEVEL"}) {
+    add_driver("libacme.so", {{"says", "no address space"}, {"says_if_set", variable}});
+    EXPECT_THAT(run({TEST_PROBE}).out, HasSubstr("Its last words: no address space"));
+  }
+}
+
 TEST_F(Watching, SaysSoAndGoesOnWhereASandboxForbidsIt) {
   add_driver("libacme.so", {{"unless_opens", "/dev/acme0"}});
   for (const std::uint32_t answer : {SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_KILL_PROCESS}) {
@@ -192,6 +199,30 @@ TEST_F(KnownCauses, OnlyAVariableThatReallyHidesADeviceIsBlamed) {
   EXPECT_EQ(probe_json({"env", "ROCR_VISIBLE_DEVICES=0"})["summary"], "OpenCL is available, with 2 devices.");
 }
 
+TEST_F(KnownCauses, TheLibraryPathGivesASoundDriverABadPart) {
+  const std::string stray = write_file("old/libanl.so.1", "The system has a sound copy of this.");
+  for (const auto& [fault, at] : {std::pair("abort", "clGetPlatformIDs"), std::pair("crash", "clBuildProgram"),
+                                  std::pair("error", "clBuildProgram")}) {
+    add_driver("libacme.so", {{"unless_loads", "libanl.so.1"}, {"fault", fault}, {"at", at}});
+    const Json finding = finding_for(probe_json({"env", "LD_LIBRARY_PATH=" + path("old")}), "variable");
+    EXPECT_THAT(text(finding["detail"]), HasSubstr(stray + " in place of /"));
+    EXPECT_EQ(finding["remedy"], "Unset LD_LIBRARY_PATH.");
+  }
+  expect_a_working_gpu();
+}
+
+TEST_F(KnownCauses, OnlyTheLinkersVariableThatMattersIsBlamed) {
+  add_library("overlay/liboverlay.so");
+  const Strings with_both = {"env", "LD_LIBRARY_PATH=" + path("old"), "LD_PRELOAD=" + path("overlay/liboverlay.so")};
+  add_driver("libacme.so", {{"while_set", "LD_PRELOAD"}, {"fault", "crash"}});
+  EXPECT_EQ(finding_for(probe_json(with_both), "variable")["remedy"], "Unset LD_PRELOAD.");
+  expect_a_working_gpu({"env", with_both[1]});
+
+  add_driver("libacme.so", {{"fault", "crash"}, {"at", "clBuildProgram"}});
+  set_variable("CUDA_VISIBLE_DEVICES", "0");
+  EXPECT_EQ(finding_with(probe_json(with_both), "crash")["cause"], "");
+}
+
 TEST_F(KnownCauses, RusticlIsNotEnabledForTheGpu) {
   add_gpu(kIntel, "i915");
   add_driver("libRusticlOpenCL.so.1",
@@ -218,18 +249,24 @@ TEST_F(Gpus, AreMatchedWithTheirDevicesByAddressOrElseByMaker) {
   EXPECT_EQ(gpus[1].dump(),
             R"({"name":"AMD GPU at 0000:04:00.0","address":"0000:04:00.0","vendor_id":4098,"model_id":4660,)"
             R"("kernel_driver":"amdgpu","devices":["red-gpu-red-device-pci-0000-04-00-0"],"broken_link":"",)"
-            R"("detail":"is the device red-gpu-red-device-pci-0000-04-00-0","remedy":""})");
+            R"("detail":"is the device red-gpu-red-device-pci-0000-04-00-0","remedy":"","newer_driver":""})");
   EXPECT_THAT(text(gpus[2]["devices"][0]), StartsWith("blue-gpu"));
   EXPECT_EQ(gpus[3]["broken_link"], "");
 }
 
 TEST_F(Gpus, OneThatIsBuiltIntoTheChipIsListedToo) {
-  shell(R"(mkdir -p /sys/devices/fb000000.gpu /sys/bus/platform/drivers/panthor /sys/class/drm/renderD128
-           ln -s /sys/devices/fb000000.gpu /sys/class/drm/renderD128/device; cd /sys/devices/fb000000.gpu
-           ln -s /sys/bus/platform subsystem; ln -s /sys/bus/platform/drivers/panthor driver)");
-  EXPECT_THAT(text(probe_json()["gpus"][0]["remedy"]), HasSubstr("RUSTICL_ENABLE=panfrost"));
-  Fake::registered("Chip", {{"type", "gpu"}});
-  expect_a_working_gpu();
+  shell(R"(mkdir -p /sys/devices/fb000000.gpu /sys/class/drm/renderD128
+           ln -s /sys/devices/fb000000.gpu /sys/class/drm/renderD128/device
+           ln -s /sys/bus/platform /sys/devices/fb000000.gpu/subsystem)");
+  add_driver("libRusticlOpenCL.so.1",
+             {{"name", "rusticl"}, {"at", "clGetDeviceIDs"}, {"unless_set", "RUSTICL_ENABLE"}});
+  for (const auto& [kernel_driver, word] : Config{{"panthor", "panfrost"}, {"v3d", "v3d"}, {"adreno", "freedreno"}}) {
+    shell("at=/sys/bus/platform/drivers/" + kernel_driver +
+          "; mkdir -p $at; ln -sfn $at /sys/devices/fb000000.gpu/driver");
+    const Json gpu = probe_json()["gpus"][0];
+    EXPECT_EQ(gpu["remedy"], "Set RUSTICL_ENABLE=" + word);
+    expect_a_working_gpu(with_setting_of(gpu));
+  }
 }
 
 TEST_F(Gpus, ShowABrokenRegistrationOrVariable) {

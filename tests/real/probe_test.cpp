@@ -88,6 +88,39 @@ TEST(Probe, FindsAStubThatShadowsTheSystemLoaderAndProgramsGetPastIt) {
   EXPECT_THAT(run({TEST_IMAGE_KERNEL}).out, HasSubstr("pixels correct"));
 }
 
+TEST(Probe, ListsPlatformsAsProgramsGetThemAndLeadsPastOneThatFails) {
+  for (const char* fault : {"error", "crash"}) {
+    const Fake broken("driver", "broken.so", {{"name", "Broken"}, {"fault", fault}, {"at", "clBuildProgram"}});
+    const Fake sound("driver", "sound.so", {{"name", "Sound"}});
+    set_variable("CLSHIM_DRIVERS", broken.file + ':' + sound.file);
+    const Json report = probe_json();
+    EXPECT_EQ(report["platforms"][0]["name"], "Broken");
+    EXPECT_EQ(report["platforms"][0]["devices"][0]["usable"], false);
+    EXPECT_THAT(text(report["summary"]), HasSubstr("fails before one that works"));
+    EXPECT_EQ(probe_json(with_setting_of(finding_with(report, "comes-first")))["platforms"][0]["name"], "Sound");
+    EXPECT_EQ(probe_json({"env", "CLSHIM_GUARD=1"})["platforms"][0]["name"], "Sound");
+
+    set_variable("CLSHIM_DRIVERS", sound.file + ':' + broken.file);
+    EXPECT_THAT(probe_json().dump(), Not(HasSubstr("comes-first")));
+  }
+}
+
+TEST(Probe, NamesALoaderThatWithholdsFunctionsOrDrivers) {
+  Fake::registered("New");
+  const Fake loader("library", "opt/libOpenCL.so.1", {{"name", "New"}, {"null", "clSVMAlloc"}});
+  set_variable("LD_LIBRARY_PATH", path("opt"));
+  const Json outdated = finding_with(probe_json(), "outdated");
+  EXPECT_THAT(text(outdated["detail"]), HasSubstr("it lacks clSVMAlloc"));
+  Strings command = with_setting_of(outdated);
+  command.insert(command.end(), {TEST_PROBE, "--require", "clSVMAlloc"});
+  EXPECT_EQ(run(command).status, 0);
+
+  Fake::registered("Hidden");
+  const Json unseen = finding_with(probe_json(), "unseen");
+  EXPECT_THAT(text(unseen["remedy"]), StartsWith(loader.file + " hides another loader"));
+  EXPECT_EQ(probe_json(with_setting_of(unseen))["platforms"].size(), 2U);
+}
+
 TEST(Probe, FindsALoaderThatCrashes) {
   Fake::registered("Good");
   const Fake loader("library", "opt/libOpenCL.so.1", {{"fault", "crash"}, {"at", "clGetPlatformIDs"}});

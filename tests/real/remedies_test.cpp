@@ -49,17 +49,22 @@ TEST_F(Remedies, AnyErrorOnANodeCounts) {
   EXPECT_THAT(text(finding_for(probe_json(), "refused")["detail"]), HasSubstr("/dev/acme0 (Too many levels"));
 }
 
-TEST_F(Remedies, TheOneMissingFileIsNamedInPlaceOfAnUpdate) {
+TEST_F(Remedies, AFileThatIsMerelyMissingGetsNone) {
   add_gpu(kAmd, "amdgpu");
   put("/dev/kfd");
-  add_driver("libamdocl64.so", {{"unless_opens", path("kernels.bc")}});
-  EXPECT_THAT(remedy_for_first_gpu(), AllOf(HasSubstr(path("kernels.bc")), Not(HasSubstr("pdate"))));
+  for (const char* file : {"settings.config", "liboptional.so"}) {
+    add_driver("libamdocl64.so", {{"unless_opens", path(file)}});
+    EXPECT_THAT(remedy_for_first_gpu(), Not(HasSubstr(file)));
+  }
 }
 
 TEST_F(Remedies, ALibraryBesideAnUnknownDriverIsFoundByItsRemedy) {
   add_driver("acme/libacme.so", {{"unless_loads", "libacme-compiler.so.1"}, {"at", "clBuildProgram"}});
   add_library("acme/libacme-compiler.so.1");
   expect_a_working_gpu(with_setting_of(finding_with(probe_json(), "error")));
+
+  write_file("acme/libacme-compiler.so.1", "not a library");
+  EXPECT_THAT(text(finding_with(probe_json(), "error")["remedy"]), Not(HasSubstr("LD_LIBRARY_PATH")));
 }
 
 TEST_F(Remedies, AnUnreadableRegistrationIsMendedByItsRemedy) {
@@ -84,19 +89,22 @@ TEST_F(Remedies, NvidiaWithNodesThatOpenIsToldToReloadItsModule) {
 }
 
 TEST_F(Remedies, AGpuThatItsMakerHasDroppedGetsTheDriverThatStillServesIt) {
+  put("/dev/dri/renderD128");
+  put("/dev/kfd");
   add_driver("libigdrcl.so", {});
   for (const char* model : {"0x1616", "0x5917", "0x8a52"}) {
     add_gpu(kIntel, "i915", '3', model);
-    EXPECT_THAT(remedy_for_first_gpu(), StartsWith("Install Intel's legacy runtime")) << model;
+    EXPECT_THAT(remedy_for_first_gpu(), HasSubstr("Install Intel's legacy runtime")) << model;
+    EXPECT_THAT(text(probe_json()["summary"]), HasSubstr("the cause was not found"));
   }
   add_gpu(kIntel, "i915", '3', "0x46a6");
   EXPECT_THAT(remedy_for_first_gpu(), Not(HasSubstr("legacy")));
 
   add_driver("libamdocl64.so", {});
   add_gpu(kAmd, "amdgpu", '3', "0x67df");
-  EXPECT_THAT(remedy_for_first_gpu(), AllOf(StartsWith("Install Mesa"), testing::EndsWith("=radeonsi")));
+  EXPECT_THAT(remedy_for_first_gpu(), AllOf(HasSubstr("Install Mesa"), testing::EndsWith("=radeonsi")));
   add_gpu(kAmd, "radeon", '3', "0x68f9");
-  EXPECT_THAT(remedy_for_first_gpu(), AllOf(StartsWith("Install Mesa"), testing::EndsWith("=r600")));
+  EXPECT_THAT(remedy_for_first_gpu(), AllOf(HasSubstr("Install Mesa"), testing::EndsWith("=r600")));
 }
 
 TEST_F(Remedies, PackagesAreNamedForEachFamilyOfDistributions) {
@@ -105,6 +113,52 @@ TEST_F(Remedies, PackagesAreNamedForEachFamilyOfDistributions) {
     EXPECT_THAT(remedy_for_first_gpu(), AllOf(HasSubstr("Debian"), HasSubstr("Ubuntu"), HasSubstr("Fedora"),
                                               HasSubstr("Arch"), HasSubstr("openSUSE")));
   }
+}
+
+TEST_F(Remedies, NoPackageOfTheHostIsNamedInsideABundle) {
+  add_gpu(kAmd, "amdgpu");
+  for (const char* bundle : {"FLATPAK_ID=org.example.App", "SNAP=/snap/app"}) {
+    EXPECT_THAT(run({"env", bundle, TEST_PROBE}).out,
+                AllOf(HasSubstr("Ask its maker to include AMD's ROCm."), Not(HasSubstr("Debian"))));
+  }
+}
+
+TEST_F(Remedies, NvidiasLibrariesComeFromTheFlatpakExtensionOrTheContainersHost) {
+  add_gpu(kNvidia, "nvidia");
+  set_variable("container", "podman");
+  EXPECT_THAT(remedy_for_first_gpu(), HasSubstr("NVIDIA_DRIVER_CAPABILITIES=compute"));
+  set_variable("FLATPAK_ID", "org.example.App");
+  const Fake extension("driver", "extension/libcard.so", {{"type", "gpu"}, {"vendor", "NVIDIA Corporation"}});
+  apply_remedy(probe_json()["gpus"][0],
+               "flatpak() { [ $1 = update ]; echo " + extension.file + " >" + path("vendors/nvidia.icd") + "; }; ");
+  expect_a_working_gpu();
+}
+
+TEST_F(Remedies, InsideABundleADriverIsNamedByAVariableAndNotRegistered) {
+  set_variable("SNAP", path("snap"));
+  const Fake driver("driver", "lib/libpocl.so.2", {});
+  set_variable("LD_LIBRARY_PATH", path("lib"));
+  expect_a_working_gpu(with_setting_of(finding_with(probe_json(), driver.file, "subject")));
+}
+
+TEST_F(Remedies, AGpuWithOnlyOpenCl11IsLedToANewerDriver) {
+  add_gpu(kAmd, "amdgpu");
+  Fake::registered("Clover", {{"type", "gpu"}, {"vendor", "AMD"}, {"version", "1.1"}});
+  EXPECT_THAT(text(probe_json()["summary"]), HasSubstr("which has only OpenCL 1.1"));
+  EXPECT_THAT(remedy_for_first_gpu(), HasSubstr("Install AMD's ROCm"));
+
+  add_driver("libRusticlOpenCL.so.1",
+             {{"name", "rusticl"}, {"vendor", "AMD"}, {"at", "clGetDeviceIDs"}, {"unless_set", "RUSTICL_ENABLE"}});
+  EXPECT_EQ(remedy_for_first_gpu(), "Set RUSTICL_ENABLE=radeonsi");
+  EXPECT_EQ(probe_json(with_setting_of(probe_json()["gpus"][0]))["summary"], "OpenCL is available, with 2 devices.");
+}
+
+TEST_F(Remedies, ANewerDriverIsOfferedOnlyIfARequirementIsNotMet) {
+  add_gpu(kAmd, "amdgpu");
+  Fake::registered("Red", {{"type", "gpu"}, {"vendor", "AMD"}, {"version", "1.2"}});
+  EXPECT_THAT(run({TEST_PROBE, "--require", "1.2"}).out, Not(HasSubstr("RUSTICL_ENABLE=radeonsi")));
+  for (const char* requirement : {"3.0", "clSVMAlloc"})
+    EXPECT_THAT(run({TEST_PROBE, "--require", requirement}).out, HasSubstr("RUSTICL_ENABLE=radeonsi"));
 }
 
 TEST_F(Remedies, UnderWslIntelsDriverIsNotCalledNeedless) {
@@ -195,6 +249,12 @@ TEST_F(HealthyMachine, HasASecondLoaderASecondRegistrationAndOneThatIsSwitchedOf
   shell("mkdir " + path("toolkit") + "; cp $(cc -print-file-name=libOpenCL.so.1) " + path("toolkit"));
   set_variable("LD_LIBRARY_PATH", path("toolkit"));
   expect_calm();
+}
+
+TEST(PastedReport, KeepsAKeyOfTheRegistry) {
+  const std::string key = R"(Class\{4d36e968-e325-11ce-bfc1-08002be10318}\0000)";
+  Fake::registered("Good", {{"name", key}});
+  EXPECT_THAT(run({TEST_PROBE}).out, HasSubstr("provides " + key));
 }
 
 TEST(PastedReport, HoldsNeitherTheHomeFolderNorTheUuidAndItsCommandsStillWork) {

@@ -56,7 +56,8 @@ Json gpu_json(const clshim_gpu_report& gpu) {
           {"devices", items_of(gpu.devices, ',')},
           {"broken_link", gpu.broken_link},
           {"detail", gpu.detail},
-          {"remedy", gpu.remedy}};
+          {"remedy", gpu.remedy},
+          {"newer_driver", gpu.newer_driver}};
 }
 
 Json platform_json(const clshim_platform_report& platform) {

@@ -104,7 +104,8 @@ int run(int argc, char** argv) {
   const bool is_usable = evaluate(*report, requirements);
 
   const cl_bitfield flags = (symbols ? CLSHIM_TEXT_FUNCTIONS : 0) | (verbose ? CLSHIM_TEXT_VERBOSE : 0) |
-                            (tools::wants_colour() ? CLSHIM_TEXT_COLOUR : 0);
+                            (tools::wants_colour() ? CLSHIM_TEXT_COLOUR : 0) |
+                            (is_usable ? 0 : CLSHIM_TEXT_NEWER_DRIVERS);
   const std::string text = json ? as_json(*report, requirements) : as_prose(*report, requirements, flags);
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
     throw std::runtime_error("cannot write the report");

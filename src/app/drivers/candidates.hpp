@@ -69,7 +69,8 @@ struct Vendor {
   const char* compilers;     // which it opens by name when it first builds; * stands for the driver's version
   const char* registration;  // the usual name of its .icd file, without that suffix
 
-  // For remedies.
+  // For the diagnosis.
+  const char* logging;  // the variables that make its driver say why it fails
   const char* install_kernel_driver;
   const char* packages;
   const char* container_options;

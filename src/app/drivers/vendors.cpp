@@ -55,6 +55,7 @@ const Vendor kNvidia = {
     "/usr/local/nvidia/lib64 /usr/local/nvidia/lib /usr/lib/*-linux-gnu/nvidia/current",
     "libcuda.so.1 libnvidia-gpucomp.so.* libnvidia-compiler.so.* libnvidia-nvvm.so.4 libnvidia-ptxjitcompiler.so.1",
     "nvidia",
+    "",
     "Install NVIDIA's kernel driver, keep nouveau from loading, and restart. Under Secure Boot the module must be "
     "signed.",
     "NVIDIA's OpenCL driver (Debian: nvidia-opencl-icd; Ubuntu: libnvidia-compute-<version>; Fedora: "
@@ -74,9 +75,10 @@ const Vendor kAmd = {
     "/opt/amdgpu-pro/lib/*-linux-gnu /usr/lib64",
     "",
     "amdocl64",
+    "AMD_LOG_LEVEL=2 HSAKMT_DEBUG_LEVEL=4",
     "Have the kernel driver amdgpu take the card, and restart.",
-    "AMD's ROCm (Debian, Ubuntu: rocm-opencl-icd; Fedora: rocm-opencl; Arch: rocm-opencl-runtime; openSUSE: "
-    "rocm-opencl from AMD's repository)",
+    "AMD's ROCm (Debian from 13, Ubuntu from 24.04: rocm-opencl-icd; Fedora: rocm-opencl; Arch: rocm-opencl-runtime; "
+    "Debian 12, older Ubuntu, openSUSE: rocm-opencl-runtime from AMD's own repository)",
     "--device /dev/kfd --device /dev/dri"};
 
 const Vendor kIntel = {
@@ -90,9 +92,10 @@ const Vendor kIntel = {
     "/usr/lib/*-linux-gnu/intel-opencl /usr/lib64/intel-opencl /usr/lib/intel-opencl /usr/local/lib/intel-opencl",
     "libigc.so.1 libigc.so.2 libigdfcl.so.1 libigdfcl.so.2",
     "intel",
+    "NEOReadDebugKeys=1 PrintDebugMessages=1",
     "Have the kernel driver i915 or xe take the GPU, and restart. A new GPU may need a newer kernel.",
-    "Intel's compute runtime (Debian, Ubuntu: intel-opencl-icd; Fedora, Arch: intel-compute-runtime; openSUSE: "
-    "intel-opencl)",
+    "Intel's compute runtime (Debian 12, Ubuntu: intel-opencl-icd; Debian 13: the packages of Intel's own "
+    "compute-runtime releases; Fedora, Arch: intel-compute-runtime; openSUSE: intel-opencl)",
     "--device /dev/dri"};
 
 const Vendor kArm = {
@@ -106,6 +109,7 @@ const Vendor kArm = {
     "/usr/lib/*-linux-gnu*/mali /usr/lib/mali /usr/lib/*-linux-gnu*/libmali-* /usr/lib/*-linux-gnu* /usr/lib",
     "",
     "mali",
+    "",
     "Start a kernel with Arm's own driver, which the board's maker provides.",
     "the libmali of the board's maker",
     "--device /dev/mali0"};
@@ -113,7 +117,7 @@ const Vendor kArm = {
 const Vendor kMesa = {
     "Mesa",
     0,
-    "amdgpu radeon i915 xe nouveau panfrost panthor msm msm_dpu msm_mdp adreno asahi",
+    "amdgpu radeon i915 xe nouveau panfrost panthor msm msm_dpu msm_mdp adreno asahi v3d",
     "",
     "*rusticl* *mesaopencl* mesa.icd clover",
     "",
@@ -121,6 +125,7 @@ const Vendor kMesa = {
     "",
     "",
     "rusticl",
+    "",
     "",
     "Mesa's rusticl (Debian, Ubuntu: mesa-opencl-icd; Fedora: mesa-libOpenCL; Arch: opencl-mesa; openSUSE: "
     "Mesa-libRusticlOpenCL)",

@@ -68,7 +68,7 @@ struct Job {
   bool lingers = false;        // for drivers whose own threads crash
   std::chrono::milliseconds deadline = {};
   bool checks_side_effects = false;  // what the drivers do to signal handlers, and at exit
-  std::string instructions = {};     // those of an RetrialOrder
+  std::string instructions = {};     // those of a RetrialOrder
   std::size_t room_for_trials = 0;   // if set, it loads nothing and only checks that so many trials would fit
 };
 

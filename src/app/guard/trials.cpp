@@ -91,6 +91,21 @@ std::chrono::milliseconds deadline_after(unsigned hangs_in_a_row, std::chrono::m
   return hangs_in_a_row % 8 == 0 ? whole : std::max(whole / 10, std::chrono::milliseconds(1));
 }
 
+// In `changes`, NAME=value sets a variable and NAME unsets it. The first change to a name counts.
+os::Task task_for(const Job& job, std::vector<std::string> changes) {
+  changes.push_back(concat({os::kJobVariable, "=", encode_job(job)}));
+  for (std::string& entry : os::environment()) changes.push_back(std::move(entry));
+  // Of two variables with one name, getenv takes the first and the dynamic linker the last. So none may be twice.
+  os::Task task{{}, job.deadline};
+  std::vector<std::string_view> names;
+  for (const std::string_view entry : changes) {
+    const std::string_view name = entry.substr(0, entry.find('=', 1));  // on Windows, a name may start with that sign
+    if (name != entry && std::count(names.begin(), names.end(), name) == 0) task.environment.emplace_back(entry);
+    names.push_back(name);
+  }
+  return task;
+}
+
 Finding fault_of(Subject culprit, const os::Child& child, const Transcript& transcript, const GuardSettings& settings) {
   culprit.file = os::locate_library(culprit.library);
   if (transcript.exception) return {culprit, Verdict::exception, transcript.step, {{"message", *transcript.exception}}};
@@ -124,6 +139,7 @@ std::string last_words(const std::string& output) {
 struct Trials::Trial {
   const Candidates* set;
   Job job = {};
+  std::vector<std::string> changes = {};  // to variables
   CacheKey key = {};
   std::vector<std::string> files_to_open = {};
   CachedResult result = {};
@@ -199,9 +215,10 @@ void Trials::look_up_or_run(std::vector<Trial>& trials, const std::string& helpe
   std::vector<os::Task> tasks;
   for (Trial* trial : open) {
     trial->job.deadline = deadline_after(trial->result.hangs_in_a_row, settings_.timeout);
-    tasks.push_back({encode_job(trial->job), trial->job.deadline});
+    trial->changes.insert(trial->changes.end(), variables.begin(), variables.end());
+    tasks.push_back(task_for(trial->job, trial->changes));
   }
-  const std::vector<os::Child> children = run_helpers(helper, tasks, variables, open[0]->job.instructions.empty());
+  const std::vector<os::Child> children = run_helpers(helper, tasks, open[0]->job.instructions.empty());
   for (std::size_t i = 0; i < open.size(); ++i) {
     open[i]->result.child = children[i];
     if (!open[i]->job.instructions.empty()) continue;
@@ -213,7 +230,7 @@ void Trials::look_up_or_run(std::vector<Trial>& trials, const std::string& helpe
 }
 
 std::vector<os::Child> Trials::run_helpers(const std::string& helper, const std::vector<os::Task>& tasks,
-                                           const std::vector<std::string>& variables, bool may_excuse) const {
+                                           bool may_excuse) const {
   std::vector<os::Child> children(tasks.size());
   if (marks_ != nullptr) {
     // A sandbox may end the program for the mere attempt.
@@ -222,7 +239,7 @@ std::vector<os::Child> Trials::run_helpers(const std::string& helper, const std:
     if (!marks_->begin_trials(plan_.decides_repair)) return children;
   }
   observer_.announce(Step::start, {Subject::Kind::process, helper});
-  children = os::run_helpers(helper, tasks, variables, call_off_, [&] {
+  children = os::run_helpers(helper, tasks, call_off_, [&] {
     if (marks_ != nullptr) marks_->note_that_helpers_have_started();
   });
   if (may_excuse) excuse_failures(children, helper);
@@ -244,7 +261,7 @@ void Trials::excuse_failures(std::vector<os::Child>& children, const std::string
   Job job;
   job.room_for_trials = children.size();
   job.deadline = settings_.timeout;
-  const os::Child check = os::run_helpers(helper, {{encode_job(job), job.deadline}}, {}, call_off_, [] {})[0];
+  const os::Child check = os::run_helpers(helper, {task_for(job, {})}, call_off_, [] {})[0];
   const bool has_failed = check.end == End::not_started || check.end == End::exited || check.end == End::crashed;
   for (os::Child* child : unexplained) child->is_excused = has_failed && !read_transcript(check.channel).complete;
 }
@@ -292,7 +309,10 @@ std::vector<Outcome> Trials::run(const std::vector<Candidates>& sets, const std:
       const bool needs_this_helper = &helper == helpers.data() || outcomes[i].helper_fault;
       if (!needs_this_helper) continue;
       trials.push_back({&sets[i]});
-      if (orders != nullptr) trials.back().job.instructions = orders[i].instructions;
+      if (orders != nullptr) {
+        trials.back().job.instructions = orders[i].instructions;
+        trials.back().changes = orders[i].changes;
+      }
       prepare(trials.back(), helper, drivers);
     }
     if (trials.empty()) break;

@@ -92,7 +92,8 @@ std::string last_words(const std::string& output);
 // A trial of another kind, which only the diagnosis understands. It is never stored.
 struct RetrialOrder {
   std::string instructions;
-  os::Child child;  // set by the trial
+  std::vector<std::string> changes = {};  // NAME=value sets a variable for it, and NAME unsets one
+  os::Child child = {};                   // set by the trial
 };
 
 enum class Purpose {
@@ -128,7 +129,7 @@ class Trials {
   void prepare(Trial& trial, const std::string& helper, const std::vector<Subject>& drivers) const;
   void look_up_or_run(std::vector<Trial>& trials, const std::string& helper) const;
   std::vector<os::Child> run_helpers(const std::string& helper, const std::vector<os::Task>& tasks,
-                                     const std::vector<std::string>& variables, bool may_excuse) const;
+                                     bool may_excuse) const;
   void excuse_failures(std::vector<os::Child>& children, const std::string& helper) const;
   Outcome outcome_of(const Trial& trial, const std::string& helper) const;
 

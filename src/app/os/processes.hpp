@@ -40,14 +40,14 @@ struct Child {
 };
 
 struct Task {
-  std::string job;
-  std::chrono::milliseconds deadline;  // it stretches on a busy machine
+  std::vector<std::string> environment;  // all of it, as NAME=value
+  std::chrono::milliseconds deadline;    // it stretches on a busy machine
 };
 
-// Runs `program` once for each task, side by side, with `variables` (NAME=value) set as well. No process that it
-// started outlives the call or the caller. `once_started` runs before it begins to wait for them.
-std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
-                               const std::vector<std::string>& variables, CallOff call_off, Work once_started);
+// Runs `program` once for each task, side by side. No process that it started outlives the call or the caller.
+// `once_started` runs before it begins to wait for them.
+std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks, CallOff call_off,
+                               Work once_started);
 
 // Empty unless this process was started as a helper.
 std::string helper_job();

@@ -35,7 +35,6 @@ namespace clshim_impl::os {
 // ---- This process and this machine ----
 // Facts about this process and this machine.
 
-void set_variable(const char* name, const std::string& value);
 void unset_variable(const char* name);
 
 std::string host_name();

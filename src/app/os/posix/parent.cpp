@@ -118,20 +118,6 @@ struct Running {
   KeptDescriptor output;
 };
 
-std::vector<std::string> environment_for(const std::string& job, const std::vector<std::string>& variables) {
-  // Of two variables with one name, getenv takes the first and the dynamic linker the last. So none may be twice.
-  std::vector<std::string> all = variables;
-  all.push_back(std::string(kJobVariable) + '=' + job);
-  const std::size_t own = all.size();
-  for (const std::string& entry : environment()) {
-    const std::size_t name = entry.find('=') + 1;
-    std::size_t i = 0;
-    while (i < own && all[i].compare(0, name, entry, 0, name) != 0) ++i;
-    if (i == own) all.push_back(entry);
-  }
-  return all;
-}
-
 // Returns an errno value.
 int start(const std::string& program, std::vector<std::string> variables, Running& helper) {
   KeptDescriptor far_channel;
@@ -224,14 +210,14 @@ void reap(const Running& helper, Child& child) {
 
 }  // namespace
 
-std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
-                               const std::vector<std::string>& variables, CallOff call_off, Work once_started) {
+std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks, CallOff call_off,
+                               Work once_started) {
   std::vector<Running> helpers(tasks.size());
   std::vector<Child> children(tasks.size());
   std::chrono::milliseconds deadline{};
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     deadline = std::max(deadline, tasks[i].deadline);
-    if (const int error = start(program, environment_for(tasks[i].job, variables), helpers[i]); error != 0) {
+    if (const int error = start(program, tasks[i].environment, helpers[i]); error != 0) {
       helpers[i].pid = 0;
       helpers[i].channel.reset();
       children[i].cause = error_text(error);

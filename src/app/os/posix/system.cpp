@@ -44,8 +44,6 @@ std::string limits_on(std::initializer_list<decltype(RLIMIT_AS)> resources) {
 
 }  // namespace
 
-void set_variable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
-
 void unset_variable(const char* name) { unsetenv(name); }
 
 std::string host_name() {

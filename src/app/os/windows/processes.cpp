@@ -38,8 +38,7 @@ bool connect(Handle& reader, Handle& writer) {
 }
 
 // Returns a Windows error code.
-DWORD start(const std::string& program, const std::string& job, const std::vector<std::string>& added,
-            Running& helper) {
+DWORD start(const std::string& program, const Task& task, Running& helper) {
   Handle far_channel;
   Handle far_output;
   if (!connect(helper.channel, far_channel) || !connect(helper.output, far_output)) return GetLastError();
@@ -62,9 +61,8 @@ DWORD start(const std::string& program, const std::string& job, const std::vecto
   UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited, sizeof inherited,
                             nullptr, nullptr);
 
-  std::wstring variables = widen(std::string(kJobVariable) + '=' + job) + L'\0';
-  for (const std::string& entry : added) variables += widen(entry) + L'\0';
-  for (const std::string& entry : environment()) variables += widen(entry) + L'\0';
+  std::wstring variables;
+  for (const std::string& entry : task.environment) variables += widen(entry) + L'\0';
   const std::wstring path = widen(program);
   std::wstring command = (L'"' + path + L'"').append(kChannelArgument) +
                          std::to_wstring(reinterpret_cast<std::uintptr_t>(far_channel.get()));
@@ -141,13 +139,12 @@ LONG WINAPI end_without_dialog(EXCEPTION_POINTERS* exception) {
 
 }  // namespace
 
-std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks,
-                               const std::vector<std::string>& variables, CallOff call_off, Work once_started) {
+std::vector<Child> run_helpers(const std::string& program, const std::vector<Task>& tasks, CallOff call_off,
+                               Work once_started) {
   std::vector<Running> helpers(tasks.size());
   std::vector<Child> children(tasks.size());
   for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (const DWORD error = start(program, tasks[i].job, variables, helpers[i]))
-      children[i].cause = error_message(error);
+    if (const DWORD error = start(program, tasks[i], helpers[i])) children[i].cause = error_message(error);
   }
   once_started();
   const auto start_time = std::chrono::steady_clock::now();

@@ -8,10 +8,6 @@ namespace clshim_impl::os {
 
 std::string error_text(int number) { return std::generic_category().message(number); }
 
-void set_variable(const char* name, const std::string& value) {
-  SetEnvironmentVariableW(widen(name).c_str(), widen(value).c_str());
-}
-
 void unset_variable(const char* name) { SetEnvironmentVariableW(widen(name).c_str(), nullptr); }
 
 std::string host_name() {
