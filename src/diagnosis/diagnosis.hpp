@@ -10,7 +10,7 @@ namespace clshim_impl {
 
 // ---- Remedies ----
 
-// As one word of a POSIX shell command.
+// As one word of a command in the system's shell.
 std::string shell_word(std::string_view text);
 
 }  // namespace clshim_impl

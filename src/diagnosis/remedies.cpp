@@ -7,6 +7,7 @@ namespace clshim_impl {
 
 std::string shell_word(std::string_view text) {
   constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:";
+  if (os::kFamily == os::Family::windows) return std::string(text);  // its `set` would keep the quotes
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
   return '\'' + join(split(text, '\''), "'\\''") + '\'';
 }

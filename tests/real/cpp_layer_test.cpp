@@ -45,22 +45,42 @@ class CppLayer : public testing::Test {
 
 TEST_F(CppLayer, CopyRetainsMoveTransfersAndRawHandlesPassBothWays) {
   static_assert(!std::is_constructible_v<Buffer, cl_mem> && sizeof(Buffer) == sizeof(cl_mem));
-  const Buffer first(context, 0, 4);
-  const auto references = [&] { return first.info<CL_MEM_REFERENCE_COUNT>(); };
+  const Context first(device);
+  const auto references = [&] { return first.info<CL_CONTEXT_REFERENCE_COUNT>(); };
   {
-    Buffer copy = first;
+    Context copy = first;
     EXPECT_EQ(references(), 2U);
-    Buffer moved = std::move(copy);
+    Context moved = std::move(copy);
     copy = moved;
     EXPECT_EQ(references(), 3U);
     copy = std::move(moved);
     EXPECT_EQ(references(), 2U);
-    const Buffer adopted(adopt, copy.release());
-    const Buffer retained(retain, first.get());
+    const Context adopted(adopt, copy.release());
+    const Context retained(retain, first.get());
     EXPECT_EQ(references(), 3U);
     EXPECT_TRUE(!copy && adopted == retained);
   }
   EXPECT_EQ(references(), 1U);
+}
+
+TEST_F(CppLayer, CopiesOfABufferOutliveEachOtherAndGiveOutReferences) {
+  Buffer first = Buffer::of<float>(context, 0, 4);
+  const Buffer watcher(retain, first.get());
+  Buffer second = first;
+  const Buffer adopted(adopt, first.release());
+  EXPECT_EQ(second.whole().size, 16U);
+  second = {};
+  EXPECT_EQ(watcher.info<CL_MEM_REFERENCE_COUNT>(), 2U);
+}
+
+// Apple's are numbers.
+TEST(CppHandles, AnOddRawHandleStaysAsItIs) {
+  for (const std::uintptr_t number : {1U, 0xffffffffU}) {
+    auto* const raw = reinterpret_cast<cl_platform_id>(number);
+    Platform platform(adopt, raw);
+    EXPECT_EQ(Platform(platform).get(), raw);
+    EXPECT_EQ(platform.release(), raw);
+  }
 }
 
 TEST_F(CppLayer, RunsAKernelWithProfilingAndACallback) {

@@ -156,7 +156,8 @@ TEST_P(CppSafety, TransfersAndFillsCheckTypesAndSizes) {
   EXPECT_THAT(error_of([&] { queue.read(four, few); }), HasSubstr("12 bytes of host memory for 16 bytes"));
   EXPECT_THAT(error_of([&] { queue.write(out, values); }), HasSubstr("16 bytes of host memory for 8 bytes"));
   EXPECT_THAT(error_of([&] { queue.read_async(four, ByteRange(16), few); }), HasSubstr("12 bytes of host memory"));
-  EXPECT_THAT(error_of([&] { queue.read(four, values.data(), values.size()); }), HasSubstr("counts elements"));
+  queue.read(four, values.data(), 4);  // as many bytes as the buffer has elements
+  EXPECT_THAT(values, ElementsAre(1, 0, 0, 0));
   EXPECT_THAT(error_of([&] { queue.write(four, doubles); }), HasSubstr("double given for elements of float"));
   EXPECT_THAT(error_of([&] { queue.fill(four, four.whole(), 1); }), HasSubstr("int given for elements of float"));
   EXPECT_THAT(error_of([&] { return Buffer::copy_of(context, 0, 16, few); }), HasSubstr("too small"));
@@ -201,13 +202,59 @@ TEST_P(CppSafety, NoLaunchRunsWithAnotherThreadsArguments) {
   std::future<int> other = std::async(std::launch::async, count_wrong_results, 2.0F);
   EXPECT_EQ(count_wrong_results(3), 0);
   EXPECT_EQ(other.get(), 0);
+}
 
+TEST_P(CppSafety, AKernelMayBeHandedFromThreadToThread) {
   const Kernel kernel(program, "weigh");
   kernel.set_args(out, floats({1, 2}), 2.0F);
-  std::thread([&] { queue.run(kernel, {2}); }).join();  // a kernel may be handed over
   std::thread([&] { kernel.set_arg(2, 3.0F); }).join();
-  EXPECT_THAT(error_of([&] { queue.run(kernel, {2}); }), HasSubstr("another thread has replaced an argument"));
+  queue.run(kernel, {2});
+  EXPECT_THAT(content_of(out), ElementsAre(3, 6));
+}
+
+TEST_P(CppSafety, AnIdleTypedKernelHoldsNoBuffer) {
+  const Weigh weigh(program, "weigh");
+  const auto destroyed = std::make_shared<std::promise<void>>();
+  {
+    const Buffer picture = floats({1, 2});
+    picture.on_destroy([destroyed] { destroyed->set_value(); });
+    queue.run(weigh(out, picture, 2), {2});
+  }
   EXPECT_THAT(content_of(out), ElementsAre(2, 4));
+  // Mesa's drivers hold what their last launch used.
+  queue.run(Weigh(program, "weigh")(out, out, 1), {2}).wait();
+  destroyed->get_future().wait();
+}
+
+// It stands for std::span.
+struct View {
+  float* data() const { return first; }
+  static size_t size() { return 2; }
+  float* first;
+};
+
+TEST_P(CppSafety, ABufferTakesATemporaryViewButNoTemporaryContainer) {
+  using Floats = std::vector<float>;
+  static_assert(!std::is_constructible_v<Buffer, Context, cl_mem_flags, size_t, Floats> &&
+                !std::is_constructible_v<Buffer, Context, cl_mem_flags, size_t, std::array<float, 2>> &&
+                std::is_constructible_v<Buffer, Context, cl_mem_flags, size_t, Floats&>);
+  alignas(4096) static float values[] = {3, 4};
+  EXPECT_THAT(content_of(Buffer(context, CL_MEM_USE_HOST_PTR, 8, View{values})), ElementsAre(3, 4));
+}
+
+// Without detach(), the assignment and the end of the statement would each wait for the gate.
+TEST_P(CppSafety, ADetachedTransferIsChainedAndGetsACallbackWithoutWaiting) {
+  const Event gate(adopt, clCreateUserEvent(context.get(), nullptr));
+  const Buffer in = floats({0, 0});
+  std::vector<float> values = {1, 2};
+  const auto done = std::make_shared<std::promise<void>>();
+  Event last = queue.write_async(in, in.whole(), values, gate).detach();
+  last = queue.run(Weigh(program, "weigh")(out, in, 3), {2}, {}, {}, last);
+  queue.read_async(out, out.whole(), values, last).detach().on_complete([done](std::error_code) { done->set_value(); });
+  EXPECT_THAT(values, ElementsAre(1, 2));
+  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+  done->get_future().wait();
+  EXPECT_THAT(values, ElementsAre(3, 6));
 }
 
 TEST_P(CppSafety, ATransferEndsBeforeItsEventDoes) {

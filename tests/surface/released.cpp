@@ -94,6 +94,7 @@ void working(const Queue& queue, const Kernel& kernel, const Buffer& buffer, con
   queue.flush();
   queue.finish();
   event.wait();
+  IS(event.detach(), Event);
   IS(event.nanoseconds(), cl_ulong);
   event.on_complete([](std::error_code /*outcome*/) {});
   buffer.on_destroy([] {});

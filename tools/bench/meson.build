@@ -12,3 +12,5 @@ executable('clshim-bench', 'main.cpp', cpp_args: paths, dependencies: google_ben
 executable('clshim-bench-fallbacks', 'fallbacks.cpp', dependencies: [google_benchmark, static_dep])
 add_languages('c', native: false)
 executable('cache_host', 'cache_host.c', dependencies: kit_dep)
+cpp_layer = executable('cpp_layer', 'cpp_layer.cpp', dependencies: [kit_dep, threads], override_options: ['optimization=2'])
+test('cost of the C++ layer', find_program('cpp'), args: [cpp_layer, null_driver], suite: 'real', timeout: 0)

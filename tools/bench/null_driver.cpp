@@ -69,6 +69,35 @@ void add_builds(cl_icd_dispatch& table) {
   };
 }
 
+template <class... Arguments>
+cl_int enqueue(Arguments... arguments) {
+  if (cl_event* event = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...))) list(1, event, nullptr);
+  return CL_SUCCESS;
+}
+
+// Every kernel has seven arguments of unknown types, and every command has ended at once.
+void add_commands(cl_icd_dispatch& table) {
+  table.clCreateCommandQueue = &make;
+  table.clCreateBuffer = &make;
+  table.clCreateKernel = &make;
+  table.clGetKernelInfo = [](cl_kernel, cl_uint name, size_t room, void* value, size_t* size_ret) {
+    const cl_uint count = 7;
+    return name == CL_KERNEL_NUM_ARGS ? answer(&count, sizeof count, room, value, size_ret) : CL_INVALID_VALUE;
+  };
+  table.clGetEventInfo = [](cl_event, cl_uint /*name*/, size_t room, void* value, size_t* /*size_ret*/) {
+    std::memset(value, 0, room);
+    return CL_SUCCESS;
+  };
+  table.clEnqueueNDRangeKernel = &enqueue;
+  table.clEnqueueWriteBuffer = &enqueue;
+  table.clWaitForEvents = &succeed;
+  table.clRetainContext = table.clReleaseContext = &succeed;
+  table.clRetainCommandQueue = table.clReleaseCommandQueue = &succeed;
+  table.clRetainMemObject = table.clReleaseMemObject = &succeed;
+  table.clRetainKernel = table.clReleaseKernel = &succeed;
+  table.clRetainEvent = table.clReleaseEvent = &succeed;
+}
+
 const Object& object() {
   static const cl_icd_dispatch table = [] {
     cl_icd_dispatch made{};
@@ -78,10 +107,10 @@ const Object& object() {
       return type == CL_DEVICE_TYPE_ALL ? list(room, to, count) : CL_DEVICE_NOT_FOUND;
     };
     made.clSetKernelArg = &succeed;
-    made.clEnqueueNDRangeKernel = &succeed;
-    made.clRetainDevice = &succeed;
+    made.clRetainDevice = made.clReleaseDevice = &succeed;
     made.clEnqueueFillBuffer = &succeed;
     add_builds(made);
+    add_commands(made);
     return made;
   }();
   static const Object instance{&table};

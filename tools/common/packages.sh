@@ -4,8 +4,8 @@
 packages_to_run=(g++ meson ninja-build cmake pkg-config opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd libcli11-dev
   nlohmann-json3-dev libspdlog-dev libvips-dev libexiv2-dev help2man)
 # shellcheck disable=SC2034
-packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev ocl-icd-opencl-dev mesa-opencl-icd oclgrind libclblast-dev
-  clinfo ffmpeg imagemagick libvips-tools libimage-exiftool-perl acl strace time valgrind)
+packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev ocl-icd-opencl-dev opencl-clhpp-headers mesa-opencl-icd oclgrind
+  libclblast-dev clinfo ffmpeg imagemagick libvips-tools libimage-exiftool-perl acl strace time valgrind)
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 

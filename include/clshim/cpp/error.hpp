@@ -47,8 +47,15 @@ class Error : public std::system_error {
   std::string what_;
 };
 
+namespace detail {
+
+// Apart from check(), so that the compiler finds that one small enough to inline.
+[[noreturn]] inline void fail(cl_int code, const char* call) { throw Error(code, call); }
+
+}  // namespace detail
+
 inline void check(cl_int code, const char* call) {
-  if (code != CL_SUCCESS) throw Error(code, call);
+  if (code != CL_SUCCESS) detail::fail(code, call);
 }
 
 }  // namespace clshim

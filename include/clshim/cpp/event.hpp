@@ -28,6 +28,7 @@ inline void wait_quietly(cl_event event) noexcept {
 
 template <>
 struct Notes<cl_event> {
+  explicit Notes(cl_event /*event*/) {}
   cl_event transfer = nullptr;  // the event itself, if its command uses the host's memory
   ~Notes() {
     if (transfer != nullptr) wait_quietly(transfer);
@@ -36,7 +37,7 @@ struct Notes<cl_event> {
 
 }  // namespace detail
 
-// The event of a transfer waits for it when its last copy is destroyed.
+// The event of a transfer waits for it when its last copy is destroyed, unless it has been detached.
 struct Event : Handle<cl_event> {
   using Handle::Handle;
 
@@ -53,9 +54,15 @@ struct Event : Handle<cl_event> {
   // How long the finished command ran. Its queue needs CL_QUEUE_PROFILING_ENABLE.
   cl_ulong nanoseconds() const { return info<CL_PROFILING_COMMAND_END>() - info<CL_PROFILING_COMMAND_START>(); }
 
-  // A transfer is then no longer waited for: that is up to the caller.
+  // Makes this and its copies ordinary events. The caller then keeps the host's memory until the transfer has ended.
+  Event detach() const {
+    if (auto* const notes = notes_of(*this)) notes->transfer = nullptr;
+    return *this;
+  }
+
+  // This detaches it too.
   [[nodiscard]] cl_event release() {
-    if (*this) notes_of(*this).transfer = nullptr;
+    detach();
     return Handle::release();
   }
 
@@ -96,13 +103,19 @@ class WaitList {
   void add(const Event& event) {
     if (was_moved_away(event)) throw Error(CL_INVALID_EVENT, "WaitList").about("an Event that was moved away");
     if (!event) return;
-    events_.push_back(event);
-    raws_.push_back(event.get());
+    if (!first_) {
+      first_ = event;
+      first_raw_ = event.get();
+      return;
+    }
+    others_.push_back(event);
+    if (all_raws_.empty()) all_raws_.push_back(first_raw_);
+    all_raws_.push_back(event.get());
   }
 
   // Flushes the events' queues, except the one that is going to wait for them.
   void submit(cl_command_queue waiting_queue = nullptr) const {
-    for (cl_event raw : raws_) detail::submit(raw, waiting_queue);
+    for (cl_uint i = 0; i < size(); ++i) detail::submit(data()[i], waiting_queue);
   }
 
   void wait() const {
@@ -110,12 +123,15 @@ class WaitList {
     if (size() > 0) check(clWaitForEvents(size(), data()), "clWaitForEvents");
   }
 
-  cl_uint size() const { return static_cast<cl_uint>(raws_.size()); }
-  const cl_event* data() const { return raws_.empty() ? nullptr : raws_.data(); }
+  cl_uint size() const { return !first_ ? 0 : all_raws_.empty() ? 1 : static_cast<cl_uint>(all_raws_.size()); }
+  const cl_event* data() const { return !first_ ? nullptr : all_raws_.empty() ? &first_raw_ : all_raws_.data(); }
 
  private:
-  std::vector<Event> events_;
-  std::vector<cl_event> raws_;
+  // Most lists have one event, which then costs no allocation.
+  Event first_;
+  cl_event first_raw_ = nullptr;
+  std::vector<Event> others_;
+  std::vector<cl_event> all_raws_;
 };
 
 // Waits for its events when it goes out of scope, whatever their commands are and whoever else holds them.

@@ -21,7 +21,7 @@ class Range {
 
  private:
   Range(const size_t* first, const size_t* end) {
-    if (end - first > 3) throw Error(CL_INVALID_WORK_DIMENSION, "clEnqueueNDRangeKernel");
+    if (end - first > 3) detail::fail(CL_INVALID_WORK_DIMENSION, "clEnqueueNDRangeKernel");
     while (first != end) sizes_[dimensions_++] = *first++;
   }
 

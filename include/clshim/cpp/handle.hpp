@@ -2,8 +2,7 @@
 
 #include <atomic>
 #include <clshim/cpp/error.hpp>
-#include <cstdint>
-#include <string_view>
+#include <clshim/cpp/types.hpp>
 
 namespace clshim {
 
@@ -38,10 +37,9 @@ auto create(const char* call, Function function, Args... args) {
 
 // State that all copies of a handle share. The last copy destroys it.
 template <class Raw>
-struct Notes {};
-template <>
-struct Notes<cl_mem> {
-  std::string_view number;  // the type of a buffer's elements, such as "float"; empty if unknown
+struct Notes {
+  explicit Notes(Raw /*raw*/) {}
+  Kind number = Kind::unknown;  // of a buffer's elements
 };
 template <>
 struct Notes<cl_event>;
@@ -50,22 +48,22 @@ struct Notes<cl_kernel>;
 
 }  // namespace detail
 
-// Owns one reference. Copying retains, moving transfers.
+// Keeps an OpenCL object alive, as each of its copies does.
 template <class Raw>
 class Handle {
  public:
   Handle() noexcept = default;
-  Handle(Adopt /*tag*/, Raw raw) try : address_(raw != nullptr ? reinterpret_cast<Address>(new Shared{raw}) : kEmpty) {
-  } catch (const std::bad_alloc&) {
-    detail::count(raw, false);
+  Handle(Adopt /*tag*/, Raw raw) : address_(reinterpret_cast<Address>(raw)) {
+    if (raw != nullptr && is_shared()) share(raw);
   }
   Handle(Retain /*tag*/, Raw raw) : Handle(adopt, retained(raw)) {}
   Handle(const Handle& other) : address_(other.address_) {
-    if (retained(get()) != nullptr) ++shared().owners;
+    if (*this && is_shared()) ++shared().owners;
+    if (!is_shared()) retained(get());
   }
   Handle(Handle&& other) noexcept : address_(std::exchange(other.address_, kMovedAway)) {}
   Handle& operator=(const Handle& other) {
-    if (this != &other) *this = Handle(other);
+    if (this != &other && address_ != other.address_) *this = Handle(other);
     return *this;
   }
   Handle& operator=(Handle&& other) noexcept {
@@ -74,15 +72,18 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (const Raw raw = release()) detail::count(raw, false);
+    if (*this && (!is_shared() || --shared().owners == 0)) destroy();
   }
 
-  Raw get() const noexcept { return *this ? shared().raw : nullptr; }
+  Raw get() const noexcept { return !is_shared() ? reinterpret_cast<Raw>(address_) : *this ? shared().raw : nullptr; }
 
-  // Hands the reference to the caller.
+  // Hands a reference to the caller, and leaves this handle empty.
   [[nodiscard]] Raw release() noexcept {
     const Raw raw = get();
-    if (*this && --shared().owners == 0) delete &shared();
+    if (*this && is_shared()) {
+      detail::count(raw, true);
+      const Handle ending(std::move(*this));
+    }
     address_ = kMovedAway;
     return raw;
   }
@@ -92,19 +93,43 @@ class Handle {
   friend bool operator!=(const Handle& a, const Handle& b) noexcept { return a.get() != b.get(); }
 
  private:
-  // These two are for the layer itself, and not for programs.
-  friend detail::Notes<Raw>& notes_of(const Handle& handle) {
-    if (!handle) throw Error(CL_INVALID_VALUE, "an empty handle");
+  // These three are for the layer itself, and not for programs. Notes are added before a handle is copied.
+  friend detail::Notes<Raw>& add_notes(Handle& handle) {
+    if (!handle.is_shared()) handle.share(handle.get());
     return handle.shared().notes;
+  }
+  friend detail::Notes<Raw>* notes_of(const Handle& handle) {
+    return handle && handle.is_shared() ? &handle.shared().notes : nullptr;
   }
   friend bool was_moved_away(const Handle& handle) { return handle.address_ == kMovedAway; }
 
+  // It holds one reference for all its owners.
   struct Shared {
     Raw raw;
     std::atomic<unsigned> owners{1};
-    detail::Notes<Raw> notes{};
+    detail::Notes<Raw> notes{raw};
   };
-  Shared& shared() const { return *reinterpret_cast<Shared*>(address_); }
+
+  // Buffers, images and kernels always have notes. Of the events only a transfer's has, since the others should cost no
+  // allocation. An odd address tells those apart, so the address of a Shared is stored with 1 added.
+  static constexpr bool kHasNotes = std::is_same_v<Raw, cl_mem> || std::is_same_v<Raw, cl_kernel>;
+  static constexpr bool kMayHaveNotes = kHasNotes || std::is_same_v<Raw, cl_event>;
+  bool is_shared() const { return kHasNotes || (kMayHaveNotes && address_ % 2 != 0); }
+  Shared& shared() const { return *reinterpret_cast<Shared*>(address_ - 1); }
+
+  void share(Raw raw) try {
+    address_ = 0;
+    address_ = reinterpret_cast<Address>(new Shared{raw}) + 1;
+  } catch (const std::bad_alloc&) {
+    detail::count(raw, false);
+    throw;
+  }
+
+  void destroy() noexcept {
+    const Raw raw = get();
+    if (is_shared()) delete &shared();
+    detail::count(raw, false);
+  }
 
   static Raw retained(Raw raw) {
     if (raw != nullptr) check(detail::count(raw, true), "clRetain");
@@ -112,9 +137,8 @@ class Handle {
   }
 
   using Address = std::uintptr_t;
-  static constexpr Address kEmpty = 0;
-  static constexpr Address kMovedAway = 1;
-  Address address_ = kEmpty;  // one of these two, or that of a Shared
+  static constexpr Address kMovedAway = kMayHaveNotes ? 1 : 0;
+  Address address_ = 0;  // 0, kMovedAway, the raw handle, or a Shared
 };
 
 }  // namespace clshim

@@ -6,6 +6,7 @@
 namespace clshim {
 
 // It keeps the buffers, images and samplers that are set as its arguments alive, until they are replaced.
+// As in OpenCL, only one thread at a time may set arguments, and its copies are the same kernel.
 struct Kernel : Handle<cl_kernel> {
   using Handle::Handle;
   Kernel() = default;
@@ -20,24 +21,13 @@ struct Kernel : Handle<cl_kernel> {
   // A value, a buffer, an image, a sampler (owning or raw), or Local. A value of another type is refused.
   template <class Value>
   void set_arg(cl_uint index, const Value& value) const {
-    const auto lock = this->lock();
-    check_type(index, detail::word_for<Value>());
-    if constexpr (std::is_same_v<Value, Local>) {
-      set_bytes(index, value.bytes, nullptr);
-    } else if constexpr (std::is_base_of_v<Handle<cl_mem>, Value>) {
-      if (was_moved_away(value)) refuse(index, "a handle that was moved away");
-      if (value) check_type(index, "", notes_of(value).number);
-      set_arg(index, value.get());
-    } else if constexpr (std::is_base_of_v<Handle<cl_sampler>, Value>) {
-      set_arg(index, value.get());
-    } else {
-      static_assert(std::is_trivially_copyable_v<Value>, "a kernel argument is copied byte by byte");
-      static_assert(!std::is_pointer_v<Value> || std::is_same_v<Value, cl_mem> || std::is_same_v<Value, cl_sampler>,
-                    "a kernel cannot follow a host pointer: pass a Buffer");
-      set_bytes(index, sizeof value, &value);  // NOLINT(bugprone-sizeof-expression): handles are pointers
-      if constexpr (std::is_same_v<Value, cl_mem>) parameters()[index].memory = {retain, value};
-      if constexpr (std::is_same_v<Value, cl_sampler>) parameters()[index].sampler = {retain, value};
-    }
+    detail::Parameter& parameter = parameter_for(index, detail::kind_of<Value>());
+    pass(get(), index, parameter, value);
+    parameter.is_set = true;
+    if constexpr (std::is_base_of_v<Handle<cl_mem>, Value>) parameter.memory = value;
+    if constexpr (std::is_base_of_v<Handle<cl_sampler>, Value>) parameter.sampler = value;
+    if constexpr (std::is_same_v<Value, cl_mem>) parameter.memory = {retain, value};
+    if constexpr (std::is_same_v<Value, cl_sampler>) parameter.sampler = {retain, value};
   }
 
   template <class... Values>
@@ -77,59 +67,64 @@ struct Kernel : Handle<cl_kernel> {
   friend struct Queue;
   template <class...>
   friend class TypedKernel;
+  template <class...>
+  friend class KernelCall;
 
-  std::unique_lock<std::recursive_mutex> lock() const {
-    if (!*this) throw Error(CL_INVALID_KERNEL, "an empty Kernel");  // PoCL 3.1 would crash
-    return std::unique_lock(notes_of(*this).mutex);
+  detail::Notes<cl_kernel>& notes() const {
+    if (notes_of(*this) == nullptr) detail::fail(CL_INVALID_KERNEL, "an empty Kernel");  // PoCL 3.1 would crash
+    return *notes_of(*this);
   }
 
-  std::vector<detail::Parameter>& parameters() const {
-    std::vector<detail::Parameter>& all = notes_of(*this).parameters;
-    for (cl_uint index = 0, count = all.empty() ? argument_count() : 0; index < count; ++index) {
-      all.emplace_back(get(), index);
-    }
-    return all;
+  detail::Parameter& parameter_for(cl_uint index, detail::Kind given) const {
+    if (index >= notes().count) refuse(index, "a value", {}, CL_INVALID_ARG_INDEX);
+    detail::Parameter& parameter = notes().parameters[index];
+    if (!detail::fits(given, parameter.kind)) refuse(index, "", given);
+    return parameter;
   }
 
-  void check_type(cl_uint index, std::string_view word, std::string_view buffers_number = "") const {
-    if (index >= parameters().size()) refuse(index, "a value", CL_INVALID_ARG_INDEX);
-    if (!detail::fits(word, parameters()[index].word)) refuse(index, std::string(word));
-    if (!detail::fits(buffers_number, parameters()[index].number)) {
-      refuse(index, "a buffer of " + std::string(buffers_number));
-    }
-  }
-
-  void set_bytes(cl_uint index, size_t size, const void* value) const {
-    const cl_int status = clSetKernelArg(get(), index, size, value);
-    if (status != CL_SUCCESS) refuse(index, std::to_string(size) + " bytes", status);
-    std::vector<std::thread::id>& setters = parameters()[index].setters;
-    setters.erase(std::remove(setters.begin(), setters.end(), std::this_thread::get_id()), setters.end());
-    setters.push_back(std::this_thread::get_id());
-  }
-
-  void check_arguments_are_ours() const {
-    for (const detail::Parameter& parameter : parameters()) {
-      const auto ours = std::find(parameter.setters.begin(), parameter.setters.end(), std::this_thread::get_id());
-      if (ours == parameter.setters.end() || ours + 1 == parameter.setters.end()) continue;
-      throw Error(CL_INVALID_KERNEL_ARGS, "Kernel").about("another thread has replaced an argument: use a TypedKernel");
+  // The value's own type has been checked. That of a buffer's elements is known only now.
+  template <class Value>
+  void pass(cl_kernel raw, cl_uint index, const detail::Parameter& parameter, const Value& value) const {
+    if constexpr (std::is_same_v<Value, Local>) {
+      set_bytes(raw, index, value.bytes, nullptr);
+    } else if constexpr (std::is_base_of_v<Handle<cl_mem>, Value>) {
+      if (value ? !detail::fits(notes_of(value)->number, parameter.number) : was_moved_away(value))
+        refuse_memory(index, value);
+      pass(raw, index, parameter, value.get());
+    } else if constexpr (std::is_base_of_v<Handle<cl_sampler>, Value>) {
+      pass(raw, index, parameter, value.get());
+    } else {
+      static_assert(std::is_trivially_copyable_v<Value>, "a kernel argument is copied byte by byte");
+      static_assert(!std::is_pointer_v<Value> || std::is_same_v<Value, cl_mem> || std::is_same_v<Value, cl_sampler>,
+                    "a kernel cannot follow a host pointer: pass a Buffer");
+      set_bytes(raw, index, sizeof value, &value);  // NOLINT(bugprone-sizeof-expression): handles are pointers
     }
   }
 
-  [[noreturn]] void refuse(cl_uint index, const std::string& given, cl_int status = CL_INVALID_ARG_VALUE) const {
-    throw Error(status, "clSetKernelArg").about(given + " for " + argument_text(index) + " of " + text());
+  void set_bytes(cl_kernel raw, cl_uint index, size_t size, const void* value) const {
+    const cl_int status = clSetKernelArg(raw, index, size, value);
+    if (status != CL_SUCCESS) refuse_bytes(index, size, status);
   }
 
   // The rest only gives words to errors.
-  cl_uint argument_count() const {
-    cl_uint count = 0;
-    clGetKernelInfo(get(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
-    return count;
+  [[noreturn]] void refuse(cl_uint index, const char* given, detail::Kind kind = {},
+                           cl_int status = CL_INVALID_ARG_VALUE) const {
+    throw Error(status, "clSetKernelArg")
+        .about(given + std::string(detail::word_for(kind)) + " for " + argument_text(index) + " of " + text());
+  }
+
+  [[noreturn]] void refuse_memory(cl_uint index, const Handle<cl_mem>& memory) const {
+    refuse(index, memory ? "a buffer of " : "a handle that was moved away", detail::number_of(memory));
+  }
+
+  [[noreturn]] void refuse_bytes(cl_uint index, size_t size, cl_int status) const {
+    refuse(index, (std::to_string(size) + " bytes").c_str(), {}, status);
   }
 
   std::string text() const {
     if (!*this) return "an empty Kernel";
     return "the kernel \"" + detail::text_or_nothing(clGetKernelInfo, get(), CL_KERNEL_FUNCTION_NAME) +
-           "\", which takes " + std::to_string(argument_count()) + (argument_count() == 1 ? " argument" : " arguments");
+           "\", which takes " + std::to_string(notes().count) + (notes().count == 1 ? " argument" : " arguments");
   }
 
   std::string argument_text(cl_uint index) const {
@@ -140,10 +135,9 @@ struct Kernel : Handle<cl_kernel> {
   }
 
   std::string unset_arguments_text() const {
-    const auto lock = this->lock();
     std::string unset;
-    for (cl_uint index = 0; index < argument_count(); ++index) {
-      if (parameters()[index].setters.empty()) unset += (unset.empty() ? "; not set: " : ", ") + argument_text(index);
+    for (cl_uint index = 0; index < notes().count; ++index) {
+      if (!notes().parameters[index].is_set) unset += (unset.empty() ? "; not set: " : ", ") + argument_text(index);
     }
     return unset;
   }

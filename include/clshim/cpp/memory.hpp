@@ -41,6 +41,10 @@ struct Buffer : Memory {
   Buffer(const Context& context, cl_mem_flags flags, size_t size, detail::Target host = nullptr)
       : Buffer(create(context, flags, size, host)) {}
 
+  // With CL_MEM_USE_HOST_PTR the buffer would outlive its memory. For a copy, use copy_of.
+  template <class Elements, std::enable_if_t<detail::is_temporary<Elements>(), int> = 0>
+  Buffer(const Context& context, cl_mem_flags flags, size_t size, Elements&& temporary) = delete;
+
   template <class Element>
   static Buffer of(const Context& context, cl_mem_flags flags, size_t count) {
     return create(context, flags, count * sizeof(Element), detail::Source(static_cast<Element*>(nullptr)));
@@ -67,7 +71,7 @@ struct Buffer : Memory {
     cl_int status = CL_SUCCESS;
     Buffer part(adopt, clCreateSubBuffer(get(), flags, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
     call.check(status);
-    notes_of(part) = notes_of(*this);
+    add_notes(part) = *notes_of(*this);
     return part;
   }
 
@@ -77,7 +81,7 @@ struct Buffer : Memory {
     if (size > host.room) throw Error(CL_INVALID_HOST_PTR, "clCreateBuffer").about("the host memory is too small");
     Buffer buffer(adopt, detail::create("clCreateBuffer", clCreateBuffer, context.get(), flags, size,
                                         const_cast<void*>(host.data)));
-    notes_of(buffer).number = host.number;
+    add_notes(buffer).number = host.number;
     return buffer;
   } catch (const Error& error) {
     throw error.about(std::to_string(size) + " bytes");

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <clshim/cpp/memory.hpp>
-#include <mutex>
-#include <thread>
 
 namespace clshim {
 
@@ -15,41 +13,47 @@ struct Local {
 namespace detail {
 
 template <class Type>
-constexpr std::string_view word_for() {
-  if constexpr (std::is_base_of_v<Buffer, Type>) return "a buffer";
-  if constexpr (std::is_base_of_v<Image, Type>) return "an image";
-  if constexpr (std::is_base_of_v<Sampler, Type>) return "a sampler";
-  if constexpr (std::is_same_v<Type, Local>) return "local memory";
+constexpr Kind kind_of() {
+  if constexpr (std::is_base_of_v<Buffer, Type>) return Kind::buffer;
+  if constexpr (std::is_base_of_v<Image, Type>) return Kind::image;
+  if constexpr (std::is_base_of_v<Sampler, Type>) return Kind::sampler;
+  if constexpr (std::is_same_v<Type, Local>) return Kind::local_memory;
   return number_in<Type>();
 }
 
 struct Parameter {
   Parameter(cl_kernel kernel, cl_uint index) {
     const std::string type = text_or_nothing(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
-    word = number = number_in(type);
+    kind = number = number_in(type);
     if (type.find('*') != std::string::npos) {
       cl_kernel_arg_address_qualifier space = 0;
       clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr);
-      word = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? word_for<Local>() : word_for<Buffer>();
+      kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Kind::local_memory : Kind::buffer;
     }
-    if (has_word("image1d_t image2d_t image3d_t", type)) word = word_for<Image>();
-    if (type == "sampler_t") word = word_for<Sampler>();
+    if (has_word("image1d_t image2d_t image3d_t", type)) kind = Kind::image;
+    if (type == "sampler_t") kind = Kind::sampler;
   }
 
-  // Both are empty where the driver gives no types.
-  std::string_view word;
-  std::string_view number;  // also of what a pointer points to
+  // Both are unknown where the driver gives no types.
+  Kind kind;
+  Kind number;  // also of what a pointer points to
 
-  // OpenCL does not retain a kernel's arguments.
+  // Only set_arg uses these. OpenCL does not retain a kernel's arguments.
+  bool is_set = false;
   Handle<cl_mem> memory;
   Handle<cl_sampler> sampler;
-  std::vector<std::thread::id> setters;  // the threads that have set it, the latest last
 };
 
 template <>
 struct Notes<cl_kernel> {
-  std::recursive_mutex mutex;
+  explicit Notes(cl_kernel kernel) {
+    clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
+    for (cl_uint index = 0; index < count; ++index) parameters.emplace_back(kernel, index);
+  }
+
+  cl_uint count = 0;
   std::vector<Parameter> parameters;
+  std::atomic<bool> is_launching{false};
 };
 
 }  // namespace detail

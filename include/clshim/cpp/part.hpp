@@ -3,19 +3,23 @@
 
 #include <clshim/cpp/geometry.hpp>
 #include <clshim/cpp/handle.hpp>
-#include <clshim/cpp/types.hpp>
 
 namespace clshim::detail {
+
+inline Kind number_of(const Handle<cl_mem>& memory) {
+  const Notes<cl_mem>* const notes = notes_of(memory);
+  return notes != nullptr ? notes->number : Kind::unknown;
+}
 
 class Part {
  public:
   Part(const Handle<cl_mem>& buffer, ByteRange bytes)
-      : kind_(Kind::bytes), memory_(buffer), region_(Origin(bytes.offset), Extent(bytes.size)) {}
+      : shape_(Shape::bytes), memory_(buffer), region_(Origin(bytes.offset), Extent(bytes.size)) {}
   Part(const Handle<cl_mem>& buffer, const BufferRect& rect)
-      : kind_(Kind::rectangle), memory_(buffer), region_(rect.in_bytes), row_bytes_(rect.pitch.row) {}
-  Part(const Handle<cl_mem>& image, const Region& region) : kind_(Kind::pixels), memory_(image), region_(region) {}
+      : shape_(Shape::rectangle), memory_(buffer), region_(rect.in_bytes), row_bytes_(rect.pitch.row) {}
+  Part(const Handle<cl_mem>& image, const Region& region) : shape_(Shape::pixels), memory_(image), region_(region) {}
   // As much of a buffer from `offset` on as the other side of a copy needs.
-  Part(const Handle<cl_mem>& buffer, size_t offset) : Part(buffer, ByteRange(offset, 0)) { kind_ = Kind::offset; }
+  Part(const Handle<cl_mem>& buffer, size_t offset) : Part(buffer, ByteRange(offset, 0)) { shape_ = Shape::offset; }
 
   cl_mem memory() const { return memory_.get(); }
 
@@ -23,31 +27,31 @@ class Part {
   size_t host_bytes(Pitch pitch) const {
     const auto [width, height, depth] = region_.extent.xyz;
     size_t unit = 1;
-    if (kind_ == Kind::pixels) clGetImageInfo(memory(), CL_IMAGE_ELEMENT_SIZE, sizeof unit, &unit, nullptr);
+    if (shape_ == Shape::pixels) clGetImageInfo(memory(), CL_IMAGE_ELEMENT_SIZE, sizeof unit, &unit, nullptr);
     const size_t row = pitch.row != 0 ? pitch.row : width * unit;
     return (depth - 1) * (pitch.slice != 0 ? pitch.slice : height * row) + (height - 1) * row + width * unit;
   }
 
-  std::string_view number() const { return memory_ ? notes_of(memory_).number : ""; }
+  Kind number() const { return number_of(memory_); }
 
-  Error misfit(const char* call, size_t room) const {
-    return Error(CL_INVALID_VALUE, call).about(std::to_string(room) + " bytes of host memory for " + text());
+  [[noreturn]] void refuse_room(const char* call, size_t room) const {
+    throw Error(CL_INVALID_VALUE, call).about(std::to_string(room) + " bytes of host memory for " + text());
   }
 
   std::string text() const {
     const bool is_flat = region_.origin.xyz[2] == 0 && region_.extent.xyz[2] == 1;
-    const size_t dimensions = kind_ == Kind::bytes || kind_ == Kind::offset ? 1 : is_flat ? 2 : 3;
+    const size_t dimensions = shape_ == Shape::bytes || shape_ == Shape::offset ? 1 : is_flat ? 2 : 3;
     const std::string extent = sizes_text(region_.extent.xyz, dimensions);
     const std::string origin = sizes_text(region_.origin.xyz, dimensions, ",");
-    if (kind_ == Kind::pixels) return extent + " pixels at " + origin + " of " + whole_image(dimensions);
+    if (shape_ == Shape::pixels) return extent + " pixels at " + origin + " of " + whole_image(dimensions);
     std::string place = "offset " + origin + " of " + whole_buffer();
-    if (kind_ == Kind::offset) return place;
+    if (shape_ == Shape::offset) return place;
     return extent + " bytes at " + place +
-           (kind_ == Kind::rectangle ? ", in rows of " + std::to_string(row_bytes_) : "");
+           (shape_ == Shape::rectangle ? ", in rows of " + std::to_string(row_bytes_) : "");
   }
 
  private:
-  enum class Kind { bytes, offset, rectangle, pixels };
+  enum class Shape { bytes, offset, rectangle, pixels };
 
   std::string whole_buffer() const {
     size_t size = 0;
@@ -64,7 +68,7 @@ class Part {
     return "an image of " + sizes_text(sides, dimensions);
   }
 
-  Kind kind_;
+  Shape shape_;
   const Handle<cl_mem>& memory_;
   Region region_;
   size_t row_bytes_ = 0;
@@ -76,7 +80,10 @@ struct Call {
   std::initializer_list<Part> parts;
 
   void check(cl_int status) const {
-    if (status == CL_SUCCESS) return;
+    if (status != CL_SUCCESS) fail(status);
+  }
+
+  [[noreturn]] void fail(cl_int status) const {
     std::string subject;
     for (const Part& part : parts) subject += (subject.empty() ? "" : ", to ") + part.text();
     throw subject.empty() ? Error(status, name) : Error(status, name).about(subject);

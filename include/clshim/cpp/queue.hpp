@@ -21,29 +21,26 @@ struct Queue : Handle<cl_command_queue> {
 
   // An empty `local` leaves the work-group size to the driver, and an empty `offset` is zero.
   Event run(const Kernel& kernel, const Range& global, const Range& local = {}, const Range& offset = {},
-            const WaitList& after = {}) const try {
-    constexpr const char* kCall = "clEnqueueNDRangeKernel";
-    for (const cl_uint dimensions : {local.dimensions(), offset.dimensions()}) {
-      if (dimensions != 0 && dimensions != global.dimensions()) throw Error(CL_INVALID_WORK_DIMENSION, kCall);
-    }
-    const auto lock = kernel.lock();
-    kernel.check_arguments_are_ours();
-    return enqueue({kCall, {}}, clEnqueueNDRangeKernel, after, kernel.get(), global.dimensions(), offset.data(),
-                   global.data(), local.data());
-  } catch (const Error& error) {
-    throw error.about(kernel.text() + range_text("global size", global) + range_text("local size", local) +
-                      range_text("offset", offset) +
-                      (error.code().value() == CL_INVALID_KERNEL_ARGS ? kernel.unset_arguments_text() : ""));
+            const WaitList& after = {}) const {
+    after.submit(get());
+    return launch(kernel, global, local, offset, after.size(), after.data());
   }
-  template <class SetArguments>
-  Event run(const KernelCall<SetArguments>& call, const Range& global, const Range& local = {},
-            const Range& offset = {}, const WaitList& after = {}) const {
-    const auto lock = call.kernel.lock();
-    call.set_arguments(call.kernel);
-    return run(call.kernel, global, local, offset, after);
+  template <class... Arguments>
+  Event run(const KernelCall<Arguments...>& call, const Range& global, const Range& local = {},
+            const Range& offset = {}) const {
+    const detail::LaunchLock lock(call.kernel_.notes());
+    call.set_arguments();
+    return launch(call.kernel_, global, local, offset, 0, nullptr);
+  }
+  template <class... Arguments>
+  Event run(const KernelCall<Arguments...>& call, const Range& global, const Range& local, const Range& offset,
+            const WaitList& after) const {
+    const detail::LaunchLock lock(call.kernel_.notes());
+    call.set_arguments();
+    return run(call.kernel_, global, local, offset, after);
   }
 
-  // These return at once. The event waits when it is destroyed, so declare it after the host's memory.
+  // These return at once. The event waits when it is destroyed, so declare it after the host's memory, or detach it.
   Event read_async(const Buffer& buffer, ByteRange bytes, detail::Target to, const WaitList& after = {}) const {
     return transfer("clEnqueueReadBuffer", clEnqueueReadBuffer, {buffer, bytes}, to, {}, after, bytes.offset,
                     bytes.size);
@@ -78,29 +75,31 @@ struct Queue : Handle<cl_command_queue> {
   // These two take a whole buffer or image, and a container of exactly its size. They block, as the next four do.
   template <class Object, class Elements>
   void read(const Object& object, Elements& to) const {
-    read_async(object, all_of(object, detail::bytes_in(to)), to).wait();
+    read_blocking(object, all_of(object, detail::bytes_in(to)), to);
   }
   template <class Object, class Elements>
   void write(const Object& object, const Elements& from) const {
-    write_async(object, all_of(object, detail::bytes_in(from)), from).wait();
+    write_blocking(object, all_of(object, detail::bytes_in(from)), from);
   }
 
   // `size` and `offset` count bytes.
   template <class Pointer>
   void read(const Buffer& buffer, Pointer&& to, size_t size, size_t offset = 0) const {
-    read_async(buffer, not_a_count(buffer, to, ByteRange(offset, size)), to).wait();
+    static_assert(std::is_pointer_v<std::decay_t<Pointer>>, "pass a container without a size");
+    read_blocking(buffer, ByteRange(offset, size), to);
   }
   template <class Pointer>
   void write(const Buffer& buffer, const Pointer& from, size_t size, size_t offset = 0) const {
-    write_async(buffer, not_a_count(buffer, from, ByteRange(offset, size)), from).wait();
+    static_assert(std::is_pointer_v<std::decay_t<const Pointer>>, "pass a container without a size");
+    write_blocking(buffer, ByteRange(offset, size), from);
   }
 
   // The top left corner of a 2D image, tightly packed in host memory.
   void read(const Image& image, detail::Target to, size_t width, size_t height) const {
-    read_async(image, Extent(width, height), to).wait();
+    read_blocking(image, Extent(width, height), to);
   }
   void write(const Image& image, detail::Source from, size_t width, size_t height) const {
-    write_async(image, Extent(width, height), from).wait();
+    write_blocking(image, Extent(width, height), from);
   }
 
   // The type must be named, and the value is converted to it: fill_as<float>(buffer, 1.0).
@@ -118,7 +117,7 @@ struct Queue : Handle<cl_command_queue> {
   template <class Pattern>
   Event fill(const Buffer& buffer, ByteRange bytes, const Pattern& pattern, const WaitList& after = {}) const {
     static_assert(std::is_trivially_copyable_v<Pattern> && !std::is_pointer_v<Pattern>, "pass the pattern's value");
-    check_pattern(pattern, detail::Part(buffer, bytes).number());
+    check_pattern(pattern, detail::number_of(buffer));
     return enqueue({"clEnqueueFillBuffer", {{buffer, bytes}}}, clEnqueueFillBuffer, after, buffer.get(), &pattern,
                    sizeof pattern, bytes.offset, bytes.size);
   }
@@ -126,7 +125,8 @@ struct Queue : Handle<cl_command_queue> {
   Event fill(const Image& image, const Region& region, const Colour& colour, const WaitList& after = {}) const {
     static_assert(sizeof colour == sizeof(cl_float4), "pass a cl_float4, cl_int4 or cl_uint4, as the format needs");
     const cl_channel_type channel = image.info<CL_IMAGE_FORMAT>().image_channel_data_type;
-    check_pattern(colour, channel >= CL_SIGNED_INT8 && channel <= CL_UNSIGNED_INT32 ? "int" : "float");
+    check_pattern(
+        colour, channel >= CL_SIGNED_INT8 && channel <= CL_UNSIGNED_INT32 ? detail::Kind::ints : detail::Kind::floats);
     return enqueue({"clEnqueueFillImage", {{image, region}}}, clEnqueueFillImage, after, image.get(), &colour,
                    region.origin.xyz, region.extent.xyz);
   }
@@ -187,44 +187,51 @@ struct Queue : Handle<cl_command_queue> {
   static constexpr cl_bool kAtOnce = CL_FALSE;
   static constexpr cl_bool kBlocking = CL_TRUE;
 
-  static void check_number(const char* call, std::string_view given, std::string_view wanted) {
-    if (detail::fits(given, wanted)) return;
-    throw Error(CL_INVALID_VALUE, call).about(std::string(given) + " given for elements of " + std::string(wanted));
+  [[noreturn]] static void refuse(const char* call, detail::Kind given, detail::Kind wanted) {
+    throw Error(CL_INVALID_VALUE, call)
+        .about(std::string(detail::word_for(given)) + " given for elements of " + detail::word_for(wanted));
+  }
+
+  [[noreturn]] static void refuse(cl_int status, const Kernel& kernel, const Range& global, const Range& local,
+                                  const Range& offset) {
+    throw Error(status, "clEnqueueNDRangeKernel")
+        .about(kernel.text() + range_text("global size", global) + range_text("local size", local) +
+               range_text("offset", offset) + (status == CL_INVALID_KERNEL_ARGS ? kernel.unset_arguments_text() : ""));
   }
 
   template <class Pattern>
-  static void check_pattern(const Pattern& pattern, std::string_view wanted) {
+  static void check_pattern(const Pattern& pattern, detail::Kind wanted) {
     const std::string_view bytes(reinterpret_cast<const char*>(&pattern), sizeof pattern);
     if (bytes.find_first_not_of('\0') == std::string_view::npos) return;  // zero is the same in every type
-    check_number("fill", detail::number_in<Pattern>(), wanted);
+    if (!detail::fits(detail::number_in<Pattern>(), wanted)) refuse("fill", detail::number_in<Pattern>(), wanted);
   }
 
   template <class Object>
   static auto all_of(const Object& object, size_t host_bytes) {
     const auto whole = object.whole();
     const detail::Part part(object, whole);
-    if (part.host_bytes({}) != host_bytes) throw part.misfit("Queue", host_bytes);
+    if (part.host_bytes({}) != host_bytes) part.refuse_room("Queue", host_bytes);
     return whole;
-  }
-
-  // Refuses a size that is the number of elements in the buffer, since a pointer cannot tell what was meant.
-  template <class Pointer>
-  static ByteRange not_a_count(const Buffer& buffer, const Pointer& host, ByteRange bytes) {
-    static_assert(std::is_pointer_v<std::decay_t<Pointer>>, "pass a container without a size");
-    using Element = std::remove_cv_t<std::remove_pointer_t<std::decay_t<Pointer>>>;
-    if constexpr (!detail::number_in<Element>().empty()) {
-      const size_t as_count = bytes.size * sizeof(Element);
-      if (buffer && !notes_of(buffer).number.empty() && as_count <= detail::Source(host).room &&
-          as_count == buffer.whole().size) {
-        throw Error(CL_INVALID_VALUE, "Queue").about("the size counts elements: pass the container, or a ByteRange");
-      }
-    }
-    return bytes;
   }
 
   static std::string range_text(const char* name, const Range& range) {
     if (range.dimensions() == 0) return {};
     return std::string("; ") + name + ' ' + detail::sizes_text(range.data(), range.dimensions());
+  }
+
+  Event launch(const Kernel& kernel, const Range& global, const Range& local, const Range& offset, cl_uint event_count,
+               const cl_event* events) const {
+    const auto fits = [&](const Range& range) {
+      return range.dimensions() == 0 || range.dimensions() == global.dimensions();
+    };
+    cl_event event = nullptr;
+    const cl_int status = !kernel ? CL_INVALID_KERNEL
+                          : !fits(local) || !fits(offset)
+                              ? CL_INVALID_WORK_DIMENSION
+                              : clEnqueueNDRangeKernel(get(), kernel.get(), global.dimensions(), offset.data(),
+                                                       global.data(), local.data(), event_count, events, &event);
+    if (status != CL_SUCCESS) refuse(status, kernel, global, local, offset);
+    return {adopt, event};
   }
 
   template <class Function, class... Args>
@@ -235,15 +242,44 @@ struct Queue : Handle<cl_command_queue> {
     return {adopt, event};
   }
 
+  template <class Void>
+  static void check_host(const char* name, const detail::Part& part, const detail::HostMemory<Void>& host,
+                         Pitch pitch) {
+    if (!detail::fits(host.number, part.number())) refuse(name, host.number, part.number());
+    if (host.room != SIZE_MAX && part.host_bytes(pitch) > host.room) part.refuse_room(name, host.room);
+  }
+
   template <class Function, class Void, class... Args>
-  Event transfer(const char* name, Function function, const detail::Part& part, detail::HostMemory<Void> host,
+  Event transfer(const char* name, Function function, const detail::Part& part, const detail::HostMemory<Void>& host,
                  Pitch pitch, const WaitList& after, Args... args) const {
-    check_number(name, host.number, part.number());
-    if (part.host_bytes(pitch) > host.room) throw part.misfit(name, host.room);
+    check_host(name, part, host, pitch);
     Event event = enqueue({name, {part}}, function, after, part.memory(), kAtOnce, args..., host.data);
-    notes_of(event).transfer = event.get();
-    if (host.is_temporary) event.wait();
+    add_notes(event).transfer = event.get();
+    if (host.ends_with_call) event.wait();
     return event;
+  }
+
+  template <class Function, class Void, class... Args>
+  void transfer_blocking(const char* name, Function function, const detail::Part& part,
+                         const detail::HostMemory<Void>& host, Args... args) const {
+    check_host(name, part, host, {});
+    const cl_int status = function(get(), part.memory(), kBlocking, args..., host.data, 0, nullptr, nullptr);
+    if (status != CL_SUCCESS) detail::Call{name, {part}}.fail(status);
+  }
+
+  void read_blocking(const Buffer& buffer, ByteRange bytes, detail::Target to) const {
+    transfer_blocking("clEnqueueReadBuffer", clEnqueueReadBuffer, {buffer, bytes}, to, bytes.offset, bytes.size);
+  }
+  void write_blocking(const Buffer& buffer, ByteRange bytes, detail::Source from) const {
+    transfer_blocking("clEnqueueWriteBuffer", clEnqueueWriteBuffer, {buffer, bytes}, from, bytes.offset, bytes.size);
+  }
+  void read_blocking(const Image& image, const Region& region, detail::Target to) const {
+    transfer_blocking("clEnqueueReadImage", clEnqueueReadImage, {image, region}, to, region.origin.xyz,
+                      region.extent.xyz, size_t{0}, size_t{0});
+  }
+  void write_blocking(const Image& image, const Region& region, detail::Source from) const {
+    transfer_blocking("clEnqueueWriteImage", clEnqueueWriteImage, {image, region}, from, region.origin.xyz,
+                      region.extent.xyz, size_t{0}, size_t{0});
   }
 
   template <class Function, class... Args>

@@ -26,30 +26,55 @@ size_t bytes_in(const Container& elements) {
   return std::size(elements) * sizeof(ElementOf<Container>);
 }
 
-// The OpenCL C word for the numbers in a type, whatever their sign and count. Bytes and structs have none.
+// A view, such as a span, does not take its elements along when it ends.
+template <class Container>
+inline constexpr bool kIsView = std::is_trivially_destructible_v<Container> &&
+                                !std::is_same_v<Container, std::initializer_list<ElementOf<Container>>> &&
+                                std::is_same_v<decltype(std::data(std::declval<Container&>())),
+                                               decltype(std::data(std::declval<const Container&>()))>;
+
+// Whether the memory of an argument that was passed as `Given&&` ends with the call.
+template <class Given>
+constexpr bool is_temporary() {
+  if constexpr (kIsContainer<Given> && !std::is_lvalue_reference_v<Given>) return !kIsView<std::remove_cv_t<Given>>;
+  return false;
+}
+
+// What a value or a kernel's parameter is. Numbers are compared whatever their sign and count.
+enum class Kind : unsigned char { unknown, shorts, ints, longs, floats, doubles, buffer, image, sampler, local_memory };
+
+inline const char* word_for(Kind kind) {
+  constexpr const char* kWords[] = {"",       "short",    "int",      "long",      "float",
+                                    "double", "a buffer", "an image", "a sampler", "local memory"};
+  return kWords[static_cast<int>(kind)];
+}
+
+inline bool fits(Kind one, Kind other) { return one == other || one == Kind::unknown || other == Kind::unknown; }
+
+// Bytes and structs are of no known kind.
 template <class Type>
-constexpr std::string_view number_in() {
+constexpr Kind number_in() {
   if constexpr (kIsVector<Type>) return number_in<decltype(Type::s)>();
   if constexpr (kIsContainer<Type>) return number_in<ElementOf<Type>>();
-  if constexpr (std::is_floating_point_v<Type>) return sizeof(Type) == 4 ? "float" : "double";
+  if constexpr (std::is_floating_point_v<Type>) return sizeof(Type) == 4 ? Kind::floats : Kind::doubles;
   if constexpr (std::is_integral_v<Type> || std::is_enum_v<Type>) {
-    return sizeof(Type) == 1 ? "" : sizeof(Type) == 2 ? "short" : sizeof(Type) == 4 ? "int" : "long";
+    return sizeof(Type) == 1   ? Kind::unknown
+           : sizeof(Type) == 2 ? Kind::shorts
+           : sizeof(Type) == 4 ? Kind::ints
+                               : Kind::longs;
   }
-  return "";
+  return Kind::unknown;
 }
 
 // The same for a type's name from a driver, such as "uint4*".
-inline std::string_view number_in(std::string_view name) {
+inline Kind number_in(std::string_view name) {
   name = name.substr(0, name.find_last_not_of("*0123468") + 1);
   if (name.substr(0, 1) == "u") name.remove_prefix(1);
-  for (const std::string_view word : {"short", "int", "long", "float", "double"}) {
-    if (name == word) return word;
+  for (const Kind kind : {Kind::shorts, Kind::ints, Kind::longs, Kind::floats, Kind::doubles}) {
+    if (name == word_for(kind)) return kind;
   }
-  return "";
+  return Kind::unknown;
 }
-
-// An empty word stands for a type that cannot be compared, and so fits anything.
-inline bool fits(std::string_view one, std::string_view other) { return one.empty() || other.empty() || one == other; }
 
 // The host's side of a transfer: a pointer, an array, or a container such as a vector. `Void` is const for a source.
 template <class Void>
@@ -61,7 +86,7 @@ struct HostMemory {
     if constexpr (kIsContainer<Given>) {
       *this = HostMemory(std::data(given));
       room = bytes_in(given);
-      is_temporary = !std::is_lvalue_reference_v<Given>;
+      ends_with_call = is_temporary<Given>();
     } else {
       using Element = std::remove_cv_t<std::remove_pointer_t<std::decay_t<Given>>>;
       static_assert(
@@ -74,8 +99,8 @@ struct HostMemory {
 
   Void* data = nullptr;
   size_t room = SIZE_MAX;  // in bytes; a pointer's is unknown
-  std::string_view number;
-  bool is_temporary = false;
+  Kind number = Kind::unknown;
+  bool ends_with_call = false;
 };
 
 using Source = HostMemory<const void>;
