@@ -36,7 +36,7 @@ endif
 has_photo = has_tools and not is_windows
 photo_option = get_option('photo').require(has_photo or wants_all_features, error_message: 'clshim-photo needs the tools and POSIX')
 photo_libraries = []
-foreach name : has_photo ? ['vips-cpp', 'exiv2', 'lcms2', 'libheif', 'libjpeg', 'zlib'] : []
+foreach name : has_photo ? ['vips-cpp', 'exiv2', 'lcms2', 'libheif', 'libjpeg', 'libtiff-4', 'zlib'] : []
   photo_libraries += dependency(name, required: photo_option, include_type: 'system')
   has_photo = has_photo and photo_libraries[-1].found()
 endforeach

@@ -73,9 +73,21 @@ TEST_F(CppLayer, CopiesOfABufferOutliveEachOtherAndGiveOutReferences) {
   EXPECT_EQ(watcher.info<CL_MEM_REFERENCE_COUNT>(), 2U);
 }
 
+// Rusticl itself holds a kernel's arguments, and PoCL does not.
+TEST_F(CppLayer, AnIdleTypedKernelHoldsNoBuffer) {
+  const TypedKernel<Buffer, float, Local> scale(Program::build(context, device, kSource), "scale");
+  Buffer picture = Buffer::of<float>(context, 0, 4);
+  const auto destroyed = std::make_shared<std::promise<void>>();
+  std::future<void> destruction = destroyed->get_future();
+  picture.on_destroy([destroyed] { destroyed->set_value(); });
+  queue.run(scale(picture, 2, Local{16}), {4}).wait();
+  picture = {};
+  EXPECT_NO_THROW(destruction.get());
+}
+
 // Apple's are numbers.
 TEST(CppHandles, AnOddRawHandleStaysAsItIs) {
-  for (const std::uintptr_t number : {1U, 0xffffffffU}) {
+  for (const std::uintptr_t number : {0x1024500U, 0xffffffffU}) {
     auto* const raw = reinterpret_cast<cl_platform_id>(number);
     Platform platform(adopt, raw);
     EXPECT_EQ(Platform(platform).get(), raw);

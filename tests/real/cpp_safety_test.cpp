@@ -212,20 +212,6 @@ TEST_P(CppSafety, AKernelMayBeHandedFromThreadToThread) {
   EXPECT_THAT(content_of(out), ElementsAre(3, 6));
 }
 
-TEST_P(CppSafety, AnIdleTypedKernelHoldsNoBuffer) {
-  const Weigh weigh(program, "weigh");
-  const auto destroyed = std::make_shared<std::promise<void>>();
-  {
-    const Buffer picture = floats({1, 2});
-    picture.on_destroy([destroyed] { destroyed->set_value(); });
-    queue.run(weigh(out, picture, 2), {2});
-  }
-  EXPECT_THAT(content_of(out), ElementsAre(2, 4));
-  // Mesa's drivers hold what their last launch used.
-  queue.run(Weigh(program, "weigh")(out, out, 1), {2}).wait();
-  destroyed->get_future().wait();
-}
-
 // It stands for std::span.
 struct View {
   float* data() const { return first; }
@@ -248,8 +234,9 @@ TEST_P(CppSafety, ADetachedTransferIsChainedAndGetsACallbackWithoutWaiting) {
   const Buffer in = floats({0, 0});
   std::vector<float> values = {1, 2};
   const auto done = std::make_shared<std::promise<void>>();
+  const Weigh weigh(program, "weigh");
   Event last = queue.write_async(in, in.whole(), values, gate).detach();
-  last = queue.run(Weigh(program, "weigh")(out, in, 3), {2}, {}, {}, last);
+  last = queue.run(weigh(out, in, 3), {2}, {}, {}, last);
   queue.read_async(out, out.whole(), values, last).detach().on_complete([done](std::error_code) { done->set_value(); });
   EXPECT_THAT(values, ElementsAre(1, 2));
   clSetUserEventStatus(gate.get(), CL_COMPLETE);

@@ -53,6 +53,24 @@ TEST_F(Photo, ACamerasAdobeRgbGetsItsProfile) {
   EXPECT_THAT(shown(develop(input, "out.png", kNeutral, false)), ElementsAre(is_near(0), is_near(161), is_near(52)));
 }
 
+TEST_F(Photo, AProfileThatLibpngDislikesIsKeptInAPngFile) {
+  std::string jpeg = read_file(develop(png_with(gamma_chunk(1)), "linear.jpg", kNeutral, false));
+  // The common ProPhoto profile rounds its header's illuminant like this.
+  jpeg.replace(jpeg.find("\0\0\xd3\x2d"s, jpeg.find("acsp")), 4, "\0\0\xd3\x2b"s);
+  const std::string input = write_file("in.jpg", jpeg);
+  const auto profile_of = [](const std::string& file) { return run({"exiftool", "-b", "-ICC_Profile", file}).out; };
+  EXPECT_EQ(warnings_for(input, "out.png"), "");
+  EXPECT_EQ(warnings_for(path("out.png"), "again.png"), "");
+  EXPECT_THAT(profile_of(path("again.png")), AllOf(Not(IsEmpty()), profile_of(input)));
+}
+
+TEST_F(Photo, ThePrimariesOfTelevisionAreDeveloped) {
+  for (const std::string& code : {"\x05\x01\0\x01"s, "\x06\x06\0\x01"s}) {
+    const std::string input = png_with(chunk("cICP", code), "xc:#646464");
+    EXPECT_THAT(shown(develop(input, "out.jpg", kNeutral, false)), Each(is_near(100)));
+  }
+}
+
 TEST_F(Photo, CmykLooksAsItDid) {
   ASSERT_EQ(
       run({"vips", "icc_transform", make("PNG24:tan.png", "xc:tan"), path("ink.jpg"), "cmyk", "--input-profile=srgb"})

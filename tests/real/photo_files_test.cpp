@@ -129,12 +129,62 @@ TEST_F(Photo, AFullDiskIsNamed) {
   }
 }
 
+TEST_F(Photo, AResultWithoutRoomForItsLastBytesIsNotLeftInPlace) {
+  const std::string input = make("in.jpg");
+  ASSERT_EQ(run({"exiftool", "-IPTC:Caption-Abstract=" + std::string(900, 'x'), "-Comment=a comment", input}).status,
+            0);
+  for (const std::string suffix : {".jpg", ".png"}) {
+    const size_t size = read_file(develop(input, "whole" + suffix, {}, false)).size();
+    for (const size_t lacking : {1, 500, 1500}) {
+      const Ran ran =
+          run({"prlimit", "--fsize=" + std::to_string(size - lacking), TEST_PHOTO, input, path("out" + suffix)});
+      EXPECT_THAT(ran.error, HasSubstr("cannot write it")) << suffix << lacking;
+      EXPECT_FALSE(exists(path("out" + suffix)));
+    }
+  }
+}
+
+TEST_F(Photo, APreviewInATiffFileIsPassedOverOrRefused) {
+  const auto with_preview_first = [](const std::string& file) {
+    EXPECT_EQ(run({"exiftool", "-IFD0:SubfileType#=1", file}).status, 0);
+    return file;
+  };
+  const std::string both = with_preview_first(make("both.tif", "-resize 10% ( xc:tan )"));
+  EXPECT_EQ(warnings_for(both, "out.png"), "");
+  EXPECT_EQ(pixels(path("out.png")).size(), 4U * 70 * 50);
+  EXPECT_THAT(photo({with_preview_first(make("raw.tif")), path("raw.png")}).error, HasSubstr("only its preview"));
+  std::string canon = "II*\0\x10\0\0\0CR\x02\0\0\0\0\0\x04\0"s;
+  for (const char tag : {'\0', '\1', '\21', '\27'})
+    canon += tag + "\x01\x03\0\x01\0\0\0\x01\0\0\0"s;  // sizes and places, all 1
+  EXPECT_THAT(photo({write_file("raw.cr2", canon + number(0)), path("raw.png")}).error, HasSubstr("raw file"));
+  EXPECT_THAT(warnings_for(make("pages.tif", "( xc:tan )")), HasSubstr("further frames"));
+}
+
+TEST_F(Photo, AChannelThatIsNotAlphaMakesNoHoles) {
+  const std::string input =
+      make("mask.tif", "xc:tan -type TrueColorAlpha -channel A -evaluate set 0 -define tiff:alpha=unspecified", "1x1");
+  EXPECT_THAT(warnings_for(input, "out.png"), HasSubstr("neither colour nor alpha"));
+  EXPECT_EQ(pixels(path("out.png")).at(3), 255);
+}
+
+TEST_F(Photo, ALibrarysWarningOfALossIsPassedOnWithItsFile) {
+  // The author's name lies beyond the end of the EXIF data.
+  const std::string exif = "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x3b\0\x02"s + number(20) + number(5000) + number(0);
+  const std::string input = write_file("in.jpg", read_file(make("good.jpg")).insert(2, segment('\xe1', exif)));
+  EXPECT_THAT(warnings_for(input), HasSubstr("in.jpg: warning: Exiv2 says: "));
+  // Its decoder fills in what the end of the data cuts off.
+  std::string tiff = read_file(make("jpeg.tif", "-compress jpeg"));
+  EXPECT_THAT(warnings_for(write_file("in.tif", tiff.replace(600, 2, "\xff\xd9"))),
+              HasSubstr("in.tif: warning: libvips says: "));
+}
+
 TEST_F(Photo, BadInputGetsItsCauseAndDamagesNothing) {
   const std::string jpeg = read_file(make("good.jpg"));
   const std::string png = read_file(make("good.png"));
   std::string huge = jpeg;
   huge.replace(huge.find("\xff\xc0") + 5, 4, "\xf0\0\xf0\0"s);
   const std::string existing = write_file("results/existing.jpg", "precious");
+  ASSERT_EQ(run({"vips", "black", path("panorama.png"), "70000", "2"}).status, 0);
   const Config causes = {
       {write_file("cut.jpg", jpeg.substr(0, jpeg.size() / 2)), "truncated"},
       {write_file("cut.png", png.substr(0, png.size() / 2)), "truncated"},
@@ -143,7 +193,11 @@ TEST_F(Photo, BadInputGetsItsCauseAndDamagesNothing) {
       {make("other.gif"), "is not a JPEG, PNG"},
       {make("float.tif", "-define quantum:format=floating-point -depth 32 -compress zip"), "8 or 16 bits"},
       {path("absent.png"), "No such file"},
-      {path("vendors"), "directory"},
+      {path("vendors") + '/', "it is a folder"},
+      {make("twelve.tif", "-depth 12"), "its samples have 12 bits"},
+      {write_file("twelve.jpg", std::string(jpeg).replace(jpeg.find("\xff\xc0") + 4, 1, "\x0c")),
+       "it is not supported"},
+      {path("panorama.png"), "more than 65500 pixels on a side"},
       {make("PNG32:alpha.png", "-alpha set -channel A -fx i>0"), "transparency"},
       {write_file("wide.png", png.substr(0, 8) + chunk("IHDR", "\0\x20\0\0\0\0\0\x01\x10\x06\0\0\0"s) +
                                   png.substr(png.find("IDAT") - 4)),

@@ -1,6 +1,11 @@
 // The pixels that clshim-photo makes, and where it makes them.
 #include "real/photo.hpp"
 
+#include <sys/stat.h>
+
+#include <fstream>
+#include <future>
+
 namespace test {
 namespace {
 
@@ -84,10 +89,48 @@ TEST_F(Photo, SharpeningDrawsNoBlackOrWhiteOutline) {
   EXPECT_THAT(row.at(32), AllOf(testing::Gt(230), testing::Le(243)));
 }
 
-TEST_F(Photo, ByDefaultItTakesAGpuOrElseItsOwnCpuPath) {
-  const Ran ran = run({TEST_PHOTO, make("in.png"), path("out.png")});
+// The driver is a GPU whose start goes on until the file "starting" is gone.
+class PhotoWithSlowGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    Fake::registered("Card", {{"type", "gpu"},
+                              {"fault", "wait"},
+                              {"at", "clCreateContext"},
+                              {"only", "program"},
+                              {"while", write_file("starting", "")},
+                              {"marker", path("loaded")},
+                              {"reached", path("inside")}});
+  }
+};
+
+TEST_F(PhotoWithSlowGpu, ASmallJobDoesNotStartIt) {
+  const Ran ran = run({TEST_PHOTO, make("a.png"), make("b.png"), "--jobs=1", "-o", path("out")});
+  EXPECT_THAT(ran.out, HasSubstr("b.png: 70 x 50, on the CPU"));
+  EXPECT_EQ(ran.error, "");
+  EXPECT_FALSE(exists(path("loaded")));
+}
+
+TEST_F(PhotoWithSlowGpu, ALargeJobGoesOnWhileItStartsAndJoinsTheStartAtTheEnd) {
+  // The job is judged by its first picture, and the inputs that do not exist make it look large.
+  Strings command = {TEST_PHOTO, "--jobs=1",  "--radius=20",
+                     "-o",       path("out"), make("first.jpg", "xc:tan", "1000x1000")};
+  for (unsigned i = 0; i < 20 * std::thread::hardware_concurrency(); ++i) command.push_back(std::to_string(i) + ".jpg");
+  const std::string last = path("last.png");
+  ASSERT_EQ(mkfifo(last.c_str(), 0600), 0);
+  command.push_back(last);
+  std::future<Ran> ran = std::async(std::launch::async, run, command);
+  wait_until([] { return exists(path("out/first.jpg")) && exists(path("inside")); });
+  std::ofstream(last) << read_file(make("small.png"));
+  wait_until([] { return exists(path("out/last.png")); });
+  EXPECT_EQ(ran.wait_for(std::chrono::milliseconds(100)), std::future_status::timeout);
+  std::filesystem::remove(path("starting"));
+  EXPECT_THAT(ran.get().out, HasSubstr("last.png: 70 x 50, on the CPU"));
+}
+
+TEST_F(Photo, ADeviceThatIsAskedForAndMissingIsExplained) {
+  const Ran ran = run({TEST_PHOTO, "--device=gpu", make("in.png"), path("out.png")});
   EXPECT_THAT(ran.out, HasSubstr("on the CPU"));
-  EXPECT_THAT(ran.error, HasSubstr("no device matches \"gpu,accelerator\""));
+  EXPECT_THAT(ran.error, HasSubstr("no device matches \"gpu\""));
 }
 
 TEST_F(Photo, BothPathsAgreeAndTilesLeaveNoSeams) {
@@ -125,8 +168,8 @@ TEST_F(Photo, FinishesOnTheCpuWhereverTheDeviceFailsAndSaysWhy) {
     EXPECT_THAT(strict.error, HasSubstr(reason));
     EXPECT_FALSE(exists(path("strict.png")));
   };
-  for (const std::string call : {"clCreateContext:1", "clCreateBuffer:3", "clEnqueueWriteBufferRect:2",
-                                 "clEnqueueNDRangeKernel:5", "clEnqueueReadBufferRect:3"}) {
+  for (const std::string call : {"clCreateContext:1", "clCreateBuffer:1", "clCreateBuffer:3", "clEnqueueMapBuffer:1",
+                                 "clEnqueueWriteBuffer:2", "clEnqueueNDRangeKernel:5", "clEnqueueReadBuffer:3"}) {
     set_variable("CLSHIM_FAIL", call + ":CL_OUT_OF_RESOURCES");
     expect_rescued(call.substr(0, call.find(':')) + ": CL_OUT_OF_RESOURCES");
   }

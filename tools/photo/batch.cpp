@@ -40,6 +40,9 @@ std::vector<Job> plan(const Batch& batch, Darkroom& darkroom) {
     job.output = is_folder ? (batch.destination / name).string() : batch.destination;
     const bool is_taken = !outputs.insert(job.output).second;
     job.work = std::packaged_task<Outcome()>([&, is_taken] {
+      if (std::error_code unknown; fs::is_directory(job.input, unknown))
+        return Outcome{job.input + ": it is a folder; name the pictures in it, as in " +
+                       (fs::path(job.input) / "*.jpg").string()};
       if (is_taken) return Outcome{job.output + ": an earlier input has the same name"};
       return develop_file(job.input, job.output, batch.settings, darkroom);
     });
@@ -53,6 +56,7 @@ std::vector<Job> plan(const Batch& batch, Darkroom& darkroom) {
 bool develop_all(Batch batch) {
   const std::size_t at_once = std::min(batch.jobs, batch.inputs.size());
   batch.equipment.threads = std::max<std::size_t>(1, std::thread::hardware_concurrency() / at_once);
+  batch.equipment.later_pictures = batch.inputs.size() - at_once;
   Darkroom darkroom(batch.equipment);
   std::vector<Job> jobs = plan(batch, darkroom);
   std::atomic<std::size_t> next{0};
@@ -63,11 +67,8 @@ bool develop_all(Batch batch) {
     });
   }
 
-  const Timings of_start = darkroom.start_device();  // while the first pictures are decoded
-  if (batch.prints_timings) print(of_start);
-
   bool is_all_written = true;
-  bool has_explained = batch.equipment.device == "none";
+  bool has_explained = false;
   for (Job& job : jobs) {
     const Outcome outcome = job.outcome.get();
     for (const std::string& warning : outcome.warnings) say(stderr, job.input + ": warning: " + warning);
@@ -77,11 +78,14 @@ bool develop_all(Batch batch) {
       continue;
     }
     const bool is_on_cpu = outcome.device_name.empty();
-    if (is_on_cpu && !std::exchange(has_explained, true)) say(stderr, "using the CPU: " + darkroom.why_the_cpu);
+    const std::string why = is_on_cpu ? darkroom.why_the_cpu() : "";
+    if (!why.empty() && !std::exchange(has_explained, true)) say(stderr, "using the CPU: " + why);
     say(stdout, job.output + ": " + std::to_string(outcome.width) + " x " + std::to_string(outcome.height) + ", on " +
                     (is_on_cpu ? "the CPU" : outcome.device_name + " (OpenCL)"));
     if (batch.prints_timings) print(outcome.timings);
   }
+  const Timings of_start = darkroom.close();
+  if (batch.prints_timings) print(of_start);
   return is_all_written;
 }
 

@@ -1,6 +1,6 @@
 #include "photo/darkroom.hpp"
 
-#include <future>
+#include <clshim/clshim.h>
 
 namespace photo {
 namespace {
@@ -20,31 +20,64 @@ std::vector<Tile> split(const Tile& band, std::size_t width, std::size_t pixel_b
 
 }  // namespace
 
-template <class Work>
-std::string Darkroom::with_engine(Work work) {
+Darkroom::Darkroom(Equipment its_equipment) : equipment(std::move(its_equipment)) {
+  if (equipment.waits_for_device) start_device();
+}
+
+void Darkroom::expect(const Recipe& recipe, std::uint64_t pixels) {
+  // Starting and ending a device delays a job by about this much. The other two are a core's times for one pixel.
+  constexpr double kSecondsOfStart = 0.3;
+  constexpr double kSecondsOfPixel = 6e-9;
+  constexpr double kSecondsOfEachWeight = 6e-10;
+  const double of_picture = static_cast<double>(pixels) *
+                            (kSecondsOfPixel + kSecondsOfEachWeight * static_cast<double>(recipe.weights.size()));
+  if (of_picture * static_cast<double>(equipment.later_pictures) >
+      kSecondsOfStart * std::thread::hardware_concurrency())
+    start_device();
+}
+
+void Darkroom::start_device() {
   const std::lock_guard lock(mutex_);
-  if (equipment.device == "none" || !why_the_cpu.empty()) return {};
-  try {
-    work(engine_ ? *engine_ : engine_.emplace(equipment.device, start_timings_));
-    return engine_->name();
-  } catch (const clshim::Error& error) {
-    const std::string why = error.what() + (error.build_log().empty() ? "" : ": " + error.build_log());
-    // With no device, the sentence explains more than the error code after it.
-    why_the_cpu = clshim_get_status() == CLSHIM_STATUS_READY ? why.substr(0, why.find(": CL_DEVICE_NOT_FOUND"))
-                                                             : clshim_status_text();
-    return {};
-  }
-}
-
-Timings Darkroom::start_device() {
-  with_engine([](const OpenClEngine& /*started*/) {});
-  return start_timings_;
-}
-
-std::string Darkroom::develop_on_device(const Recipe& recipe, const std::vector<Tile>& tiles, Timings& timings) {
-  return with_engine([&](OpenClEngine& engine) {
-    for (const Tile& tile : tiles) engine.develop(recipe, tile, timings);
+  if (start_.valid() || equipment.device == "none") return;
+  start_ = std::async(std::launch::async, [this] {
+    try {
+      engine_.emplace(equipment.device, start_timings_);
+    } catch (const clshim::Error& error) {
+      give_up_device(error);
+    }
   });
+}
+
+OpenClEngine* Darkroom::engine() {
+  std::unique_lock lock(mutex_);
+  const std::shared_future<void> start = start_;
+  lock.unlock();
+  if (!start.valid() ||
+      (!equipment.waits_for_device && start.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
+    return nullptr;
+  start.get();
+  return engine_ && why_the_cpu().empty() ? &*engine_ : nullptr;
+}
+
+void Darkroom::give_up_device(const clshim::Error& error) {
+  std::string why = error.what() + (error.build_log().empty() ? "" : ": " + error.build_log());
+  // With no device, the sentence explains more than the error code after it.
+  why = clshim_get_status() == CLSHIM_STATUS_READY ? why.substr(0, why.find(": CL_DEVICE_NOT_FOUND"))
+                                                   : clshim_status_text();
+  const std::lock_guard lock(mutex_);
+  if (why_the_cpu_.empty()) why_the_cpu_ = why;
+}
+
+std::string Darkroom::why_the_cpu() {
+  const std::lock_guard lock(mutex_);
+  return why_the_cpu_;
+}
+
+Timings Darkroom::close() {
+  if (!start_.valid()) return {};
+  clshim_give_up_trials();  // a driver that hangs in its trial should not hold up the end
+  start_.wait();
+  return start_timings_;
 }
 
 int Development::band_height(const Equipment& equipment, int width) {
@@ -53,6 +86,7 @@ int Development::band_height(const Equipment& equipment, int width) {
 }
 
 VImage Development::of(const VImage& original) {
+  darkroom_.expect(recipe_, VIPS_IMAGE_N_PELS(original.get_image()));
   const auto margin = static_cast<int>(recipe_.margin);
   padded_ = original.embed(margin, margin, original.width() + 2 * margin, original.height() + 2 * margin,
                            VImage::option()->set("extend", VIPS_EXTEND_COPY));
@@ -73,6 +107,7 @@ int Development::generate(VipsRegion* results, void* originals, void* /*image*/,
   const auto margins = static_cast<int>(2 * step.recipe_.margin);
   const VipsRect needed = {band.left, band.top, band.width + margins, band.height + margins};
   try {
+    const WarningCollector of_decoder(step.warnings_);
     int status = 0;
     step.timings.time("decode", [&] { status = vips_region_prepare(from, &needed); });
     if (status != 0) return status;
@@ -89,13 +124,29 @@ int Development::generate(VipsRegion* results, void* originals, void* /*image*/,
   }
 }
 
+// The engines differ by up to one level, so a picture stays with the one that it began on, unless that fails.
+bool Development::develop_on_device(const Tile& band) try {
+  if (!std::exchange(has_begun_, true)) {
+    engine_ = darkroom_.engine();
+    if (engine_ != nullptr) tables_ = engine_->upload(recipe_);
+    if (engine_ != nullptr) device_name = engine_->name();
+  }
+  if (engine_ == nullptr) return false;
+  // A device likes more work at once than a processor's cache does.
+  const std::size_t width = std::min(32 * darkroom_.equipment.tile, 8192);
+  engine_->develop(recipe_, tables_, split(band, width, recipe_.pixel_bytes), timings);
+  return true;
+} catch (const clshim::Error& error) {
+  darkroom_.give_up_device(error);
+  engine_ = nullptr;
+  device_name.clear();
+  return false;
+}
+
 void Development::develop(const Tile& band) {
   const Equipment& equipment = darkroom_.equipment;
-  // A device likes more work at once than a processor's cache does.
-  const std::size_t device_width = std::min(32 * equipment.tile, 8192);
-  device_name = darkroom_.develop_on_device(recipe_, split(band, device_width, recipe_.pixel_bytes), timings);
-  if (!device_name.empty()) return;
-  if (equipment.requires_device) throw std::runtime_error("there is no working device: " + darkroom_.why_the_cpu);
+  if (develop_on_device(band)) return;
+  if (equipment.requires_device) throw std::runtime_error("there is no working device: " + darkroom_.why_the_cpu());
 
   const std::vector<Tile> tiles = split(band, equipment.tile, recipe_.pixel_bytes);
   std::atomic<std::size_t> next{0};

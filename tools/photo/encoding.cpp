@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <exiv2/exiv2.hpp>
+#include <fstream>
 
 namespace photo {
 namespace {
@@ -37,17 +38,28 @@ void write_jpeg(const VImage& image, const Metadata& metadata, int quality, cons
 
   if (metadata.iptc.empty() && metadata.texts.count("Comment") == 0) return;
   const std::lock_guard lock(exiv2_mutex);
-  const auto written = Exiv2::ImageFactory::open(file.path());
-  written->readMetadata();
-  written->setIptcData(metadata.iptc);
-  if (metadata.texts.count("Comment") != 0) written->setComment(metadata.texts.at("Comment"));
-  written->writeMetadata();
+  // In memory, because Exiv2 does not notice a write that fails.
+  const std::string plain = (std::ostringstream() << std::ifstream(file.path(), std::ios::binary).rdbuf()).str();
+  const auto tagged =
+      Exiv2::ImageFactory::open(reinterpret_cast<const Exiv2::byte*>(plain.data()), static_cast<long>(plain.size()));
+  tagged->readMetadata();
+  tagged->setIptcData(metadata.iptc);
+  if (metadata.texts.count("Comment") != 0) tagged->setComment(metadata.texts.at("Comment"));
+  tagged->writeMetadata();
+  std::ofstream whole(file.path(), std::ios::binary);
+  whole.write(reinterpret_cast<const char*>(tagged->io().mmap()), static_cast<std::streamsize>(tagged->io().size()));
+  if (!whole.flush()) throw_errno("cannot write its result");
 }
 
-// libvips 8.14 would write the EXIF data twice, and text in chunks that are not for UTF-8. So its output starts after a
-// gap, and these chunks go in behind the header.
+// libvips 8.14 would write the EXIF data twice, and text in chunks that are not for UTF-8. libpng drops common profiles
+// over trifles in their headers. So libvips' output starts after a gap, and these chunks go in behind the header.
 void write_png(const VImage& image, const Metadata& metadata, const TemporaryFile& file) {
   std::string chunks = metadata.exif.empty() ? "" : png_chunk("eXIf", metadata.exif);
+  VImage result = bare(image);
+  if (const std::string profile = field_of(result, VIPS_META_ICC_NAME); !profile.empty()) {
+    chunks += png_chunk("iCCP", std::string("icc\0\0", 5) + deflated(profile));
+    result.remove(VIPS_META_ICC_NAME);
+  }
   const auto add_text = [&](const std::string& keyword, const std::string& text) {
     chunks += png_chunk("iTXt", keyword + std::string(5, '\0') + text);
   };
@@ -56,7 +68,7 @@ void write_png(const VImage& image, const Metadata& metadata, const TemporaryFil
 
   const auto gap = static_cast<off_t>(chunks.size());
   lseek(file.descriptor(), gap, SEEK_SET);
-  with_resolution(bare(image), metadata).pngsave_target(vips::VTarget::new_to_descriptor(file.descriptor()));
+  with_resolution(result, metadata).pngsave_target(vips::VTarget::new_to_descriptor(file.descriptor()));
   constexpr ssize_t kHeaderSize = 33;
   chunks.insert(0, kHeaderSize, '\0');
   if (pread(file.descriptor(), chunks.data(), kHeaderSize, gap) != kHeaderSize ||

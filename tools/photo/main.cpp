@@ -44,7 +44,8 @@ void describe(CLI::App& app, Batch& batch, bool& writes_chart) {
   app.add_option("--sharpen", wish.sharpen, "Amount of the unsharp mask; 0 is off")->check(between(0, 5));
   app.add_option("--radius", wish.radius, "Of the unsharp mask, in pixels")->check(between(0.3F, 20));
   app.add_option("--quality", batch.settings.jpeg_quality, "Of JPEG output")->check(CLI::Range(1, 100));
-  app.add_option("--device", equipment.device, "A selector such as cpu or gpu,-intel, or none for no OpenCL");
+  app.add_option("--device", equipment.device,
+                 "Wait for this device and use it: a selector such as gpu,-intel, or none for no OpenCL");
   app.add_flag("--require-device", equipment.requires_device, "Fail rather than use the CPU path");
   app.add_option("--jobs", batch.jobs, "The most pictures in memory at once")->check(CLI::Range(1, 4096));
   app.add_option("--tile", equipment.tile, "The side of a tile, in pixels")->check(CLI::Range(16, 16384));
@@ -101,6 +102,7 @@ int run(int argc, char** argv) {
   describe(app, batch, writes_chart);
   app.callback([&] { settle_paths(batch, writes_chart); });
   if (const auto status = tools::parse(app, argc, argv)) return *status;
+  batch.equipment.waits_for_device = app.count("--device") > 0 || batch.equipment.requires_device;
   start_libraries();
   if (!writes_chart) return develop_all(batch) ? kDone : kSomeFailed;
   write_chart(batch);

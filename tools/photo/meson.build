@@ -23,6 +23,8 @@ photo = executable(
   'profile.cpp',
   'recipe.cpp',
   'temporary_file.cpp',
+  'tiff_tags.cpp',
+  'warnings.cpp',
   'working_space.cpp',
   link_with: cpu_engine,
   dependencies: [tools_dep, photo_libraries],

@@ -93,12 +93,6 @@ const std::map<std::string, std::string> kTexts = {
     {"Title", "Xmp.dc.title"},      {"Author", "Xmp.dc.creator"},        {"Description", "Xmp.dc.description"},
     {"Copyright", "Xmp.dc.rights"}, {"Comment", "Xmp.exif.UserComment"}, {"Disclaimer", "Xmp.xmpRights.UsageTerms"}};
 
-std::string field_of(const VImage& image, const char* name) {
-  std::size_t size = 0;
-  const void* const bytes = image.get_typeof(name) != 0 ? image.get_blob(name, &size) : "";
-  return {static_cast<const char*>(bytes), size};
-}
-
 // Exiv2 finds more than libvips does, except in HEIF files.
 auto read_metadata(const PictureFile& file, const VImage& image, Warnings& warnings) {
   auto source = Exiv2::ImageFactory::create(Exiv2::ImageType::jpeg);

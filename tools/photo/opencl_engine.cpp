@@ -1,5 +1,7 @@
 #include "photo/opencl_engine.hpp"
 
+#include <cstring>
+
 namespace photo {
 namespace {
 
@@ -52,12 +54,26 @@ kernel void sharpen(global const float4* graded, global const float4* blurred, g
 }
 )";
 
+std::size_t outer_pixels(const Recipe& recipe, const Tile& tile) {
+  return (tile.width + 2 * recipe.margin) * (tile.height + 2 * recipe.margin);
+}
+
+// One of the two sides is tightly packed.
+void copy_rows(const unsigned char* from, std::size_t from_pitch, unsigned char* to, std::size_t to_pitch,
+               std::size_t rows) {
+  for (std::size_t y = 0; y < rows; ++y)
+    std::memcpy(to + y * to_pitch, from + y * from_pitch, std::min(from_pitch, to_pitch));
+}
+
 }  // namespace
 
 OpenClEngine::OpenClEngine(const std::string& selector, Timings& timings) {
   timings.time("load OpenCL", [&] { device_ = clshim::pick_device(selector); });
   timings.time("create context", [&] { context_ = clshim::Context(device_); });
-  queue_ = clshim::Queue(context_, device_, CL_QUEUE_PROFILING_ENABLE);
+  for (Lane& lane : lanes_) {
+    lane.queue = clshim::Queue(context_, device_, CL_QUEUE_PROFILING_ENABLE);
+    free_lanes_.push_back(&lane);
+  }
   clshim::Program program;
   bool was_cached = false;
   timings.time("build", [&] { program = clshim::ProgramCache().build(context_, device_, kSource, "", &was_cached); });
@@ -70,51 +86,90 @@ OpenClEngine::OpenClEngine(const std::string& selector, Timings& timings) {
   }
 }
 
-template <class Element>
-void OpenClEngine::make_room(Buffer& buffer, std::size_t count) const {
-  if (buffer && buffer.whole().size >= count * sizeof(Element)) return;
-  buffer = Buffer::of<Element>(context_, CL_MEM_READ_WRITE, count);
+OpenClEngine::Tables OpenClEngine::upload(const Recipe& recipe) const {
+  return {Buffer::copy_of(context_, CL_MEM_READ_ONLY, recipe.tones),
+          Buffer::copy_of(context_, CL_MEM_READ_ONLY, recipe.weights)};
 }
 
-// If a call fails midway, the events of the transfers see to it that nothing goes on using the host's memory.
-void OpenClEngine::develop(const Recipe& recipe, const Tile& tile, Timings& timings) {
+void OpenClEngine::develop(const Recipe& recipe, const Tables& tables, const std::vector<Tile>& tiles,
+                           Timings& timings) {
+  const std::shared_ptr<Lane> lane = borrow_lane();
+  make_room(*lane, recipe, tiles);
+
+  // If a call fails midway, the transfers' events see to it that the lane is idle when it is given back.
+  Stages stages;
+  auto* host = lane->host.data<unsigned char>();
+  for (const Tile& tile : tiles) {
+    const std::size_t row_bytes = (tile.width + 2 * recipe.margin) * recipe.pixel_bytes;
+    copy_rows(tile.originals, tile.originals_pitch, host, row_bytes, tile.height + 2 * recipe.margin);
+    for (auto& stage : enqueue(*lane, recipe, tables, tile, host)) stages.push_back(std::move(stage));
+    host += outer_pixels(recipe, tile) * recipe.pixel_bytes;
+  }
+  // Not only for the last one: NVIDIA's driver may mark the earlier events as complete a little later.
+  clshim::WaitList all;
+  for (const auto& stage : stages) all.add(stage.second);
+  all.wait();
+  for (const auto& [stage, event] : stages) timings.add(stage, static_cast<double>(event.nanoseconds()) / 1e6);
+
+  host = lane->host.data<unsigned char>();
+  for (const Tile& tile : tiles) {
+    copy_rows(host, tile.width * recipe.pixel_bytes, tile.results, tile.results_pitch, tile.height);
+    host += outer_pixels(recipe, tile) * recipe.pixel_bytes;
+  }
+}
+
+// The lane that was used last comes first, so that the others get their memory only if they are needed.
+std::shared_ptr<OpenClEngine::Lane> OpenClEngine::borrow_lane() {
+  std::unique_lock lock(mutex_);
+  lane_freed_.wait(lock, [&] { return !free_lanes_.empty(); });
+  Lane* const borrowed = free_lanes_.back();
+  free_lanes_.pop_back();
+  lock.unlock();
+  const auto give_back = [this](Lane* lane) {
+    const std::lock_guard giving(mutex_);
+    free_lanes_.push_back(lane);
+    lane_freed_.notify_one();
+  };
+  return {borrowed, give_back};
+}
+
+// Allocating stalls a device, so a lane's buffers only ever grow.
+void OpenClEngine::make_room(Lane& lane, const Recipe& recipe, const std::vector<Tile>& tiles) const {
+  const auto grow = [&](Buffer& buffer, std::size_t bytes, cl_mem_flags flags) {
+    const bool is_too_small = !buffer || buffer.whole().size < bytes;
+    if (is_too_small) buffer = Buffer(context_, flags, bytes);
+    return is_too_small;
+  };
+  const std::size_t widest = outer_pixels(recipe, tiles[0]);
+  grow(lane.levels, widest * recipe.pixel_bytes, CL_MEM_READ_WRITE);
+  grow(lane.graded, widest * sizeof(cl_float4), CL_MEM_READ_WRITE);
+  grow(lane.blurred, widest * sizeof(cl_float4), CL_MEM_READ_WRITE);
+  if (grow(lane.pinned, tiles.size() * widest * recipe.pixel_bytes, CL_MEM_ALLOC_HOST_PTR)) lane.host = {};
+  if (lane.host.data() == nullptr)
+    lane.host = lane.queue.map(lane.pinned, lane.pinned.whole(), CL_MAP_READ | CL_MAP_WRITE);
+}
+
+// `host` holds the tile's originals, and then gets its results.
+OpenClEngine::Stages OpenClEngine::enqueue(const Lane& lane, const Recipe& recipe, const Tables& tables,
+                                           const Tile& tile, unsigned char* host) const {
   const auto width = static_cast<cl_int>(tile.width);
   const auto bands = static_cast<cl_int>(recipe.bands);
   const auto margin = static_cast<cl_int>(recipe.margin);
   const cl_int outer_width = width + 2 * margin;
   const std::size_t outer_height = tile.height + 2 * recipe.margin;
-  make_room<cl_uchar>(levels_, outer_width * outer_height * recipe.pixel_bytes);
-  make_room<cl_float4>(graded_, outer_width * outer_height);
-  make_room<cl_float4>(blurred_, width * outer_height);
-
-  const auto upload = [&](Buffer& buffer, const auto& table) {
-    const clshim::ByteRange bytes(table.size() * sizeof table[0]);
-    make_room<float>(buffer, bytes.size / sizeof(float));
-    return queue_.write_async(buffer, bytes, table);
-  };
-  const auto packed = [&](std::size_t across, std::size_t down) {
-    const std::size_t row_bytes = across * recipe.pixel_bytes;
-    return clshim::BufferRect::of<cl_uchar>(clshim::Extent(row_bytes, down), row_bytes);
-  };
+  const auto bytes_of = [&](std::size_t pixels) { return clshim::ByteRange(pixels * recipe.pixel_bytes); };
   const auto run = [&](const auto& call, std::size_t across, std::size_t down) {
-    return queue_.run(call, {(across + group_size_ - 1) / group_size_ * group_size_, down}, {group_size_, 1});
+    return lane.queue.run(call, {(across + group_size_ - 1) / group_size_ * group_size_, down}, {group_size_, 1});
   };
-  const std::pair<const char*, clshim::Event> stages[] = {
-      {"upload", upload(tones_, recipe.tones)},
-      {"upload", upload(weights_, recipe.weights)},
-      {"upload", queue_.write_async(levels_, packed(outer_width, outer_height), tile.originals,
-                                    clshim::Pitch(tile.originals_pitch))},
-      {"grade", run(grade_(levels_, graded_, outer_width, bands, recipe.top, tones_, recipe.saturation), outer_width,
-                    outer_height)},
-      {"blur", run(blur_(graded_, blurred_, width, weights_, margin), width, outer_height)},
-      {"sharpen", run(sharpen_(graded_, blurred_, levels_, width, bands, recipe.top, weights_, margin, recipe.amount),
+  return {
+      {"upload", lane.queue.write_async(lane.levels, bytes_of(outer_pixels(recipe, tile)), host)},
+      {"grade", run(grade_(lane.levels, lane.graded, outer_width, bands, recipe.top, tables.tones, recipe.saturation),
+                    outer_width, outer_height)},
+      {"blur", run(blur_(lane.graded, lane.blurred, width, tables.weights, margin), width, outer_height)},
+      {"sharpen", run(sharpen_(lane.graded, lane.blurred, lane.levels, width, bands, recipe.top, tables.weights, margin,
+                               recipe.amount),
                       width, tile.height)},
-      {"download",
-       queue_.read_async(levels_, packed(width, tile.height), tile.results, clshim::Pitch(tile.results_pitch))}};
-  for (const auto& [stage, event] : stages) {
-    event.wait();
-    timings.add(stage, static_cast<double>(event.nanoseconds()) / 1e6);
-  }
+      {"download", lane.queue.read_async(lane.levels, bytes_of(tile.width * tile.height), host)}};
 }
 
 }  // namespace photo

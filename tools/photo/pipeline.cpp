@@ -1,6 +1,6 @@
 #include "photo/pipeline.hpp"
 
-#include <exiv2/exiv2.hpp>
+#include <regex>
 #include <shared_mutex>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -28,18 +28,20 @@ bool is_alpha_opaque(const VImage& image) {
 
 Outcome run_pipeline(const PictureFile& file, const Output& output, const Settings& settings, Darkroom& darkroom) {
   Warnings warnings;
+  const WarningCollector of_libraries(warnings);
   std::optional<MemoryShare> share;  // these two end after the images
   std::optional<JpegPixels> jpeg;
   VImage original = file.open();
+  if (output.is_jpeg() && std::max(original.width(), original.height()) > JPEG_MAX_DIMENSION) {
+    throw std::runtime_error("JPEG cannot hold more than 65500 pixels on a side; write a PNG file");
+  }
   if (file.format == "jpeg") original = jpeg.emplace(file.path).with_header(original);
   share.emplace(bytes_for_bands(original, darkroom.equipment) +
                 (jpeg ? jpeg->bytes_held() : file.bytes_held(original)));
   if (output.is_jpeg() && original.has_alpha() && !is_alpha_opaque(file.open())) {
     throw std::runtime_error("JPEG cannot hold this picture's transparency; write a PNG file");
   }
-  if (vips_image_get_n_pages(original.get_image()) > 1 || file.png.by_type.count("acTL") != 0) {
-    warnings.insert("its further frames are dropped");
-  }
+  file.warn_of_dropped_parts(original, warnings);
   const Profile profile = settle_profile(file, original, warnings);
   const Metadata metadata = metadata_to_keep(file, original, warnings);
   const WorkingSpace space(original, profile);
@@ -47,7 +49,8 @@ Outcome run_pipeline(const PictureFile& file, const Output& output, const Settin
 
   Adjustments wish = settings.adjustments;
   if (space.is_grey()) wish.white_balance = {1, 1, 1};
-  Development step(darkroom, Recipe(wish, space.luminances, working.bands(), vips_format_sizeof(working.format())));
+  Development step(darkroom, Recipe(wish, space.luminances, working.bands(), vips_format_sizeof(working.format())),
+                   warnings);
   try {
     const VImage result = space.leave(step.of(working));
     step.timings.time("with encoding", [&] { encode(result, metadata, settings.jpeg_quality, output); });
@@ -73,6 +76,20 @@ Outcome run_or_find_cause(const PictureFile& file, const Output& output, const S
   }
 }
 
+// libvips gives a line for each of its layers, the deepest first. The system's own words follow a failed write.
+std::string explain(const vips::VError& error, const std::string& input, const std::string& output) {
+  const std::string text = error.what();
+  std::smatch found;
+  const auto says = [&](const char* pattern) {
+    return std::regex_search(text, found, std::regex(pattern, std::regex::icase));
+  };
+  if (says(": write error\nunix error: (.*)")) return output + ": cannot write it: " + found.str(1);
+  const std::string words = text.empty() ? "" : " (" + text.substr(0, text.find('\n')) + ')';
+  if (says("memory|alloc|no space for|thread")) return input + ": there is not enough memory for it" + words;
+  if (says("support|implement|configured|limit|too (large|big)")) return input + ": it is not supported" + words;
+  return input + ": it is truncated or damaged" + words;
+}
+
 }  // namespace
 
 void start_libraries() {
@@ -84,11 +101,8 @@ void start_libraries() {
   if (VIPS_INIT("clshim-photo") != 0) throw vips::VError();
   vips_concurrency_set(1);  // pictures run side by side, and a decoder cannot be shared
   vips_cache_set_max(0);
-  // These would print text from files as it is, and without the file's name.
-  g_log_set_handler(
-      "VIPS", G_LOG_LEVEL_WARNING, [](const char*, GLogLevelFlags, const char*, void*) {}, nullptr);
-  cmsSetLogErrorHandler(nullptr);
-  Exiv2::LogMsg::setLevel(Exiv2::LogMsg::mute);
+  take_over_warnings();
+  cmsSetLogErrorHandler(nullptr);  // a profile that fails gets a warning of its own
 }
 
 Outcome develop_file(const std::string& input, const std::string& output, const Settings& settings,
@@ -97,18 +111,14 @@ Outcome develop_file(const std::string& input, const std::string& output, const 
   try {
     Output result(output, settings.may_replace);
     blamed = &input;
+    Warnings repeated;  // the decoder reads the same header again
+    const WarningCollector of_header(repeated);
     Outcome outcome = run_or_find_cause(PictureFile(input), result, settings, darkroom);
     blamed = &output;
     result.commit();
     return outcome;
   } catch (const vips::VError& error) {
-    // libvips gives a line for each of its layers, the deepest first. The system's own words follow a failed write.
-    const std::string text = error.what();
-    const auto line_from = [&](std::size_t start) { return text.substr(start, text.find('\n', start) - start); };
-    const std::string_view write_error = ": write error\nunix error: ";
-    const std::size_t at = text.find(write_error);
-    if (at != std::string::npos) return {output + ": cannot write it: " + line_from(at + write_error.size())};
-    return {input + ": it is truncated or damaged" + (text.empty() ? "" : " (" + line_from(0) + ')')};
+    return {explain(error, input, output)};
   } catch (const std::bad_alloc&) {
     return {input + ": there is not enough memory for it"};
   } catch (const std::exception& error) {

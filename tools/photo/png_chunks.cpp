@@ -39,6 +39,15 @@ std::string text_in(const std::string& type, std::string data) {
 
 }  // namespace
 
+std::string deflated(const std::string& data) {
+  uLongf size = compressBound(data.size());
+  std::string packed(size, '\0');
+  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(data.data()),
+               data.size()) != Z_OK)
+    throw std::bad_alloc();
+  return packed.substr(0, size);
+}
+
 std::size_t big_endian(const std::string& bytes, std::size_t at) {
   std::size_t number = 0;
   for (std::size_t i = at; i < at + 4 && at + 4 <= bytes.size(); ++i)

@@ -17,6 +17,9 @@ PngChunks read_png_chunks(std::istream& file);
 
 std::string png_chunk(const std::string& type, const std::string& data);
 
+// As PNG compresses the data of a chunk.
+std::string deflated(const std::string& data);
+
 // The number in the four bytes from `at` on, or 0 if they are not there.
 std::size_t big_endian(const std::string& bytes, std::size_t at);
 

@@ -8,6 +8,8 @@ namespace {
 using vips::VImage;
 
 constexpr cmsCIExyYTRIPLE kSrgb = {{0.64, 0.33, 1}, {0.3, 0.6, 1}, {0.15, 0.06, 1}};
+constexpr cmsCIExyYTRIPLE kPal = {{0.64, 0.33, 1}, {0.29, 0.6, 1}, {0.15, 0.06, 1}};  // these two are BT.601
+constexpr cmsCIExyYTRIPLE kNtsc = {{0.63, 0.34, 1}, {0.31, 0.595, 1}, {0.155, 0.07, 1}};
 constexpr cmsCIExyYTRIPLE kAdobeRgb = {{0.64, 0.33, 1}, {0.21, 0.71, 1}, {0.15, 0.06, 1}};
 constexpr cmsCIExyYTRIPLE kDisplayP3 = {{0.68, 0.32, 1}, {0.265, 0.69, 1}, {0.15, 0.06, 1}};
 constexpr cmsCIExyYTRIPLE kRec2020 = {{0.708, 0.292, 1}, {0.17, 0.797, 1}, {0.131, 0.046, 1}};
@@ -18,16 +20,19 @@ struct Space {
   cmsCIExyY white = {0.3127, 0.329, 1};
 
   bool is_srgb() const {
-    return gamma == 0 && std::abs(primaries.Green.y - kSrgb.Green.y) + std::abs(primaries.Red.x - kSrgb.Red.x) +
-                                 std::abs(white.x - Space().white.x) <
-                             0.002;
+    const auto distance = [](const cmsCIExyY& a, const cmsCIExyY& b) { return std::hypot(a.x - b.x, a.y - b.y); };
+    return gamma == 0 && distance(primaries.Red, kSrgb.Red) + distance(primaries.Green, kSrgb.Green) +
+                                 distance(white, Space().white) <
+                             0.003;
   }
 };
 
 // The numbers are those of ITU-T H.273. Viewers show stills with a curve of television as sRGB.
 Space from_code_points(int primaries, int curve) {
-  const std::map<int, cmsCIExyYTRIPLE> all_primaries = {{1, kSrgb}, {2, kSrgb}, {9, kRec2020}, {12, kDisplayP3}};
-  const std::map<int, double> gammas = {{1, 0}, {2, 0}, {4, 2.2}, {5, 2.8}, {6, 0}, {8, 1}, {13, 0}, {14, 0}, {15, 0}};
+  const std::map<int, cmsCIExyYTRIPLE> all_primaries = {{1, kSrgb}, {2, kSrgb},    {5, kPal},       {6, kNtsc},
+                                                        {7, kNtsc}, {9, kRec2020}, {12, kDisplayP3}};
+  const std::map<int, double> gammas = {{1, 0}, {2, 0},  {4, 2.2}, {5, 2.8}, {6, 0}, {7, 0},
+                                        {8, 1}, {11, 0}, {13, 0},  {14, 0},  {15, 0}};
   if (curve == 16 || curve == 18) throw std::runtime_error("it is an HDR picture (PQ or HLG), which is not supported");
   if (all_primaries.count(primaries) == 0 || gammas.count(curve) == 0) {
     throw std::runtime_error("its colour space is not supported: cICP " + std::to_string(primaries) + '/' +
