@@ -1,7 +1,7 @@
 project(
   'clshim',
   'cpp',
-  version: '1.2.0',
+  version: '1.3.0',
   license: 'MIT',
   meson_version: '>=0.61.0',
   default_options: ['cpp_std=c++17', 'buildtype=debugoptimized', 'warning_level=3', 'default_library=static'],
@@ -14,10 +14,13 @@ is_windows = host_machine.system() == 'windows'
 # Distributions pass --auto-features=enabled. That asks for what this system can have, so the rest is no error then.
 wants_all_features = get_option('auto_features').enabled()
 
+# A subproject builds only what its host links, and installs nothing.
+installs = get_option('install').disable_auto_if(meson.is_subproject()).allowed()
+
 # The headers only: the dependency named OpenCL would link the library that clshim replaces.
 opencl_headers = dependency('OpenCL-Headers', required: false, include_type: 'system')
 if not cxx.has_header('CL/cl.h', dependencies: opencl_headers)
-  opencl_headers = subproject('opencl-headers').get_variable('headers_dep')
+  opencl_headers = subproject('opencl-headers', default_options: ['install=' + installs.to_string()]).get_variable('headers_dep')
 endif
 headers_have_3_1 = opencl_headers.type_name() != 'internal' and cxx.has_header_symbol(
   'CL/cl.h',
@@ -34,15 +37,17 @@ endforeach
 add_project_arguments(opencl_args, cxx.get_supported_arguments('-Wshadow', '-Wconversion', '-Wno-sign-conversion'), language: 'cpp')
 
 public_headers = include_directories('include', 'include/clshim/compat')
-install_subdir('include/clshim', install_dir: get_option('includedir'))
-
-install_data('LICENSE', install_dir: get_option('datadir') / 'licenses/clshim')
 
 # Projects build their own clshim-helper from this, to ship it beside their library.
 # Meson lets a parent project take a subproject's file only through a variable that names its folder.
 helper_folder = meson.current_source_dir() / 'tools/helper'
 helper_source = helper_folder / 'helper.c'
-install_data(helper_source, install_dir: get_option('datadir') / 'clshim')
+
+if installs
+  install_subdir('include/clshim', install_dir: get_option('includedir'))
+  install_data('LICENSE', install_dir: get_option('datadir') / 'licenses/clshim')
+  install_data(helper_source, install_dir: get_option('datadir') / 'clshim')
+endif
 
 subdir('src')
 subdir('tools')

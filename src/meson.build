@@ -6,10 +6,13 @@ elif not cxx.has_function('dlopen')
 endif
 
 private_headers = [public_headers, include_directories('.')]
-private_args = [
+install_args = [
   '-DCLSHIM_HELPER_FOLDER="@0@"'.format(get_option('prefix') / get_option('libexecdir')),
   '-DCLSHIM_LIBDIR="@0@"'.format(get_option('libdir')),
   '-DCLSHIM_LIBEXECDIR="@0@"'.format(get_option('libexecdir')),
+]
+private_args = [
+  installs ? install_args : [],
   '-DCLSHIM_VENDOR_FOLDER="@0@"'.format(get_option('vendor_folder')),
   get_option('b_sanitize') != 'none' ? '-DCLSHIM_CHECKS_INVARIANTS' : [],
 ]
@@ -18,21 +21,24 @@ overrides = ['cpp_std=c++17', 'unity_size=1000']
 ordinary = {
   'include_directories': private_headers,
   'dependencies': [opencl_headers, threads],
-  'cpp_args': private_args,
+  'cpp_args': [private_args, cxx.get_supported_arguments('-fexceptions')],
   'override_options': overrides,
+  'build_by_default': false,
 }
 
-# Little of the code runs often, so an optimized build is made for size.
-small = ordinary + {'override_options': overrides + (get_option('optimization') in ['2', '3'] ? ['optimization=s'] : [])}
+# Little of the code runs often, so an optimized build is made for size. Only the path of a call to a direct driver is not.
+is_optimized = get_option('optimization') in ['2', '3', 's']
+small = ordinary + {'override_options': overrides + (is_optimized ? ['optimization=s'] : [])}
+fast = ordinary + {'override_options': overrides + (is_optimized ? ['optimization=2'] : [])}
 
 # The core needs no C++ runtime. A driver's exception must still pass through it, which takes unwind tables, and which
-# link-time optimization would rule out.
+# link-time optimization would rule out. Its fallbacks must round exactly, whatever the host's flags.
 without_runtime = small + {
   'cpp_args': [
     private_args,
     '-U_GLIBCXX_ASSERTIONS',
     '-D_GLIBCXX_NO_ASSERTIONS',
-    cxx.get_supported_arguments('-fno-exceptions', '-fno-rtti', '-funwind-tables', '-fno-lto'),
+    cxx.get_supported_arguments('-fno-fast-math', '-fno-exceptions', '-fno-rtti', '-funwind-tables', '-fno-lto'),
   ],
 }
 
@@ -67,7 +73,7 @@ foreach name, single : {
   'without_hooks': ['core/linking.cpp', without_runtime],
   'with_hooks': ['core/linking.cpp', with_hooks],
   'form': ['app/form.cpp', small],
-  'call_path': [call_path, ordinary],
+  'call_path': [call_path, fast],
 }
   compiled = static_library(name, single[0], pic: true, gnu_symbol_visibility: 'inlineshidden', kwargs: single[1])
   objects += {name: compiled.extract_all_objects(recursive: false)}
@@ -83,22 +89,23 @@ installs_static = get_option('default_library') != 'shared' or not has_shared
 core_objects = [objects['core'], objects['core_api'], objects['definitions']]
 kit_objects = [core_objects, objects['kit'], objects['kit_api']]
 all_objects = [kit_objects, objects['app'], objects['app_api'], objects['diagnosis'], objects['diagnosis_api'], objects['call_path'], objects['with_hooks'], objects['form']]
-archives = {'clshim-core': static_library('clshim-core', objects: [core_objects, objects['without_hooks']], link_language: 'cpp', pic: true, install: true)}
-plain_archives = {}
-foreach name, its_objects : {'clshim': all_objects, 'clshim-kit': [kit_objects, objects['without_hooks']]}
-  is_installed = installs_static or name == 'clshim-kit'
+as_archive = {'link_language': 'cpp', 'pic': true, 'build_by_default': false}
+archives = {'clshim-core': static_library('clshim-core', objects: [core_objects, objects['without_hooks']], install: installs, kwargs: as_archive)}
+plain_archives = []
+foreach library : [['clshim-kit', [kit_objects, objects['without_hooks']]], ['clshim', all_objects]]
+  name = library[0]
+  is_installed = installs and (installs_static or name == 'clshim-kit')
   archive = static_library(
     has_private_runtime ? name + '-without-runtime' : name,
-    objects: its_objects,
-    link_language: 'cpp',
-    pic: true,
+    objects: library[1],
     install: is_installed and not has_private_runtime,
+    kwargs: as_archive,
   )
-  plain_archives += {name: archive}
+  plain_archives += archive
   if has_private_runtime
     archive = custom_target(
       name,
-      input: [archive, plain_archives['clshim']],
+      input: [archive, plain_archives[0]],
       output: 'lib' + name + '.a',
       command: [embed_runtime, '@OUTPUT@', '@INPUT@', compiler_command],
       install: is_installed,
@@ -121,7 +128,9 @@ kit_dep = declare_dependency(link_with: archives['clshim-kit'], link_args: runti
 core_dep = declare_dependency(link_with: archives['clshim-core'], link_args: system_libraries, kwargs: usage)
 
 subdir('shared')
-subdir('packaging')
+if installs
+  subdir('packaging')
+endif
 
 clshim_dep = has_shared ? declare_dependency(link_with: shared_clshim, kwargs: usage) : static_dep
 meson.override_dependency('clshim', clshim_dep)

@@ -4,7 +4,8 @@ helper = executable(
   dependencies: static_dep,
   link_args: static_runtime_args,
   override_options: 'cpp_std=c++17',
-  install: true,
+  build_by_default: not meson.is_subproject(),
+  install: installs,
   install_dir: get_option('libexecdir'),
 )
 
@@ -30,7 +31,7 @@ if has_tools
     include_directories: '.',
     dependencies: [static_dep, cli11],
   )
-  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', dependencies: [tools_dep, json], link_args: static_runtime_args, install: true)
+  probe = executable('clshim-probe', 'probe/main.cpp', 'probe/json.cpp', dependencies: [tools_dep, json], link_args: static_runtime_args, install: installs)
 endif
 
 has_photo = has_tools and not is_windows
@@ -57,7 +58,7 @@ if has_man
       name + '.1',
       output: name + '.1',
       command: [help2man, '--no-info', '--name', tool[1], '--output', '@OUTPUT@', tool[0]],
-      install: true,
+      install: installs,
       install_dir: get_option('mandir') / 'man1',
     )
   endforeach

@@ -22,9 +22,9 @@
 
 /* The version of these headers. */
 #define CLSHIM_VERSION_MAJOR 1
-#define CLSHIM_VERSION_MINOR 2
+#define CLSHIM_VERSION_MINOR 3
 #define CLSHIM_VERSION_PATCH 0
-#define CLSHIM_VERSION "1.2.0"
+#define CLSHIM_VERSION "1.3.0"
 
 #ifdef __cplusplus
 extern "C" {

@@ -41,12 +41,12 @@ if(CLSHIM_PRIVATE_RUNTIME)
   set(cxx_runtime "")
 endif()
 
-# `whole` is an archive of all objects, which decides what is embedded.
-function(clshim_embed_runtime archive whole)
-  add_dependencies(${archive} ${whole})
+# `kit` is an archive of the kit without the runtime.
+function(clshim_embed_runtime archive kit)
+  add_dependencies(${archive} ${kit})
   separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_FLAGS}")
   add_custom_command(TARGET ${archive} POST_BUILD
-    COMMAND sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed $<TARGET_FILE:${archive}> $<TARGET_FILE:${archive}> $<TARGET_FILE:${whole}>
+    COMMAND sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed $<TARGET_FILE:${archive}> $<TARGET_FILE:${archive}> $<TARGET_FILE:${kit}>
             ${CMAKE_CXX_COMPILER} ${flags}
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()

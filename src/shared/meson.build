@@ -1,4 +1,4 @@
-# The shared library and the drop-in.
+# The shared library and the drop-in. A host that asks for one needs it at run time, so they are always installed.
 is_elf = cxx.get_define('__ELF__') != ''
 shared_options = small + {'soversion': 1, 'install': true}
 own_sources = files('../core/definitions.cpp', '../app/form.cpp')
@@ -28,7 +28,7 @@ if has_shared
 endif
 
 drop_in = []
-if get_option('drop_in').require(is_elf or wants_all_features, error_message: 'the drop-in needs ELF symbol versions').allowed() and is_elf
+if get_option('drop_in').disable_auto_if(not installs).require(is_elf or wants_all_features, error_message: 'the drop-in needs ELF symbol versions').allowed() and is_elf
   # A function's symbol version is the OpenCL version in its row of the entry-point list.
   nodes = {}
   foreach line : fs.read('../../include/clshim/entry_points.h').split('\n')

@@ -28,6 +28,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #endif
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 namespace fake {
 namespace {
@@ -161,7 +164,10 @@ void call_back() {
 // clshim sets this variable for its helpers.
 bool is_in_trial() { return std::getenv("CLSHIM_RECOVER") != nullptr; }
 
-__attribute__((no_sanitize("undefined"))) void crash() {
+#ifdef __GNUC__
+__attribute__((no_sanitize("undefined")))
+#endif
+void crash() {
   *reinterpret_cast<volatile int*>(static_cast<std::uintptr_t>(std::atoi("8"))) = 0;
 }
 

@@ -1,6 +1,5 @@
 // A fake as an ICD driver.
 #include "behaviour.hpp"
-#include "core/functions.hpp"
 #include "fake.hpp"
 #include "objects.hpp"
 

@@ -28,6 +28,7 @@
 //   from_call the number of the first call that has the fault
 //   reached   a folder that is made just before the fault
 //   delay     the milliseconds of "slow", "race" and "crash_later"; says: the last words of "abort" and "throw"
+//   says_if_set a variable without which "error" says nothing
 //   daemon    "1" for a child that leaves the process group
 //   at        the function in which the fault occurs, or "load"
 //   clash     a word; loading aborts if another fake with the same word is in the process
@@ -40,10 +41,17 @@
 //   marker    a file that gains a line at every load
 #pragma once
 
+// MSVC wants a function's first declaration to say that it is exported, so this comes before the Khronos headers.
+#if defined(_WIN32) && !defined(CL_API_ENTRY)
+#define CL_API_ENTRY __declspec(dllexport)
+#endif
+
 #include <clshim/clshim.h>
 
 #include <cstdint>
 #include <type_traits>
+
+#include "core/functions.hpp"
 
 #ifdef _WIN32
 #define FAKE_EXPORT extern "C" __declspec(dllexport)

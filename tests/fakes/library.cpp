@@ -1,12 +1,13 @@
 // A fake as a plain library that exports every function.
-#include "core/functions.hpp"
 #include "fake.hpp"
 
 namespace {
 
 // Like the Khronos loader, it refuses all calls once its destructor has run. Its handles' own table goes on working.
 bool has_shut_down = false;
+#ifdef __GNUC__
 [[gnu::destructor]] void shut_down() { has_shut_down = true; }
+#endif
 
 template <class R, class... A>
 R call(R(CL_API_CALL* function)(A...), A... args) {

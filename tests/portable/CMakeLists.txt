@@ -4,7 +4,7 @@ project(portable C CXX)
 enable_testing()
 set(CMAKE_CXX_STANDARD 17)
 add_subdirectory(../../src clshim)
-add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+add_compile_definitions(_CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS NOMINMAX)
 
 add_library(surface OBJECT ../surface/released.cpp)
 target_link_libraries(surface PRIVATE clshim::clshim)

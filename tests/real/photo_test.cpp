@@ -96,7 +96,7 @@ class PhotoWithSlowGpu : public testing::Test {
     Fake::registered("Card", {{"type", "gpu"},
                               {"fault", "wait"},
                               {"at", "clCreateContext"},
-                              {"only", "program"},
+                              {"only", "application"},
                               {"while", write_file("starting", "")},
                               {"marker", path("loaded")},
                               {"reached", path("inside")}});

@@ -28,5 +28,5 @@ photo = executable(
   'working_space.cpp',
   link_with: cpu_engine,
   dependencies: [tools_dep, photo_libraries],
-  install: true,
+  install: installs,
 )
