@@ -203,7 +203,8 @@ std::vector<std::string> files_in_driver_store() {
 
 // An update can leave a driver there without its registration. Older versions stay too, so the newest one counts.
 void find_in_driver_store(const std::vector<std::string>& registered_files, std::vector<Finding>& findings) {
-  constexpr const char* kNames = sizeof(void*) == 8 ? "nvopencl64.dll amdocl64.dll igdrcl64.dll" : "nvopencl32.dll amdocl.dll igdrcl32.dll";
+  constexpr const char* kNames =
+      sizeof(void*) == 8 ? "nvopencl64.dll amdocl64.dll igdrcl64.dll" : "nvopencl32.dll amdocl.dll igdrcl32.dll";
   const std::vector<std::string> stored_files = files_in_driver_store();
   for (const std::string& name : split_list(kNames, ' ')) {
     const auto has_the_name = [&](const std::string& file) { return lower_case(os::file_name(file)) == name; };
