@@ -14,7 +14,7 @@ is_windows = host_machine.system() == 'windows'
 # Distributions pass --auto-features=enabled. That asks for what this system can have, so the rest is no error then.
 wants_all_features = get_option('auto_features').enabled()
 
-# A subproject builds only what its host links, and installs nothing.
+# A subproject builds only what its host links, and installs only its licence.
 installs = get_option('install').disable_auto_if(meson.is_subproject()).allowed()
 
 # The headers only: the dependency named OpenCL would link the library that clshim replaces.
@@ -39,14 +39,17 @@ add_project_arguments(opencl_args, cxx.get_supported_arguments('-Wshadow', '-Wco
 public_headers = include_directories('include', 'include/clshim/compat')
 
 # Projects build their own clshim-helper from this, to ship it beside their library.
-# Meson lets a parent project take a subproject's file only through a variable that names its folder.
 helper_folder = meson.current_source_dir() / 'tools/helper'
 helper_source = helper_folder / 'helper.c'
 
+licence_folder = get_option('datadir') / 'licenses/clshim'
+install_data('LICENSE', install_dir: licence_folder)
 if installs
   install_subdir('include/clshim', install_dir: get_option('includedir'))
-  install_data('LICENSE', install_dir: get_option('datadir') / 'licenses/clshim')
   install_data(helper_source, install_dir: get_option('datadir') / 'clshim')
+else
+  # Meson lets a host take a subproject's file only if an install rule covers it. This one copies nothing.
+  install_subdir('tools/helper', exclude_files: 'helper.c', strip_directory: true, install_dir: licence_folder)
 endif
 
 subdir('src')

@@ -25,7 +25,7 @@ has_private_runtime = get_option('private_runtime').require(obstacle == '' or wa
 # For the programs and the shared library that are linked here.
 static_runtime_args = has_private_runtime ? ['-static-libstdc++', '-Wl,--gc-sections,--exclude-libs,libstdc++.a'] : []
 if has_private_runtime and installs
-  install_data('RUNTIME-NOTICE', install_dir: get_option('datadir') / 'licenses/clshim')
+  install_data('RUNTIME-NOTICE', install_dir: licence_folder)
 endif
 if has_private_runtime
   embed_runtime = find_program('embed')
