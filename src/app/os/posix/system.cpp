@@ -18,13 +18,8 @@
 
 #include "kit/os/posix.hpp"
 
-#ifdef __linux__
-#include <sys/auxv.h>
-#else
+#ifndef __linux__
 #include <sys/sysctl.h>
-#endif
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
 #endif
 
 namespace clshim_impl::os {
