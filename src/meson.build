@@ -89,7 +89,7 @@ installs_static = get_option('default_library') != 'shared' or not has_shared
 core_objects = [objects['core'], objects['core_api'], objects['definitions']]
 kit_objects = [core_objects, objects['kit'], objects['kit_api']]
 all_objects = [kit_objects, objects['app'], objects['app_api'], objects['diagnosis'], objects['diagnosis_api'], objects['call_path'], objects['with_hooks'], objects['form']]
-as_archive = {'link_language': 'cpp', 'pic': true, 'build_by_default': false}
+as_archive = {'link_language': 'cpp', 'pic': true, 'build_by_default': installs}
 archives = {'clshim-core': static_library('clshim-core', objects: [core_objects, objects['without_hooks']], install: installs, kwargs: as_archive)}
 plain_archives = []
 foreach library : [['clshim-kit', [kit_objects, objects['without_hooks']]], ['clshim', all_objects]]

@@ -4,7 +4,7 @@ helper = executable(
   dependencies: static_dep,
   link_args: static_runtime_args,
   override_options: 'cpp_std=c++17',
-  build_by_default: not meson.is_subproject(),
+  build_by_default: installs or not meson.is_subproject(),
   install: installs,
   install_dir: get_option('libexecdir'),
 )

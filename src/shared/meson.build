@@ -1,6 +1,6 @@
 # The shared library and the drop-in. A host that asks for one needs it at run time, so they are always installed.
 is_elf = cxx.get_define('__ELF__') != ''
-shared_options = small + {'soversion': 1, 'install': true}
+shared_options = small + {'soversion': 1, 'install': true, 'build_by_default': true}
 own_sources = files('../core/definitions.cpp', '../app/form.cpp')
 inner_objects = [objects['core'], objects['kit'], objects['app'], objects['call_path'], objects['with_hooks']]
 shared_link_args = [static_runtime_args, runtime_libraries]
