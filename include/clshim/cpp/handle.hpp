@@ -95,7 +95,7 @@ class Handle {
  private:
   // These three are for the layer itself, and not for programs. Notes are added before a handle is copied.
   friend detail::Notes<Raw>& add_notes(Handle& handle) {
-    if (!handle.is_shared()) handle.share(handle.get());
+    if (notes_of(handle) == nullptr) handle.share(handle.get());
     return handle.shared().notes;
   }
   friend detail::Notes<Raw>* notes_of(const Handle& handle) {
