@@ -132,11 +132,15 @@ clshim_add_library(clshim-core core ${system_libraries})
 clshim_add_library(clshim-kit kit ${runtime_libraries})
 clshim_add_library(clshim clshim ${runtime_libraries} ${ask_for_hooks})
 
-# The helper is built with the one library that uses it.
+# The helper is built with the one library that uses it, and for a host that reads clshim_HELPER to ship it.
 add_executable(clshim-helper EXCLUDE_FROM_ALL ../tools/helper/helper.c)
 add_dependencies(clshim clshim-helper)
 set_source_files_properties(../tools/helper/helper.c PROPERTIES LANGUAGE CXX)
 set(clshim_HELPER $<TARGET_FILE:clshim-helper> CACHE INTERNAL "The helper's file, as find_package gives it too")
+function(clshim_build_helper)
+  set_target_properties(clshim-helper PROPERTIES EXCLUDE_FROM_ALL OFF)
+endfunction()
+variable_watch(clshim_HELPER clshim_build_helper)
 target_link_libraries(clshim-helper PRIVATE clshim-archive ${system_libraries} ${ask_for_hooks} ${runtime_flag})
 if(NOT CMAKE_RUNTIME_OUTPUT_DIRECTORY)
   set_target_properties(clshim-helper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
