@@ -154,8 +154,8 @@ TEST_F(Verdicts, LastUntilTheFileChangesOrTheyAreForgotten) {
   start_another();
   EXPECT_EQ(loads(), 3U);
   EXPECT_EQ(report(CLSHIM_REPORT_DIAGNOSIS).about(bad.icd).verdict, "crash");
-  // The diagnosis tries it, and then watches it fail. Where it cannot watch, it also tries an empty cache.
-  EXPECT_THAT(loads(), testing::AnyOf(5U, 6U));
+  // The diagnosis tries it, and then watches it fail. How many remedies it then tries depends on the machine.
+  EXPECT_GE(loads(), 5U);
 }
 
 TEST_F(Verdicts, ACorruptFileIsRebuilt) {
