@@ -178,6 +178,17 @@ TEST_F(Photo, ALibrarysWarningOfALossIsPassedOnWithItsFile) {
               HasSubstr("in.tif: warning: libvips says: "));
 }
 
+TEST_F(Photo, AFilesNameIsNotTakenForTheCause) {
+  ASSERT_EQ(run({"vips", "copy", make("good.png"), path("good.avif")}).status, 0);
+  const std::string avif = read_file(path("good.avif"));
+  for (const char* name : {"memory-card/cut.avif", "unsupported.avif"}) {
+    const std::string input = write_file(name, avif.substr(0, avif.size() / 2));
+    const Ran ran = run({TEST_PHOTO, "--device=none", input, path("out.png")});
+    EXPECT_EQ(ran.status, 1);
+    EXPECT_THAT(ran.error, HasSubstr("it is truncated or damaged"));
+  }
+}
+
 TEST_F(Photo, BadInputGetsItsCauseAndDamagesNothing) {
   const std::string jpeg = read_file(make("good.jpg"));
   const std::string png = read_file(make("good.png"));

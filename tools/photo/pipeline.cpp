@@ -76,12 +76,20 @@ Outcome run_or_find_cause(const PictureFile& file, const Output& output, const S
   }
 }
 
+std::string without(std::string text, const std::string& part) {
+  for (std::size_t at = 0; !part.empty() && (at = text.find(part, at)) != std::string::npos;)
+    text.erase(at, part.size());
+  return text;
+}
+
 // libvips gives a line for each of its layers, the deepest first. The system's own words follow a failed write.
-std::string explain(const vips::VError& error, const std::string& input, const std::string& output) {
+std::string explain(const vips::VError& error, const std::string& opened_path, const std::string& input,
+                    const std::string& output) {
   const std::string text = error.what();
+  const std::string searched = without(text, opened_path);  // a folder may be called "memory-card"
   std::smatch found;
   const auto says = [&](const char* pattern) {
-    return std::regex_search(text, found, std::regex(pattern, std::regex::icase));
+    return std::regex_search(searched, found, std::regex(pattern, std::regex::icase));
   };
   if (says(": write error\nunix error: (.*)")) return output + ": cannot write it: " + found.str(1);
   const std::string words = text.empty() ? "" : " (" + text.substr(0, text.find('\n')) + ')';
@@ -108,17 +116,20 @@ void start_libraries() {
 Outcome develop_file(const std::string& input, const std::string& output, const Settings& settings,
                      Darkroom& darkroom) {
   const std::string* blamed = &output;
+  std::string opened_path;
   try {
     Output result(output, settings.may_replace);
     blamed = &input;
     Warnings repeated;  // the decoder reads the same header again
     const WarningCollector of_header(repeated);
-    Outcome outcome = run_or_find_cause(PictureFile(input), result, settings, darkroom);
+    const PictureFile file(input);
+    opened_path = file.path;
+    Outcome outcome = run_or_find_cause(file, result, settings, darkroom);
     blamed = &output;
     result.commit();
     return outcome;
   } catch (const vips::VError& error) {
-    return {explain(error, input, output)};
+    return {explain(error, opened_path, input, output)};
   } catch (const std::bad_alloc&) {
     return {input + ": there is not enough memory for it"};
   } catch (const std::exception& error) {
