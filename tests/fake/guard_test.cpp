@@ -153,9 +153,12 @@ TEST_F(Verdicts, LastUntilTheFileChangesOrTheyAreForgotten) {
   clshim_forget_verdicts();
   start_another();
   EXPECT_EQ(loads(), 3U);
+  // The diagnosis would also try the driver without each of these, and Meson sets the first.
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "GLIBC_TUNABLES", "DYLD_LIBRARY_PATH"})
+    clshim_impl::os::unset_variable(name);
   EXPECT_EQ(report(CLSHIM_REPORT_DIAGNOSIS).about(bad.icd).verdict, "crash");
-  // The diagnosis tries it, and then watches it fail. How many remedies it then tries depends on the machine.
-  EXPECT_GE(loads(), 5U);
+  // The diagnosis tries it, and then watches it fail. Where it cannot watch, it also tries an empty cache.
+  EXPECT_THAT(loads(), testing::AnyOf(5U, 6U));
 }
 
 TEST_F(Verdicts, ACorruptFileIsRebuilt) {
