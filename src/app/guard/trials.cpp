@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <set>
 #include <thread>
 
 #include "app/guard/recovery.hpp"
@@ -97,11 +98,11 @@ os::Task task_for(const Job& job, std::vector<std::string> changes) {
   for (std::string& entry : os::environment()) changes.push_back(std::move(entry));
   // Of two variables with one name, getenv takes the first and the dynamic linker the last. So none may be twice.
   os::Task task{{}, job.deadline};
-  std::vector<std::string_view> names;
+  std::set<std::string_view> names;
   for (const std::string_view entry : changes) {
     const std::string_view name = entry.substr(0, entry.find('=', 1));  // on Windows, a name may start with that sign
-    if (name != entry && std::count(names.begin(), names.end(), name) == 0) task.environment.emplace_back(entry);
-    names.push_back(name);
+    const bool is_first = names.insert(name).second;
+    if (is_first && name != entry) task.environment.emplace_back(entry);
   }
   return task;
 }
@@ -139,7 +140,7 @@ std::string last_words(const std::string& output) {
 struct Trials::Trial {
   const Candidates* set;
   Job job = {};
-  std::vector<std::string> changes = {};  // to variables
+  std::vector<std::string> changes = {};  // to the helper's environment; see task_for
   CacheKey key = {};
   std::vector<std::string> files_to_open = {};
   CachedResult result = {};
