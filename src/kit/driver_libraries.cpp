@@ -151,20 +151,20 @@ class Choice {
 };
 
 // ---- Their stamps ----
-// A line has a library's stamp, a word for its namesakes, and its file. The driver's line comes first.
+// A line has a library's stamp, a digest of its namesakes, and its file. The driver's line comes first.
 
 // A digest of the files that have a library's name. It changes when their contents do, and not when they move.
-std::string word_for(const std::vector<std::string>& namesakes) {
+std::string digest_of(const std::vector<std::string>& namesakes) {
   std::string contents;
   for (const std::string& file : namesakes) {
-    const std::string content = split(store::stamp_of(file), '/')[0];
+    const std::string content = store::content_stamp_of(file);
     if (!contains(contents, content)) contents += content;
   }
   return hex(checksum(contents));
 }
 
 std::string line_for(const LoadedLibrary& library, const std::string& driver) {
-  return concat({store::stamp_of(library.file, library.head), " ", word_for(os::namesakes(library.file, driver)), " ",
+  return concat({store::stamp_of(library.file, library.head), " ", digest_of(os::namesakes(library.file, driver)), " ",
                  library.file, "\n"});
 }
 
@@ -191,7 +191,7 @@ bool is_same_file(const Line& line, const std::string& file, std::string_view he
 // For one that is not loaded yet. If it is gone, it may have moved with the driver or along the search path.
 bool would_load_the_same(const Line& line, const std::string& earlier_driver, const std::string& driver) {
   std::vector<std::string> places = os::namesakes(line.file, driver);
-  if (word_for(places) != line.namesakes) return false;
+  if (digest_of(places) != line.namesakes) return false;
   const std::string earlier_folder = os::parent_folder(earlier_driver) + '/';
   const std::string folder = os::parent_folder(driver) + '/';
   places.insert(places.begin(), line.file);

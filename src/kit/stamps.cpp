@@ -100,6 +100,8 @@ std::string stamp_of(const std::string& file, std::string_view head) {
       {content_of(file, info, head), "/", decimal(info.modified_ns), "/", head.empty() ? info.identity : "?"});
 }
 
+std::string content_stamp_of(const std::string& file) { return content_of(file, os::file_info(file), {}); }
+
 Likeness compare_with_stamp(const std::string& file, std::string_view stamp, std::string_view head) {
   const std::vector<std::string> parts = split(stamp, '/');
   const os::FileInfo info = os::file_info(file);

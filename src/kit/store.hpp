@@ -64,6 +64,9 @@ class CacheFolder {
 // One word that tells a file from its other versions. `head` is its first bytes, if they are known already.
 std::string stamp_of(const std::string& file, std::string_view head = {});
 
+// The part of a stamp that stays the same when the file is moved or copied.
+std::string content_stamp_of(const std::string& file);
+
 // How much a file is like the one that was stamped, from little to much. One that has moved, as those of an AppImage do
 // at every start, may keep only its content.
 enum class Likeness { none, same_content, same_content_and_time, same_file };
