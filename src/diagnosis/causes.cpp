@@ -355,12 +355,14 @@ Cause cause_in_variables(const Evidence& evidence) {
   std::vector<std::string> settings;
   settings.reserve(cure.size());
   for (const std::string& one : cure) settings.push_back(concat({one, "=\"", os::variable(one.c_str()), "\""}));
-  const std::string text =
-      steers_linker
-          ? concat({", because of ", join(settings, " and "),
-                    name == "LD_LIBRARY_PATH" ? files_in_the_way(evidence.cured_files) : ""})
-          : concat({", because ", join(settings, " and "), cure.size() == 1 ? " hides" : " hide", " a device"});
-  return {"variable", Link::variable, text, concat({"Unset ", join(cure, " and "), "."})};
+  const std::string named = join(settings, " and ");
+  const std::string remedy = concat({"Unset ", join(cure, " and "), "."});
+  if (steers_linker) {
+    const std::string files = name == "LD_LIBRARY_PATH" ? files_in_the_way(evidence.files_after_cure) : "";
+    return {"variable", Link::variable, concat({", because of ", named, files}), remedy};
+  }
+  const char* const hides = cure.size() == 1 ? " hides" : " hide";
+  return {"variable", Link::variable, concat({", because ", named, hides, " a device"}), remedy};
 }
 
 Cause cause_in_kernel_driver(const Vendor* vendor, const os::Gpu& gpu) {

@@ -343,8 +343,8 @@ std::vector<FirstTrial> first_trials(const Candidates& candidates, const guard::
 }
 
 // A program without the guard also gets the platforms of drivers that only fail later. They are marked as failed.
-void add_doomed_platforms(const Candidates& candidates, const guard::Screening& screening, const guard::Trials& trials,
-                          Report& report, std::vector<PlatformReport>& failures) {
+void add_platforms_that_fail_later(const Candidates& candidates, const guard::Screening& screening,
+                                   const guard::Trials& trials, Report& report, std::vector<PlatformReport>& failures) {
   const std::vector<Finding> faults = screening.faults();
   const auto comes_late = [](const Finding& fault) { return fault.step > Step::list_devices; };
   if (faults.empty() || !std::all_of(faults.begin(), faults.end(), comes_late) || !candidates.repairs.empty()) return;
@@ -442,7 +442,7 @@ Diagnosis diagnose(const AllSettings& settings, Candidates candidates, Journal& 
   Report& report = diagnosis.report;
   report.findings = findings;
   std::vector<PlatformReport> failures = screening.failures();
-  if (!settings.guard.guards) add_doomed_platforms(candidates, screening, trials, report, failures);
+  if (!settings.guard.guards) add_platforms_that_fail_later(candidates, screening, trials, report, failures);
   arrange_as_for_programs(report, settings, failures);
 
   const Machine machine = survey(report.platforms);
@@ -453,7 +453,7 @@ Diagnosis diagnose(const AllSettings& settings, Candidates candidates, Journal& 
   diagnosis.findings = explain(report.findings, retrials, machine);
   diagnosis.gpus = trace_gpus(machine, diagnosis.findings);
   diagnosis.conclusion = headline(report, diagnosis.findings, diagnosis.gpus);
-  const auto needs_help = [](const GpuState& gpu) { return gpu.broken != Link::none || !gpu.remedy.empty(); };
+  const auto needs_help = [](const GpuState& gpu) { return gpu.needs_help(); };
   const bool does_a_gpu_need_help = std::any_of(diagnosis.gpus.begin(), diagnosis.gpus.end(), needs_help);
   if (diagnosis.conclusion.status == CLSHIM_STATUS_READY && !does_a_gpu_need_help)
     drop_needless_remedies(diagnosis.findings);

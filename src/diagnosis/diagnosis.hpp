@@ -114,6 +114,8 @@ struct GpuState {
   std::string remedy = {};
   std::string newer_driver = {};  // how it may get a later version of OpenCL than it has; or empty
   bool has_finding = false;       // whether the detail tells of one of the findings
+
+  bool needs_help() const { return broken != Link::none || !remedy.empty(); }
 };
 
 std::vector<GpuState> trace_gpus(const Machine& machine, const std::vector<Explained>& findings);

@@ -149,8 +149,8 @@ struct Evidence {
   std::string why_unwatched;
   // The driver has more devices after these changes to variables. NAME=value sets one, and NAME unsets it.
   std::vector<std::string> cure;
-  std::vector<std::string> cured_files;  // what it loaded then
-  DriverCache cache;                     // the one that it was seen to use; its folder may be empty
+  std::vector<std::string> files_after_cure;  // the libraries that the driver loaded with those changes
+  DriverCache cache;                          // the one that it was seen to use; its folder may be empty
   bool works_with_empty_cache = false;
 };
 

@@ -49,7 +49,7 @@ std::vector<Explained> explain(const std::vector<Finding>& findings, const Retri
       if (is_failed_trial(finding)) one.evidence = gathered;
       // A driver that works may still have a device hidden.
       one.evidence.cure = gathered.cure;
-      one.evidence.cured_files = gathered.cured_files;
+      one.evidence.files_after_cure = gathered.files_after_cure;
     }
     one.cause = find_cause(finding, one.evidence, machine);
     if (one.cause.remedy.empty()) one.cause.remedy = advice_for_leftover(finding, findings);
@@ -231,7 +231,7 @@ std::string main_clause(bool is_ready, const std::vector<Explained>& findings, c
   for (const GpuState& state : gpus) {
     // Whoever hides a GPU with clshim's own variable has meant to.
     const bool is_deselected = state.broken == Link::variable && !state.device_ids.empty();
-    if ((state.broken == Link::none && state.remedy.empty()) || is_deselected) continue;
+    if (!state.needs_help() || is_deselected) continue;
     if (state.has_finding) return clause_for(state);
     if (without_finding == nullptr) without_finding = &state;
   }

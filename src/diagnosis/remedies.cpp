@@ -203,6 +203,10 @@ std::string advice_for_no_driver(bool lacks_loader) {
                                           "pocl-opencl-icd; Fedora, Arch, openSUSE: pocl)");
 }
 
+std::string advice_to_search(const std::string& folder) {
+  return advice_to_set("LD_LIBRARY_PATH", library_path_with(folder));
+}
+
 std::string advice_for_unseen(const Finding& finding) {
   if (const std::string other = finding.fact("other_loader"); !other.empty())
     return concat({finding.fact("loader"), " hides another loader, ", other, ". Take the first one away"});
@@ -218,7 +222,7 @@ std::string phrase_of_remedy(std::string_view name, const Finding& finding) {
   if (name == "find_devices") return remedy_for_no_devices(finding.fact("platform"));
   if (name == "register") return advice_to_register(finding);
   if (name == "for_others") return "Programs without clshim do not get it. ";
-  if (name == "add_folder") return advice_to_set("LD_LIBRARY_PATH", library_path_with(finding.fact("folder")));
+  if (name == "add_folder") return advice_to_search(finding.fact("folder"));
   if (name == "supply_dependency") return advice_to_supply(finding.fact("dependency"), subject);
   if (name == "rewrite")
     return "Remove it, or replace it with a text file that holds the name of the driver's library.";
@@ -264,7 +268,7 @@ std::string advice_to_supply(const std::string& library, const Subject& driver) 
   if (folder.empty()) return advice_to_install("the package that provides " + library);
   const std::string file = concat({folder, "/", library});
   if (!os::is_safe_from_other_users(file)) return advice_to_secure(file);
-  return concat({library, " lies beside the driver. ", advice_to_set("LD_LIBRARY_PATH", library_path_with(folder))});
+  return concat({library, " lies beside the driver. ", advice_to_search(folder)});
 }
 
 std::string remedy_of(const Finding& finding) {

@@ -247,7 +247,7 @@ void run_round(const std::vector<Retrial>& retrials, const guard::Trials& trials
       if (!is_cure || !evidence.cure.empty()) continue;
       evidence.works_with_empty_cache = retrials[i].has_empty_cache;
       if (!retrials[i].has_empty_cache) evidence.cure = orders[i].changes;
-      evidence.cured_files = files_loaded_by(orders[i].child);
+      evidence.files_after_cure = files_loaded_by(orders[i].child);
     }
   }
 }
