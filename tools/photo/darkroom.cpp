@@ -128,8 +128,10 @@ int Development::generate(VipsRegion* results, void* originals, void* /*image*/,
 bool Development::develop_on_device(const Tile& band) try {
   if (!std::exchange(has_begun_, true)) {
     engine_ = darkroom_.engine();
-    if (engine_ != nullptr) tables_ = engine_->upload(recipe_);
-    if (engine_ != nullptr) device_name = engine_->name();
+    if (engine_ != nullptr) {
+      tables_ = engine_->upload(recipe_);
+      device_name = engine_->name();
+    }
   }
   if (engine_ == nullptr) return false;
   // A device likes more work at once than a processor's cache does.

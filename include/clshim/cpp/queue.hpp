@@ -224,12 +224,11 @@ struct Queue : Handle<cl_command_queue> {
     const auto fits = [&](const Range& range) {
       return range.dimensions() == 0 || range.dimensions() == global.dimensions();
     };
+    if (!kernel) refuse(CL_INVALID_KERNEL, kernel, global, local, offset);
+    if (!fits(local) || !fits(offset)) refuse(CL_INVALID_WORK_DIMENSION, kernel, global, local, offset);
     cl_event event = nullptr;
-    const cl_int status = !kernel ? CL_INVALID_KERNEL
-                          : !fits(local) || !fits(offset)
-                              ? CL_INVALID_WORK_DIMENSION
-                              : clEnqueueNDRangeKernel(get(), kernel.get(), global.dimensions(), offset.data(),
-                                                       global.data(), local.data(), event_count, events, &event);
+    const cl_int status = clEnqueueNDRangeKernel(get(), kernel.get(), global.dimensions(), offset.data(), global.data(),
+                                                 local.data(), event_count, events, &event);
     if (status != CL_SUCCESS) refuse(status, kernel, global, local, offset);
     return {adopt, event};
   }
