@@ -26,7 +26,7 @@ ordinary = {
   'build_by_default': false,
 }
 
-# Little of the code runs often, so an optimized build is made for size. Only the path of a call to a direct driver is not.
+# Little of the code runs often, so it is optimized for size. The code that passes calls to a direct driver is optimized for speed.
 is_optimized = get_option('optimization') in ['2', '3', 's']
 small = ordinary + {'override_options': overrides + (is_optimized ? ['optimization=s'] : [])}
 fast = ordinary + {'override_options': overrides + (is_optimized ? ['optimization=2'] : [])}

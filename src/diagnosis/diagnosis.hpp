@@ -10,7 +10,7 @@ namespace clshim_impl {
 
 // ---- Remedies ----
 
-// As one word of a command in the system's shell.
+// Quotes the text as one word of a shell command. On Windows it is left as it is.
 std::string shell_word(std::string_view text);
 
 }  // namespace clshim_impl

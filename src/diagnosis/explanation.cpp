@@ -153,7 +153,7 @@ void trace_unserved(GpuState& state, const Machine& machine, const std::vector<E
              {{}, Link::driver, ", because no OpenCL driver offers a device for it", advice_to_install(gpu, machine)});
 }
 
-// An old driver does not hide that a newer one is broken or missing.
+// For a GPU that only an old driver serves. Says whether a newer driver is broken or missing, and how to get it.
 void trace_outdated(GpuState& state, const PlacedGpu& placed, const Machine& machine,
                     const std::vector<Explained>& findings) {
   GpuState newer{placed.gpu, {}};

@@ -96,7 +96,7 @@ void OpenClEngine::develop(const Recipe& recipe, const Tables& tables, const std
   const std::shared_ptr<Lane> lane = borrow_lane();
   make_room(*lane, recipe, tiles);
 
-  // If a call fails midway, the transfers' events see to it that the lane is idle when it is given back.
+  // If a call throws, destroying these events waits for the transfers. So none still uses the lane's memory afterwards.
   Stages stages;
   auto* host = lane->host.data<unsigned char>();
   for (const Tile& tile : tiles) {
@@ -105,7 +105,7 @@ void OpenClEngine::develop(const Recipe& recipe, const Tables& tables, const std
     for (auto& stage : enqueue(*lane, recipe, tables, tile, host)) stages.push_back(std::move(stage));
     host += outer_pixels(recipe, tile) * recipe.pixel_bytes;
   }
-  // Not only for the last one: NVIDIA's driver may mark the earlier events as complete a little later.
+  // Wait for every event. NVIDIA's driver may mark the last one as complete before the earlier ones.
   clshim::WaitList all;
   for (const auto& stage : stages) all.add(stage.second);
   all.wait();

@@ -120,8 +120,8 @@ Outcome develop_file(const std::string& input, const std::string& output, const 
   try {
     Output result(output, settings.may_replace);
     blamed = &input;
-    Warnings repeated;  // the decoder reads the same header again
-    const WarningCollector of_header(repeated);
+    Warnings ignored;  // the decoder reads the header again, and then gives the same warnings
+    const WarningCollector of_header(ignored);
     const PictureFile file(input);
     opened_path = file.path;
     Outcome outcome = run_or_find_cause(file, result, settings, darkroom);

@@ -24,7 +24,8 @@ bool is_harmless(std::string_view text) {
   // The picture's own checks say the same, or know better.
   const bool is_checked_elsewhere =
       has_any_of(text, {"iCCP", "Sum of Photometric", "XMP", "VipsJpeg: ", "read gave", "nclx", "error in tile"});
-  // Exiv2 names the directory, and maker notes and thumbnails are not kept anyway.
+  // Exiv2 writes "Directory" or "directory" before the name of the part that is damaged. Only the parts Image, Photo
+  // and GPSInfo are kept, so damage to maker notes or thumbnails loses nothing.
   const bool is_about_dropped_data =
       has_any_of(text, {"Directory ", "directory "}) && !has_any_of(text, {"ory Image", "ory Photo", "ory GPSInfo"});
   return is_about_form || is_checked_elsewhere || is_about_dropped_data;

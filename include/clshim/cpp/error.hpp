@@ -49,7 +49,7 @@ class Error : public std::system_error {
 
 namespace detail {
 
-// Apart from check(), so that the compiler finds that one small enough to inline.
+// The throw has a function of its own, which keeps check() small enough to be inlined.
 [[noreturn]] inline void fail(cl_int code, const char* call) { throw Error(code, call); }
 
 }  // namespace detail

@@ -51,7 +51,7 @@ struct Notes<cl_kernel> {
     for (cl_uint index = 0; index < count; ++index) parameters.emplace_back(kernel, index);
   }
 
-  cl_uint count = 0;
+  cl_uint count = 0;  // the size of `parameters`, which set_arg reads faster from here
   std::vector<Parameter> parameters;
   std::atomic<bool> is_launching{false};
 };
